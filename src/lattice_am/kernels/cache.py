@@ -1,0 +1,105 @@
+"""Compile a kernel once, and keep its machine code on disk under the digest of its content.
+
+Each file holds one kernel for one signature and is written atomically, so processes can share the
+folder without an index or a lock.
+"""
+
+import contextlib
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import compiler, serialize
+from numba.core.compiler_lock import global_compiler_lock
+
+from lattice_am.kernels.scalars import JIT_OPTIONS
+from lattice_am.kernels.snapshot import digest, snapshot
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_loaded: dict[tuple[str, tuple[Any, ...]], Callable[..., Any]] = {}
+
+
+def cache_directory() -> Path:
+    """Return the folder of compiled kernels: under `NUMBA_CACHE_DIR`, or the user's cache."""
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
+    return Path(root, "lattice_am")
+
+
+def compile_kernel(
+    kernel: Callable[..., Any], examples: Sequence[Any], outputs: int = 1
+) -> Callable[..., Any]:
+    """Return `kernel` compiled for arguments like `examples`; it releases the GIL.
+
+    Arrays are C-contiguous, and only the first `outputs` of them may be written. A kernel cannot
+    allocate: it is handed its scratch space.
+    """
+    signature = tuple(_type_of(value, index < outputs) for index, value in enumerate(examples))
+    function = snapshot(kernel)
+    key = digest(function), signature
+    with global_compiler_lock:
+        if key not in _loaded:
+            _loaded[key] = _load_or_compile(function, signature)
+        return _loaded[key]
+
+
+def _type_of(value: Any, writable: bool) -> Any:
+    if isinstance(value, np.ndarray):
+        return numba.types.Array(numba.from_dtype(value.dtype), value.ndim, "C", not writable)
+    return numba.typeof(value)
+
+
+def _load_or_compile(
+    function: Callable[..., Any], signature: tuple[Any, ...]
+) -> Callable[..., Any]:
+    options = {"nogil": True, "no_cfunc_wrapper": True, **JIT_OPTIONS}
+    dispatcher = numba.njit(function, **options)
+    identity = (
+        digest(function),
+        str(signature),
+        options,
+        (sys.version_info[:2], numba.__version__, np.__version__),
+        (numba.config.BOUNDSCHECK, int(numba.config.OPT)),
+        dispatcher.targetctx.codegen().magic_tuple(),
+    )
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+    path = cache_directory() / f"{function.__name__}-{name}.kernel"
+    if (payload := _read(path)) is not None:
+        result = compiler.CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(payload))
+        dispatcher.add_overload(result)
+    else:
+        dispatcher.targetctx.refresh()
+        dispatcher.compile(signature)
+        result = dispatcher.overloads[signature]
+        # Code that holds an address of this process is of no use to the next.
+        if not result.library.has_dynamic_globals:
+            _write(path, serialize.dumps(result._reduce()))
+    dispatcher.disable_compile()
+    compiled: Callable[..., Any] = dispatcher
+    return compiled
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+    return payload if checksum == hashlib.sha256(payload).digest() else None
+
+
+def _write(path: Path, payload: bytes) -> None:
+    # Without a writable folder the kernel still works; the next process compiles it again.
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+            draft.replace(path)

@@ -1,0 +1,104 @@
+"""A pair of operators folded over matrices of any storage, and its NumPy implementation."""
+
+from collections.abc import Callable
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from lattice_am.arrays import Array, Shape
+
+Broadcasting: TypeAlias = Callable[[Array, Array], Array]
+
+#: Elements in one tile of `Fold.shifted`.
+TILE = 2048
+_BLOCK_ELEMENTS = 2**18
+
+
+class Fold:
+    """`merge` over `combine`: the sup-T product is `Fold(T, max, 0)`.
+
+    This implementation takes broadcasting NumPy functions, so it serves any algebra, with elements
+    of any shape on the trailing axes. `CompiledFold` overrides its loops.
+
+    Args:
+        combine: Pairs two elements.
+        merge: An idempotent, commutative and associative operation: a join or a meet.
+        neutral: The neutral element of `merge`, in the dtype of the operands.
+    """
+
+    def __init__(self, combine: Broadcasting, merge: Broadcasting, neutral: Array) -> None:
+        self._combine, self._merge, self.neutral = combine, merge, neutral
+
+    def flipped(self) -> Self:
+        """Return the fold whose `combine` takes its arguments the other way round."""
+        return type(self)(lambda a, b: self._combine(b, a), self._merge, self.neutral)
+
+    def empty(self, shape: Shape) -> Array:
+        """Return the result of folding nothing: an array of neutral elements."""
+        return np.full(shape + self.neutral.shape, self.neutral, self.neutral.dtype)
+
+    def pointwise(self, left: Array, right: Array) -> Array:
+        """Return `combine(left, right)`, broadcast."""
+        return np.array(self._combine(*np.broadcast_arrays(left, right)), self.neutral.dtype)
+
+    def bounded(self, left: Array, right: Array) -> Array:
+        """Return the fold of the single term `combine(left, right)`, in which NaN is neutral."""
+        terms = self.pointwise(left, right)
+        if terms.dtype.kind in "fO":
+            np.copyto(terms, self.neutral, where=terms != terms)
+        return terms
+
+    def reduce(self, values: Array) -> Array:
+        """Merge along the first axis."""
+        if not len(values):
+            return np.broadcast_to(self.neutral, values.shape[1:]).copy()
+        while len(values) > 1:
+            half = (len(values) + 1) // 2
+            values = self._merge(values[:half], values[-half:])
+        return np.array(values[0], self.neutral.dtype)
+
+    def matmul(self, left: Array, right: Array) -> Array:
+        """Return the matrix product: `out[i, j]` folds `left[i, k]` with `right[k, j]`."""
+        return self.batched_matmul(left[None], right[None]).reshape(
+            len(left), *right.shape[1:2], *self.neutral.shape
+        )
+
+    def batched_matmul(self, left: Array, right: Array) -> Array:
+        """Return the matrix products of two stacks of matrices."""
+        out = self.empty((*left.shape[:2], right.shape[2]))
+        depth = max(1, _BLOCK_ELEMENTS // max(1, out.size))
+        for k in range(0, left.shape[2], depth):
+            terms = self.bounded(left[:, :, k : k + depth, None], right[:, None, k : k + depth, :])
+            out[...] = self._merge(out, self.reduce(np.moveaxis(terms, 2, 0)))
+        return out
+
+    def shifted(
+        self, out: Array, rows: Array, values: Array, starts: Array, tiles: Array | None = None
+    ) -> None:
+        """Merge `combine(rows[d, i], values[starts[d] + i])` into `out[i]`, for every d.
+
+        `tiles` numbers the runs of `TILE` elements outside which the caller expects no change.
+        """
+        for row, start in zip(rows, starts, strict=True):
+            out[...] = self._merge(out, self.bounded(row, values[start : start + len(out)]))
+
+    def gathered(
+        self, out: Array, entries: Array, indptr: Array, indices: Array, values: Array
+    ) -> None:
+        """Merge the product of a compressed-sparse-row matrix and `values` into `out`."""
+        lengths = np.diff(indptr)
+        for slot in range(lengths.max(initial=0)):
+            rows = np.flatnonzero(lengths > slot)
+            at = indptr[rows] + slot
+            out[rows] = self._merge(out[rows], self.bounded(entries[at], values[indices[at]]))
+
+    def through(self, out: Array, inner: Self, left: Array, right: Array, values: Array) -> None:
+        """Merge `combine(w[j, i], values[j])` into `out[i]`, for `w = inner.matmul(left, right)`.
+
+        The matrix w is never held whole.
+        """
+        rows = max(1, _BLOCK_ELEMENTS // max(1, len(out)))
+        for j in range(0, len(values), rows):
+            w = inner.matmul(left[j : j + rows], right)
+            terms = self.bounded(w, values[j : j + rows, None])
+            out[...] = self._merge(out, self.reduce(terms))
