@@ -1,0 +1,48 @@
+"""Complete lattices, adjunctions and algebras."""
+
+from lattice_am.algebra.adjunction import Adjunction
+from lattice_am.algebra.base import Algebra, Dual
+from lattice_am.algebra.colours import LexicographicRGB, MarginalRGB, ReferenceRGB
+from lattice_am.algebra.compound import (
+    IntervalAlgebra,
+    IntervalLattice,
+    ProductAlgebra,
+    ProductLattice,
+)
+from lattice_am.algebra.conjunctions import IdempotentUninorm, KleeneDienes
+from lattice_am.algebra.finite import Chain, FiniteLattice, Powerset
+from lattice_am.algebra.finite_algebras import LukasiewiczChain, TableAlgebra
+from lattice_am.algebra.lattice import Lattice, Opposite
+from lattice_am.algebra.numbers import ExtendedReals, MaxPlus, MaxTimes, NonNegativeReals
+from lattice_am.algebra.order_algebras import Boolean, Gaines, Heyting
+from lattice_am.algebra.unit_interval import UnitInterval
+
+__all__ = [
+    "Adjunction",
+    "Algebra",
+    "Boolean",
+    "Chain",
+    "Dual",
+    "ExtendedReals",
+    "FiniteLattice",
+    "Gaines",
+    "Heyting",
+    "IdempotentUninorm",
+    "IntervalAlgebra",
+    "IntervalLattice",
+    "KleeneDienes",
+    "Lattice",
+    "LexicographicRGB",
+    "LukasiewiczChain",
+    "MarginalRGB",
+    "MaxPlus",
+    "MaxTimes",
+    "NonNegativeReals",
+    "Opposite",
+    "Powerset",
+    "ProductAlgebra",
+    "ProductLattice",
+    "ReferenceRGB",
+    "TableAlgebra",
+    "UnitInterval",
+]

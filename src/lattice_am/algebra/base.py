@@ -1,0 +1,215 @@
+r"""Algebras: a complete lattice with a product ⊗ and its residual.
+
+The one assumption is the adjunction
+
+    w ⊗ a ≤ b  ⇔  w ≤ b / a.
+
+A unit, associativity, commutativity, the second residual (`⇔ a ≤ w \ b`) and a dual are extras.
+An algebra declares them, `laws` checks them, and fast paths ask for them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.adjunction import Adjunction
+from lattice_am.algebra.engine import Engine, broadcast_engine
+from lattice_am.algebra.lattice import Lattice
+from lattice_am.algebra.tables import tabulated_engine
+from lattice_am.arrays import Array, DType
+from lattice_am.kernels.fold import Broadcasting, Fold
+
+
+class Algebra(ABC):
+    """A residuated product on a lattice. Give `lattice`, `product` and `residual`.
+
+    Write the operations with broadcasting NumPy calls. On a small finite lattice they are
+    tabulated and run compiled; on any other they run as they are.
+
+    Attributes:
+        lattice: The lattice of weights and of pattern elements.
+        unit: An element e with e ⊗ a = a, or `None`. Perfect storage rests on it.
+        is_associative: Whether (v ⊗ w) ⊗ a = v ⊗ (w ⊗ a). Recall without the matrix rests on it.
+        is_commutative: Whether w ⊗ a = a ⊗ w.
+        uses_threshold: Whether memories add a threshold unless told otherwise.
+        is_verified: Whether this library's tests vouch for it, so that `fit` need not screen it.
+        has_indeterminate_forms: Whether its kernels give NaN, as for ∞ − ∞, to mean the bottom in a
+            product and the top in a residual.
+        has_unbounded_powers: Whether the powers of any element above the unit rise to the top.
+    """
+
+    lattice: Lattice
+    unit: Any = None
+    is_associative: bool = False
+    is_commutative: bool = False
+    uses_threshold: bool = False
+    is_verified: bool = False
+    has_indeterminate_forms: bool = False
+    has_unbounded_powers: bool = False
+
+    @abstractmethod
+    def product(self, w: Any, a: Any) -> Array:
+        """Return w ⊗ a."""
+
+    @abstractmethod
+    def residual(self, b: Any, a: Any) -> Array:
+        """Return b / a, the greatest w with w ⊗ a ≤ b."""
+
+    def left_residual(self, w: Any, b: Any) -> Array:
+        r"""Return w \ b, the greatest a with w ⊗ a ≤ b."""
+        if self.is_commutative:
+            return self.residual(b, w)
+        return self._apply(lambda engine: engine.inf_left_residual, w, b)
+
+    @property
+    def has_left_residual(self) -> bool:
+        """Whether `left_residual` is given, or can be derived."""
+        return self.engine(np.asarray(self.lattice.bottom)).inf_left_residual is not None
+
+    def adjunction(self, a: Any) -> Adjunction:
+        """Return the adjunction whose dilation is `w ↦ w ⊗ a` and whose erosion is `b ↦ b / a`."""
+        return Adjunction(
+            lambda w: self.product(w, a), lambda b: self.residual(b, a), self.lattice, self.lattice
+        )
+
+    @property
+    def dual(self) -> "Algebra":
+        """The mirror image on the opposite lattice; a `ValueError` if there is none.
+
+        It exists if the lattice has an involution. Override this to give a dual product instead.
+        """
+        if not self.lattice.has_involution:
+            raise ValueError(
+                f"{self!r} has no dual: give its lattice an order-reversing negate(), or give "
+                "the algebra a dual property"
+            )
+        return self._dual
+
+    @cached_property
+    def _dual(self) -> "Algebra":
+        return Dual(self)
+
+    def strength(self, alpha: Any) -> Array:
+        """Return the weight that counts as strength `alpha`; a dual mirrors it."""
+        return self.lattice.validate(alpha, "alpha")
+
+    # How it is computed.
+
+    def engine(self, *values: Array, factors: int = 3) -> Engine:
+        """Return the engine for these validated arrays, and products of up to `factors` of them."""
+        dtype = self.working_dtype(*values, factors=factors)
+        if dtype not in self._engines:
+            self._engines[dtype] = self.build_engine(dtype)
+        return self._engines[dtype]
+
+    def working_dtype(self, *values: Array, factors: int = 3) -> DType:
+        """Return the dtype in which to compute with these arrays."""
+        return self.lattice.common_dtype(*(array.dtype for array in values))
+
+    def build_engine(self, dtype: DType) -> Engine:
+        """Make the engine for one working dtype."""
+        has_left = self.is_commutative or type(self).left_residual is not Algebra.left_residual
+        left = self.left_residual if has_left else None
+        return _general_engine(self.lattice, dtype, self.product, self.residual, left)
+
+    def build_dual_engine(self, dtype: DType) -> Engine | None:
+        """Make the dual's engine, if there is a better way than negating arrays around this one."""
+        return None
+
+    @cached_property
+    def _engines(self) -> dict[DType, Engine]:
+        return {}
+
+    def _apply(self, choose: Callable[[Engine], Fold | None], left: Any, right: Any) -> Array:
+        """Run one of the engine's operators on elements as a user gives them."""
+        a = self.lattice.validate(left, "the first operand")
+        b = self.lattice.validate(right, "the second operand")
+        engine = self.engine(a, b)
+        if (fold := choose(engine)) is None:
+            raise ValueError(f"{self!r} has no left residual")
+        operator = fold.bounded if self.has_indeterminate_forms else fold.pointwise
+        codes = operator(engine.encode(a), engine.encode(b))
+        result: Array = engine.decode(codes, self.lattice.common_dtype(a.dtype, b.dtype))[()]
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("_engines", "_dual")}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+def _general_engine(
+    lattice: Lattice,
+    dtype: DType,
+    product: Broadcasting,
+    residual: Broadcasting,
+    left_residual: Broadcasting | None,
+) -> Engine:
+    tabulated = tabulated_engine(lattice, product, residual)
+    return tabulated or broadcast_engine(lattice, dtype, product, residual, left_residual)
+
+
+class CompiledAlgebra(Algebra):
+    """An algebra that is defined by its engine; its public operations run the same kernels."""
+
+    @abstractmethod
+    def build_engine(self, dtype: DType) -> Engine: ...
+
+    def product(self, w: Any, a: Any) -> Array:
+        return self._apply(lambda engine: engine.sup_product, w, a)
+
+    def residual(self, b: Any, a: Any) -> Array:
+        return self._apply(lambda engine: engine.inf_residual, b, a)
+
+
+class Dual(CompiledAlgebra):
+    """The mirror image of an algebra under its lattice's involution ¬: ¬(¬w ⊗ ¬a).
+
+    The dual of a t-norm is its t-conorm with the coimplication; that of max-plus is min-plus.
+    """
+
+    def __init__(self, primal: Algebra) -> None:
+        self.primal = primal
+        self.lattice = primal.lattice.dual
+        self.unit = None if primal.unit is None else primal.lattice.negate(primal.unit)[()]
+        self.is_associative = primal.is_associative
+        self.is_commutative = primal.is_commutative
+        self.uses_threshold = primal.uses_threshold
+        self.is_verified = primal.is_verified
+        self.has_unbounded_powers = primal.has_unbounded_powers
+        self.has_indeterminate_forms = primal.has_indeterminate_forms
+
+    @property
+    def dual(self) -> Algebra:
+        return self.primal
+
+    def strength(self, alpha: Any) -> Array:
+        return self.lattice.negate(self.primal.strength(alpha))
+
+    def working_dtype(self, *values: Array, factors: int = 3) -> DType:
+        return self.primal.working_dtype(*values, factors=factors)
+
+    def build_engine(self, dtype: DType) -> Engine:
+        if (engine := self.primal.build_dual_engine(dtype)) is not None:
+            return engine
+        primal, negate = self.primal, self.lattice.negate
+
+        def mirror(operation: Broadcasting) -> Broadcasting:
+            return lambda a, b: negate(operation(negate(a), negate(b)))
+
+        product, residual = mirror(primal.product), mirror(primal.residual)
+        left = mirror(primal.left_residual) if primal.has_left_residual else None
+        return _general_engine(self.lattice, dtype, product, residual, left)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dual) and other.primal == self.primal
+
+    def __hash__(self) -> int:
+        return hash((Dual, self.primal))
+
+    def __repr__(self) -> str:
+        return f"{self.primal!r}.dual"

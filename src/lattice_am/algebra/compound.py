@@ -1,0 +1,187 @@
+"""Lattices and algebras made of others: direct products and intervals."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.base import Algebra
+from lattice_am.algebra.lattice import Lattice
+from lattice_am.algebra.unit_interval import UnitInterval
+from lattice_am.arrays import Array, DType, Mask
+
+_MOST_LISTED = 2**16
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class ProductLattice(Lattice):
+    """Tuples, ordered component by component. An element is an array with one number for each."""
+
+    factors: tuple[Lattice, ...]
+
+    def __init__(self, *factors: Lattice) -> None:
+        if not factors or not all(isinstance(f, Lattice) and not f.element_shape for f in factors):
+            raise ValueError("a product needs lattices whose elements are single numbers")
+        object.__setattr__(self, "factors", factors)
+
+    def componentwise(
+        self, parts: Iterable[Any], operation: Callable[..., Any], *values: Any
+    ) -> Array:
+        """Apply `operation(part, *components)` to each component, and stack the results."""
+        arrays = [np.asarray(value) for value in values]
+        results = [
+            np.asarray(operation(part, *(array[..., i] for array in arrays)))
+            for i, part in enumerate(parts)
+        ]
+        dtype = self.common_dtype(*(array.dtype for array in (*arrays, *results)))
+        converted = (f.convert(r, dtype) for f, r in zip(self.factors, results, strict=True))
+        return np.stack(np.broadcast_arrays(*converted), axis=-1)
+
+    @property
+    def bottom(self) -> Array:
+        return np.array([factor.bottom for factor in self.factors])
+
+    @property
+    def top(self) -> Array:
+        return np.array([factor.top for factor in self.factors])
+
+    def join(self, a: Any, b: Any) -> Array:
+        return self.componentwise(
+            self.factors, lambda f, x, y: f.join(f.validate(x), f.validate(y)), a, b
+        )
+
+    def meet(self, a: Any, b: Any) -> Array:
+        return self.componentwise(
+            self.factors, lambda f, x, y: f.meet(f.validate(x), f.validate(y)), a, b
+        )
+
+    def negate(self, a: Any) -> Array:
+        return self.componentwise(self.factors, lambda f, x: f.negate(f.validate(x)), a)
+
+    def elements(self) -> Array | None:
+        lists = [listed for f in self.factors if (listed := f.elements()) is not None]
+        if len(lists) < len(self.factors) or math.prod(map(len, lists)) > _MOST_LISTED:
+            return None
+        tuples = np.stack(np.meshgrid(*lists, indexing="ij"), axis=-1).reshape(-1, len(lists))
+        return np.asarray(tuples[self.contains(tuples)])
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        return np.stack([factor.sample(count, rng) for factor in self.factors], axis=-1)
+
+    def contains(self, values: Array) -> Mask:
+        inside = [factor.contains(values[..., i]) for i, factor in enumerate(self.factors)]
+        return np.asarray(np.all(inside, axis=0))
+
+    def common_dtype(self, *dtypes: DType) -> DType:
+        choices = {factor.common_dtype(*dtypes) for factor in self.factors}
+        dtype = choices.pop() if len(choices) == 1 else np.dtype(np.float64)
+        holds_bounds = all(factor.bounds(dtype)[0].dtype == dtype for factor in self.factors)
+        return dtype if holds_bounds else np.dtype(np.float64)
+
+    def convert(self, values: Array, dtype: DType) -> Array:
+        parts = [f.convert(values[..., i], dtype).astype(dtype) for i, f in enumerate(self.factors)]
+        return np.stack(parts, axis=-1)
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """What rebuilds it."""
+        return self.factors
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self.arguments))})"
+
+
+class IntervalLattice(ProductLattice):
+    """The intervals [low, high] of a lattice, ordered by both ends."""
+
+    def __init__(self, ends: Lattice = UnitInterval()) -> None:  # noqa: B008
+        super().__init__(ends, ends)
+
+    def negate(self, a: Any) -> Array:
+        return super().negate(a)[..., ::-1]
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        a, b = super().sample(count, rng).T
+        return np.stack([self.factors[0].meet(a, b), self.factors[0].join(a, b)], axis=-1)
+
+    def contains(self, values: Array) -> Mask:
+        inside = super().contains(values)
+        safe = self.where(inside, values, self.bottom)
+        return inside & self.factors[0].leq(safe[..., 0], safe[..., 1])
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return self.factors[:1]
+
+
+class ProductAlgebra(Algebra):
+    """The direct product of algebras, which operates component by component."""
+
+    lattice: ProductLattice
+
+    def __init__(self, *factors: Algebra) -> None:
+        if not all(isinstance(factor, Algebra) for factor in factors):
+            raise TypeError("give algebras; lattice_am.get_algebra makes one from a spec")
+        self.factors = factors
+        self.lattice = ProductLattice(*(factor.lattice for factor in factors))
+        units = [factor.unit for factor in factors]
+        self.unit = None if any(unit is None for unit in units) else np.array(units)
+        self.is_associative = all(factor.is_associative for factor in factors)
+        self.is_commutative = all(factor.is_commutative for factor in factors)
+        self.uses_threshold = all(factor.uses_threshold for factor in factors)
+
+    def _each(self, name: str, a: Any, b: Any) -> Array:
+        operands = [self.lattice.validate(value, "an operand") for value in (a, b)]
+        return self.lattice.componentwise(
+            self.factors, lambda factor, x, y: getattr(factor, name)(x, y), *operands
+        )
+
+    def product(self, w: Any, a: Any) -> Array:
+        return self._each("product", w, a)
+
+    def residual(self, b: Any, a: Any) -> Array:
+        return self._each("residual", b, a)
+
+    def left_residual(self, w: Any, b: Any) -> Array:
+        return self._each("left_residual", w, b)
+
+    def working_dtype(self, *values: Array, factors: int = 3) -> DType:
+        # Rounding to the nearest level after each operation would break the adjunction.
+        dtype = super().working_dtype(*values)
+        is_exact = all(f.working_dtype(np.zeros(0, dtype)).kind != "f" for f in self.factors)
+        return dtype if is_exact or dtype.kind == "f" else np.dtype(np.float64)
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """What rebuilds it."""
+        return self.factors
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.arguments == getattr(other, "arguments", None)
+
+    def __hash__(self) -> int:
+        return hash(self.arguments)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self.arguments))})"
+
+
+class IntervalAlgebra(ProductAlgebra):
+    """An algebra on intervals, whose product multiplies both ends."""
+
+    def __init__(self, ends: Algebra) -> None:
+        super().__init__(ends, ends)
+        self.lattice = IntervalLattice(ends.lattice)
+
+    def _each(self, name: str, a: Any, b: Any) -> Array:
+        # A product is an interval already. The greatest interval below a residual lowers its start.
+        low, high = np.moveaxis(super()._each(name, a, b), -1, 0)
+        ends = self.factors[0].lattice
+        start = ends.meet(ends.validate(low), ends.validate(high))
+        return np.stack([start.astype(high.dtype), high], axis=-1)
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return self.factors[:1]

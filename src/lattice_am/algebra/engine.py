@@ -1,0 +1,176 @@
+"""An algebra made ready to compute: elements as codes of one dtype, and the folds over them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lattice_am.algebra.lattice import Lattice
+from lattice_am.arrays import Array, DType, Shape
+from lattice_am.kernels.compiled import CompiledFold, flip
+from lattice_am.kernels.fold import Broadcasting, Fold
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    r"""What memories and relations compute with. It works on codes and checks nothing.
+
+    Attributes:
+        lattice: The order of the codes.
+        encode: Turns validated elements into codes.
+        decode: Turns codes into elements of a given dtype.
+        sup_product: Folds `w ⊗ a` by join: recall.
+        inf_residual: Folds `b / a` by meet: recording.
+        inf_left_residual: Folds `w \ b` by meet, if the algebra has that residual.
+        settling_product: `sup_product` for iteration, where rounding must not creep upward.
+        slack: The relative rounding error that a continuous product may be forgiven.
+    """
+
+    lattice: Lattice
+    encode: Callable[[Array], Array]
+    decode: Callable[[Array, DType], Array]
+    sup_product: Fold
+    inf_residual: Fold
+    inf_left_residual: Fold | None
+    settling_product: Fold
+    slack: float = 0.0
+
+    @property
+    def bottom(self) -> Array:
+        """The code of the least element."""
+        return self.sup_product.neutral
+
+    @property
+    def top(self) -> Array:
+        """The code of the greatest element."""
+        return self.inf_residual.neutral
+
+    @cached_property
+    def sup_flipped_product(self) -> Fold:
+        """Folds `w ⊗ a` by join, with a as the left operand."""
+        return self.sup_product.flipped()
+
+    @cached_property
+    def inf_flipped_residual(self) -> Fold:
+        """Folds `b / a` by meet, with a as the left operand."""
+        return self.inf_residual.flipped()
+
+    def bottoms(self, shape: Shape) -> Array:
+        """Return an array of least elements."""
+        return self.sup_product.empty(shape)
+
+
+def broadcast_engine(
+    lattice: Lattice,
+    dtype: DType,
+    product: Broadcasting,
+    residual: Broadcasting,
+    left_residual: Broadcasting | None,
+) -> Engine:
+    """Return the uncompiled engine of any broadcasting NumPy operations."""
+    bottom, top = lattice.bounds(dtype)
+    sup_product = Fold(product, lattice.join, bottom)
+    return Engine(
+        lattice,
+        lambda values: lattice.convert(values, dtype),
+        lattice.convert,
+        sup_product,
+        Fold(residual, lattice.meet, top),
+        Fold(left_residual, lattice.meet, top) if left_residual else None,
+        sup_product,
+    )
+
+
+def maximum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    """Join two numbers."""
+    return max(a, b)
+
+
+def minimum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    """Meet two numbers."""
+    return min(a, b)
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    r"""An algebra as scalar operators `f(a, b, parameters)`, from which kernels are compiled.
+
+    Attributes:
+        product: `w ⊗ a`.
+        residual: `b / a`.
+        left_residual: `w \ b`, if there is one.
+        join: The join; by default that of numbers.
+        meet: The meet.
+        parameters: Numbers or tables that the operators receive at run time.
+        settling_product: `product` rounded towards the bottom, if its rounding can accumulate.
+        slack: See `Engine`.
+    """
+
+    product: Operator
+    residual: Operator
+    left_residual: Operator | None
+    join: Operator = maximum
+    meet: Operator = minimum
+    parameters: Parameters = field(default=(), compare=False)
+    settling_product: Operator | None = None
+    slack: float = 0.0
+
+    @classmethod
+    def commutative(cls, product: Operator, implication: Operator) -> Self:
+        """Return the arithmetic of a commutative product, whose two residuals are one."""
+        return cls(product, flip(implication), implication)
+
+    def upside_down(self) -> Self:
+        """Return the same operators, understood on the opposite lattice."""
+        return replace(self, join=self.meet, meet=self.join, slack=-self.slack)
+
+    def conjugated(self, negate: Callable[[Scalar], Scalar]) -> Self:
+        """Return the dual arithmetic under an order-reversing involution that does not round."""
+
+        def conjugate(operator: Operator) -> Operator:
+            def conjugated(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+                return negate(operator(negate(a), negate(b), p))
+
+            return conjugated
+
+        return replace(
+            self.upside_down(),
+            product=conjugate(self.product),
+            residual=conjugate(self.residual),
+            left_residual=self.left_residual and conjugate(self.left_residual),
+            settling_product=self.settling_product and conjugate(self.settling_product),
+        )
+
+    def engine(self, lattice: Lattice, dtype: DType, *, compiled: bool = True) -> Engine:
+        """Return the engine that runs these operators on elements of `lattice` held in `dtype`."""
+        bottom, top = lattice.bounds(dtype)
+
+        def fold(combine: Operator, merge: Operator, on_arrays: Broadcasting, end: Array) -> Fold:
+            if compiled:
+                return CompiledFold(combine, merge, on_arrays, end, self.parameters)
+            return Fold(self._interpreted(combine, dtype), on_arrays, end)
+
+        joins, meets = (self.join, lattice.join, bottom), (self.meet, lattice.meet, top)
+        sup_product = fold(self.product, *joins)
+        return Engine(
+            lattice,
+            lambda values: lattice.convert(values, dtype),
+            lattice.convert,
+            sup_product,
+            fold(self.residual, *meets),
+            fold(self.left_residual, *meets) if self.left_residual else None,
+            fold(self.settling_product, *joins) if self.settling_product else sup_product,
+            self.slack,
+        )
+
+    def _interpreted(self, operator: Operator, dtype: DType) -> Broadcasting:
+        def on_arrays(left: Array, right: Array) -> Array:
+            pairs = np.broadcast(left, right)
+            with np.errstate(all="ignore"):
+                results = [operator(a, b, self.parameters) for a, b in pairs]
+            return np.array(results, dtype).reshape(pairs.shape)
+
+        return on_arrays

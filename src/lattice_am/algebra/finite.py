@@ -1,0 +1,244 @@
+"""Finite lattices: any order, chains, and powersets. Their elements are whole numbers."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lattice_am.algebra.coding import Coding, Packable
+from lattice_am.algebra.lattice import Lattice, NumericChain, as_numbers, first_offender
+from lattice_am.algebra.tables import MAX_TABULATED, greatest_elements
+from lattice_am.arrays import Array, DType, Mask
+from lattice_am.errors import AxiomError, TooLargeError
+from lattice_am.kernels.scalars import Parameters, Scalar, like
+
+_MOST_LISTED = 2**16
+_MOST_ITEMS = 62
+
+
+class Numbered(Lattice):
+    """A lattice whose elements are the whole numbers below `size`, in some order."""
+
+    size: int
+
+    def elements(self) -> Array | None:
+        return np.arange(self.size) if self.size <= _MOST_LISTED else None
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.integers(self.size, size=count)
+
+    def contains(self, values: Array) -> Mask:
+        inside: Mask = (values >= 0) & (values < np.int64(self.size))
+        return inside & (values == np.floor(values)) if values.dtype.kind == "f" else inside
+
+    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
+        array = as_numbers(values, name)
+        if (outside := ~self.contains(array)).any():
+            raise ValueError(
+                f"{name} holds {first_offender(array, outside)}, but the elements of this lattice "
+                f"are the whole numbers from 0 to {self.size - 1}"
+            )
+        return array.astype(np.int64) if array.dtype.kind == "f" else array
+
+    def common_dtype(self, *dtypes: DType) -> DType:
+        dtype = np.result_type(*dtypes)
+        most = 1 if dtype.kind == "b" else np.iinfo(dtype).max if dtype.kind in "iu" else 0
+        return dtype if most >= self.size - 1 else np.dtype(np.int64)
+
+
+class FiniteLattice(Numbered):
+    """Any finite lattice, given by its order. Its elements are the numbers 0 to n − 1.
+
+    An order that is no lattice is refused, with the elements that show it.
+
+    >>> diamond = FiniteLattice.from_covers([("0", "x"), ("0", "y"), ("x", "1"), ("y", "1")])
+    >>> x, y = diamond.encode(["x", "y"])
+    >>> diamond.decode(diamond.join(x, y))
+    '1'
+
+    Args:
+        order: A square matrix in which `order[a][b]` tells whether a ≤ b.
+        labels: A name for each element, for `encode`, `decode` and messages.
+        negation: The image of each element under an order-reversing involution, for a dual.
+    """
+
+    def __init__(
+        self,
+        order: ArrayLike,
+        labels: Sequence[Any] | None = None,
+        negation: ArrayLike | None = None,
+    ) -> None:
+        matrix = as_numbers(order, "order")
+        if (
+            matrix.ndim != 2
+            or not 0 < len(matrix) == len(matrix.T)
+            or (matrix != (matrix > 0)).any()
+        ):
+            raise ValueError(f"order must be a square matrix of booleans; got shape {matrix.shape}")
+        self.order, self.size = matrix > 0, len(matrix)
+        if self.size > MAX_TABULATED:
+            raise TooLargeError(f"a FiniteLattice may have {MAX_TABULATED} elements")
+        self.labels = tuple(range(self.size) if labels is None else labels)
+        if len(set(self.labels)) != self.size or len(self.labels) != self.size:
+            raise ValueError(f"labels must be {self.size} different names")
+        self._require_partial_order()
+        self._meets = self._bounds_table(self.order, "greatest lower")
+        self._joins = self._bounds_table(self.order.T, "least upper")
+        self.is_chain = bool((self.order | self.order.T).all())
+        self.negation = None if negation is None else self._involution(negation)
+
+    @classmethod
+    def from_covers(cls, pairs: Iterable[tuple[Any, Any]]) -> "FiniteLattice":
+        """Return the lattice that pairs (lower, upper) of labels generate: a Hasse diagram."""
+        edges = list(pairs)
+        labels = list(dict.fromkeys(label for edge in edges for label in edge))
+        order = np.eye(len(labels), dtype=bool)
+        for lower, upper in edges:
+            order[labels.index(lower), labels.index(upper)] = True
+        for middle in range(len(labels)):
+            order |= order[:, [middle]] & order[middle]
+        return cls(order, labels)
+
+    def _require_partial_order(self) -> None:
+        order, diagonal = self.order, np.eye(self.size, dtype=bool)
+        in_two_steps = order.astype(np.float32) @ order.astype(np.float32) > 0
+        for wrong, fault in (
+            (diagonal & ~order, "reflexive: {0!r} ≤ {0!r} is missing"),
+            (order & order.T & ~diagonal, "antisymmetric: {0!r} ≤ {1!r} ≤ {0!r}"),
+            (in_two_steps & ~order, "transitive: {0!r} ≤ {1!r} follows, but is missing"),
+        ):
+            if wrong.any():
+                raise AxiomError(
+                    "the order is not " + fault.format(*self.decode(np.argwhere(wrong)[0]))
+                )
+
+    def _bounds_table(self, order: Mask, what: str) -> Array:
+        table = np.array([greatest_elements(order, order.T & below) for below in order.T])
+        if (table < 0).any():
+            a, b = self.decode(np.argwhere(table < 0)[0])
+            raise AxiomError(f"the order is no lattice: {a!r} and {b!r} have no {what} bound")
+        return table
+
+    def _involution(self, negation: ArrayLike) -> Array:
+        image = self.validate(negation, "negation").astype(np.int64)
+        if not (
+            image.shape == (self.size,)
+            and (image[image] == np.arange(self.size)).all()
+            and (self.order[np.ix_(image, image)] == self.order.T).all()
+        ):
+            raise AxiomError("negation must be an involution that reverses the order")
+        return image
+
+    @property
+    def bottom(self) -> int:
+        return int(self.order.all(axis=1).argmax())
+
+    @property
+    def top(self) -> int:
+        return int(self.order.all(axis=0).argmax())
+
+    def join(self, a: Any, b: Any) -> Array:
+        return np.asarray(self._joins[np.asarray(a, int), np.asarray(b, int)])
+
+    def meet(self, a: Any, b: Any) -> Array:
+        return np.asarray(self._meets[np.asarray(a, int), np.asarray(b, int)])
+
+    def negate(self, a: Any) -> Array:
+        if self.negation is None:
+            return super().negate(a)
+        return np.asarray(self.negation[np.asarray(a, int)])
+
+    def encode(self, labels: Any) -> Array:
+        """Return the elements that have these labels: one label, or nested lists of them."""
+        if isinstance(labels, list | np.ndarray):
+            return np.array([self.encode(label) for label in labels])
+        if labels not in self.labels:
+            raise ValueError(f"{labels!r} is none of the labels {self.labels}")
+        return np.array(self.labels.index(labels))
+
+    def decode(self, elements: Any) -> Any:
+        """Return the labels of elements, in nested lists."""
+        array = self.validate(elements)
+        return [self.decode(part) for part in array] if array.ndim else self.labels[int(array)]
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """What rebuilds it, as plain lists."""
+        negation = None if self.negation is None else self.negation.tolist()
+        return self.order.astype(int).tolist(), list(self.labels), negation
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FiniteLattice) and self.arguments == other.arguments
+
+    def __hash__(self) -> int:
+        return hash(self.order.tobytes())
+
+    def __repr__(self) -> str:
+        return f"FiniteLattice{self.arguments!r}"
+
+
+@dataclass(frozen=True)
+class Chain(Numbered, NumericChain):
+    """The numbers 0 to `size` − 1 in their usual order."""
+
+    size: int
+    bottom = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= operator.index(self.size) <= 2**31:
+            raise ValueError(f"a chain has from 1 to 2**31 elements; got {self.size}")
+        object.__setattr__(self, "size", int(self.size))
+
+    @property
+    def top(self) -> int:
+        return self.size - 1
+
+    def negate(self, a: Any) -> Array:
+        array = np.asarray(a)
+        return np.asarray(self.top - array.astype(np.int64), self.common_dtype(array.dtype))
+
+
+def _union(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return like(a, a | b)
+
+
+def _intersection(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return like(a, a & b)
+
+
+@dataclass(frozen=True)
+class Powerset(Numbered, Packable):
+    """The subsets of `items` things under inclusion, each held as a bit mask."""
+
+    items: int
+    bottom = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= operator.index(self.items) <= _MOST_ITEMS:
+            raise ValueError(f"a powerset is of 1 to {_MOST_ITEMS} items; got {self.items}")
+        object.__setattr__(self, "items", int(self.items))
+        object.__setattr__(self, "size", 2**self.items)
+
+    @property
+    def top(self) -> int:
+        return self.size - 1
+
+    def join(self, a: Any, b: Any) -> Array:
+        return np.asarray(np.bitwise_or(a, b))
+
+    def meet(self, a: Any, b: Any) -> Array:
+        return np.asarray(np.bitwise_and(a, b))
+
+    def negate(self, a: Any) -> Array:
+        array = np.asarray(a)
+        return np.asarray(self.top ^ array.astype(np.int64), self.common_dtype(array.dtype))
+
+    def height(self, values: Array) -> Array:
+        return np.asarray(np.bitwise_count(values), np.float32)
+
+    def coding(self) -> Coding:
+        dtype = np.min_scalar_type(self.top)
+        return Coding(self, dtype, lambda v: v.astype(dtype), self.convert, _union, _intersection)

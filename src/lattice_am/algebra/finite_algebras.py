@@ -1,0 +1,121 @@
+"""Algebras on finite lattices: from a table, and Łukasiewicz's on a chain."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lattice_am.algebra.base import Algebra, CompiledAlgebra
+from lattice_am.algebra.coding import Coding
+from lattice_am.algebra.engine import Arithmetic, Engine
+from lattice_am.algebra.finite import Chain, FiniteLattice
+from lattice_am.algebra.lattice import Lattice, positions
+from lattice_am.algebra.tables import MAX_TABULATED, greatest_elements
+from lattice_am.arrays import Array, DType
+from lattice_am.errors import AxiomError
+from lattice_am.kernels.rounding import monus
+from lattice_am.kernels.scalars import Parameters, Scalar, like
+
+
+class TableAlgebra(Algebra):
+    """A product on a finite lattice, as a table. Its residuals and its properties are derived.
+
+    A product that is not residuated is refused, with the elements that show it.
+
+    Args:
+        lattice: A finite lattice.
+        table: `table[i][j]` is w ⊗ a for the i-th and j-th of `lattice.elements()`.
+    """
+
+    def __init__(self, lattice: Lattice, table: ArrayLike) -> None:
+        elements = lattice.elements()
+        if elements is None or len(elements) > MAX_TABULATED:
+            raise ValueError(f"a table needs a finite lattice of at most {MAX_TABULATED} elements")
+        if isinstance(lattice, FiniteLattice) and np.asarray(table).dtype.kind == "U":
+            table = lattice.encode(table)
+        self.lattice, self._elements, size = lattice, elements, len(elements)
+        self._products = products = positions(elements, lattice.validate(table, "the table"))
+        if products.shape != (size, size):
+            raise ValueError(f"the table must be {size} × {size}; got shape {products.shape}")
+        order = lattice.leq(elements[:, None], elements[None, :])
+        self._residuals = np.array([greatest_elements(order, order[col].T) for col in products.T]).T
+        if (self._residuals < 0).any():
+            b, a = np.argwhere(self._residuals < 0)[0]
+            solutions = self._names(np.flatnonzero(order[products[:, a], b]))
+            a, b = self._names([a, b])
+            raise AxiomError(
+                f"the product is not residuated: the w with w ⊗ {a!r} ≤ {b!r} are {solutions}, "
+                "and not all that lies below one element"
+            )
+        units = np.flatnonzero((products == np.arange(size)).all(axis=1))
+        self.unit = elements[units[0]] if len(units) else None
+        self.is_commutative = bool((products == products.T).all())
+        self.is_associative = all((products[row] == row[products]).all() for row in products)
+
+    def _names(self, numbers: Any) -> Any:
+        chosen = self._elements[numbers]
+        is_labelled = isinstance(self.lattice, FiniteLattice)
+        return self.lattice.decode(chosen) if is_labelled else chosen.tolist()  # type: ignore[attr-defined]
+
+    def _look_up(self, table: Array, first: Any, second: Any) -> Array:
+        operands = (self.lattice.validate(value, "an operand") for value in (first, second))
+        return np.asarray(
+            self._elements[table[tuple(positions(self._elements, v) for v in operands)]]
+        )
+
+    def product(self, w: Any, a: Any) -> Array:
+        return self._look_up(self._products, w, a)
+
+    def residual(self, b: Any, a: Any) -> Array:
+        return self._look_up(self._residuals, b, a)
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """What rebuilds it."""
+        return self.lattice, self._elements[self._products].tolist()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TableAlgebra) and self.arguments == other.arguments
+
+    def __hash__(self) -> int:
+        return hash(self._products.tobytes())
+
+    def __repr__(self) -> str:
+        return f"TableAlgebra{self.arguments!r}"
+
+
+def _truncated_sum(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+    return monus(b, like(a, p[0] - a))
+
+
+def _truncated_difference(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+    return like(a, p[0] - monus(a, b))
+
+
+@dataclass(frozen=True)
+class LukasiewiczChain(CompiledAlgebra):
+    """max(0, a + b − top) on `Chain(size)`: the finite MV-chain."""
+
+    size: int
+    is_associative = is_commutative = is_verified = uses_threshold = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lattice", Chain(self.size))
+        object.__setattr__(self, "size", int(self.size))
+        object.__setattr__(self, "unit", self.size - 1)
+
+    def build_engine(self, dtype: DType) -> Engine:
+        small = np.min_scalar_type(self.unit)
+        arithmetic = Arithmetic.commutative(_truncated_sum, _truncated_difference)
+        coding = Coding(self.lattice, small, lambda v: v.astype(small), self.lattice.convert)
+        return coding.engine(replace(arithmetic, parameters=(small.type(self.unit),)))
+
+    def build_dual_engine(self, dtype: DType) -> Engine:
+        # The involution is exact, so the same kernels can run on negated elements.
+        engine, negate = self.build_engine(dtype), self.lattice.negate
+        return replace(
+            engine,
+            encode=lambda values: engine.encode(negate(values)),
+            decode=lambda codes, wanted: engine.decode(negate(codes), wanted),
+        )

@@ -1,0 +1,206 @@
+"""Max-plus and max-times: the algebras of morphological memories.
+
+In both, the bottom absorbs the top in a product (−∞ + ∞ = −∞, and 0·∞ = 0), and a residual that
+IEEE arithmetic leaves undefined is the top.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lattice_am.algebra.base import CompiledAlgebra
+from lattice_am.algebra.engine import Arithmetic, Engine
+from lattice_am.algebra.lattice import NumericChain, as_numbers
+from lattice_am.arrays import Array, DType
+from lattice_am.kernels.rounding import above, add_down, below, multiply_down
+from lattice_am.kernels.scalars import Parameters, Scalar, product_error
+
+_SLACK_ULPS = 4
+#: Whole numbers are held in floats, which have infinities, for as long as those are exact. Each
+#: integer dtype here stands for whole numbers held in the dtype beside it.
+_CARRIERS: dict[DType, DType] = {
+    np.dtype(np.int32): np.dtype(np.float32),
+    np.dtype(np.int64): np.dtype(np.float64),
+    np.dtype(object): np.dtype(object),
+}
+
+
+def _floats(values: ArrayLike, name: str) -> Array:
+    array = as_numbers(values, name)
+    if array.dtype.kind == "f" and array.itemsize > 8:
+        raise ValueError(f"{name} is {array.dtype}; convert it with .astype(np.float64)")
+    return array.astype(np.float32) if array.dtype == np.float16 else array
+
+
+@dataclass(frozen=True)
+class ExtendedReals(NumericChain):
+    """The real numbers with −∞ and +∞. Integers are themselves."""
+
+    bottom = -np.inf
+    top = np.inf
+
+    def negate(self, a: Any) -> Array:
+        array = np.asarray(a)
+        return np.asarray(0 - array.astype(np.promote_types(array.dtype, np.int16)))
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.normal(0, 10, count)
+
+    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
+        return _floats(values, name)
+
+    def common_dtype(self, *dtypes: DType) -> DType:
+        dtype = np.result_type(*dtypes)
+        # NumPy would join int64 and uint64 in floats, and lose digits.
+        return (
+            np.dtype(np.int64)
+            if dtype.kind == "f" and "f" not in {d.kind for d in dtypes}
+            else dtype
+        )
+
+    def bounds(self, dtype: DType) -> tuple[Array, Array]:
+        carrier = dtype if dtype.kind in "fO" else np.dtype(np.float64)
+        return np.array(-np.inf, carrier), np.array(np.inf, carrier)
+
+    def convert(self, values: Array, dtype: DType) -> Array:
+        """Return the same numbers in `dtype`, or in a signed one that is wide enough.
+
+        Whole numbers among which there is an infinity come back as float64.
+        """
+        if dtype.kind in "fO" or np.can_cast(values.dtype, dtype):
+            return values.astype(dtype, copy=False)
+        low, high = np.array([values.min(initial=0), values.max(initial=0)], values.dtype).tolist()
+        if low == -np.inf or high == np.inf:
+            return values.astype(np.float64)
+        for signed in (np.int16, np.int32, np.int64):
+            limits = np.iinfo(signed)
+            is_wider = signed is np.int64 or limits.bits > 8 * dtype.itemsize - (dtype.kind == "i")
+            if is_wider and limits.min <= low and high <= limits.max:
+                return values.astype(signed)
+        raise OverflowError(f"numbers from {low} to {high} do not fit in int64; use floats")
+
+
+@dataclass(frozen=True)
+class NonNegativeReals(NumericChain):
+    """The real numbers from 0 to +∞, held as floats."""
+
+    bottom = 0.0
+    top = np.inf
+
+    def negate(self, a: Any) -> Array:
+        with np.errstate(divide="ignore", over="ignore"):
+            return np.asarray(1.0 / np.abs(a))
+
+    def sample(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.lognormal(0, 2, count)
+
+    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
+        array = super().validate(_floats(values, name), name)
+        return array if array.dtype.kind == "f" else array.astype(np.float64)
+
+    def common_dtype(self, *dtypes: DType) -> DType:
+        return np.result_type(*(d if d.kind == "f" else np.float64 for d in dtypes))
+
+
+def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return a + b
+
+
+def _add_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return add_down(a, b)
+
+
+def _difference(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return b - a
+
+
+def _difference_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return add_down(b, -a)
+
+
+def _minus(a: Scalar) -> Scalar:
+    return -a
+
+
+@dataclass(frozen=True)
+class MaxPlus(CompiledAlgebra):
+    """Addition on the extended reals; its dual is min-plus. Integers are exact and never wrap."""
+
+    lattice = ExtendedReals()
+    unit = 0
+    is_associative = is_commutative = is_verified = True
+    has_indeterminate_forms = has_unbounded_powers = True
+
+    def working_dtype(self, *values: Array, factors: int = 3) -> DType:
+        dtype = self.lattice.common_dtype(*(array.dtype for array in values))
+        if dtype.kind == "f":
+            return dtype
+        largest = max(max(-int(v.min(initial=0)), int(v.max(initial=0))) for v in values)
+        return next(
+            whole
+            for whole, carrier in _CARRIERS.items()
+            if carrier.kind == "O" or largest * factors < 2 ** (np.finfo(carrier).nmant + 1)
+        )
+
+    def _arithmetic(self, dtype: DType) -> Arithmetic:
+        if dtype in _CARRIERS:
+            return Arithmetic.commutative(_add, _difference)
+        return replace(
+            Arithmetic.commutative(_add, _difference_down),
+            settling_product=_add_down,
+            slack=_SLACK_ULPS * float(np.finfo(dtype).eps),
+        )
+
+    def build_engine(self, dtype: DType) -> Engine:
+        carrier = _CARRIERS.get(dtype, dtype)
+        return self._arithmetic(dtype).engine(self.lattice, carrier, compiled=carrier.kind != "O")
+
+    def build_dual_engine(self, dtype: DType) -> Engine:
+        carrier, exact = _CARRIERS.get(dtype, dtype), self._arithmetic(dtype)
+        # Addition to nearest is its own mirror image; only directed rounding needs turning over.
+        mirrored = replace(exact.conjugated(_minus), product=_add)
+        dual = exact.upside_down() if dtype in _CARRIERS else mirrored
+        return dual.engine(self.lattice.dual, carrier, compiled=carrier.kind != "O")
+
+
+def _multiply(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return a * b
+
+
+def _multiply_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return multiply_down(a, b)
+
+
+def _multiply_up(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    product = a * b
+    return above(product) if product_error(a, b, product) > 0 else product
+
+
+def _quotient_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    z = b / abs(a)
+    return below(z) if product_error(z, a, b) > 0 else z
+
+
+def _quotient_up(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    z = b / abs(a)
+    return above(z) if product_error(z, a, b) < 0 else z
+
+
+@dataclass(frozen=True)
+class MaxTimes(CompiledAlgebra):
+    """Multiplication on [0, ∞]; its dual, under a ↦ 1 / a, is min-times."""
+
+    lattice = NonNegativeReals()
+    unit = 1.0
+    is_associative = is_commutative = is_verified = True
+    has_indeterminate_forms = has_unbounded_powers = True
+
+    def build_engine(self, dtype: DType) -> Engine:
+        arithmetic = Arithmetic.commutative(_multiply, _quotient_down)
+        return replace(arithmetic, settling_product=_multiply_down).engine(self.lattice, dtype)
+
+    def build_dual_engine(self, dtype: DType) -> Engine:
+        arithmetic = Arithmetic.commutative(_multiply, _quotient_up).upside_down()
+        return replace(arithmetic, settling_product=_multiply_up).engine(self.lattice.dual, dtype)

@@ -1,0 +1,150 @@
+"""Algebras that a lattice's order alone defines."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from lattice_am.algebra.base import Algebra
+from lattice_am.algebra.coding import Coding, coding_of
+from lattice_am.algebra.engine import Arithmetic, Engine
+from lattice_am.algebra.finite import Chain, Powerset
+from lattice_am.algebra.finite_algebras import TableAlgebra
+from lattice_am.algebra.lattice import Lattice, Opposite
+from lattice_am.algebra.unit_interval import UnitInterval
+from lattice_am.arrays import Array, DType
+from lattice_am.kernels.scalars import Parameters, Scalar, like
+
+
+class _OfOrder(Algebra):
+    """An algebra whose unit is the top, and whose dual is the same rule on the opposite lattice."""
+
+    is_associative = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.lattice, Lattice):
+            raise TypeError(f"{type(self).__name__} takes a lattice, not {self.lattice!r}")
+        object.__setattr__(self, "unit", self.lattice.top)
+
+    @cached_property
+    def dual(self) -> Algebra:
+        return type(self)(self.lattice.dual)  # type: ignore[call-arg]
+
+    def strength(self, alpha: Any) -> Array:
+        level, lattice = super().strength(alpha), self.lattice
+        if not isinstance(lattice, Opposite):
+            return level
+        if lattice.has_involution:
+            return lattice.negate(level)
+        # Without a mirror only the two ends have images.
+        bottom, top = lattice.bounds(level.dtype)
+        others = lattice.where(lattice.equal(level, top), bottom, level)
+        return lattice.where(lattice.equal(level, bottom), top, others)
+
+    def _operands(self, a: Any, b: Any) -> tuple[Array, Array, Array, Array]:
+        """Return two operands, the bottom and the top, in one dtype."""
+        arrays = [self.lattice.validate(value, "an operand") for value in (a, b)]
+        dtype = self.lattice.common_dtype(*(array.dtype for array in arrays))
+        first, second = (self.lattice.convert(array, dtype) for array in arrays)
+        return first, second, *self.lattice.bounds(dtype)
+
+    def _arithmetic(self, coding: Coding) -> Arithmetic | None:
+        """Return scalar operators on codes, whose parameters are the bottom and the top."""
+        raise NotImplementedError
+
+    def build_engine(self, dtype: DType) -> Engine:
+        coding = coding_of(self.lattice, dtype)
+        if coding is None or (arithmetic := self._arithmetic(coding)) is None:
+            return super().build_engine(dtype)
+        bounds = tuple(end[()] for end in coding.codes.bounds(coding.dtype))
+        return coding.engine(replace(arithmetic, parameters=bounds))
+
+
+@dataclass(frozen=True)
+class Gaines(_OfOrder):
+    """Gaines's pair, on any lattice: b / a is the top if a ≤ b, and the bottom otherwise.
+
+    w ⊗ a is the bottom if w is, and otherwise a. Every weight is thus a bare link, which suits
+    lattices with no natural product, such as colours.
+    """
+
+    lattice: Lattice = field(default_factory=UnitInterval)
+
+    def product(self, w: Any, a: Any) -> Array:
+        w, a, bottom, _ = self._operands(w, a)
+        return self.lattice.where(self.lattice.equal(w, bottom), bottom, a)
+
+    def residual(self, b: Any, a: Any) -> Array:
+        b, a, bottom, top = self._operands(b, a)
+        return self.lattice.where(self.lattice.leq(a, b), top, bottom)
+
+    def left_residual(self, w: Any, b: Any) -> Array:
+        w, b, bottom, top = self._operands(w, b)
+        return self.lattice.where(self.lattice.equal(w, bottom), top, b)
+
+    def _arithmetic(self, coding: Coding) -> Arithmetic:
+        join = coding.join
+
+        def product(w: Scalar, a: Scalar, p: Parameters) -> Scalar:
+            return w if w == p[0] else a
+
+        def residual(b: Scalar, a: Scalar, p: Parameters) -> Scalar:
+            return p[1] if join(a, b, p) == b else p[0]
+
+        def left_residual(w: Scalar, b: Scalar, p: Parameters) -> Scalar:
+            return p[1] if w == p[0] else b
+
+        return Arithmetic(product, residual, left_residual)
+
+
+@dataclass(frozen=True)
+class Heyting(_OfOrder):
+    """The meet as product: on a chain, a powerset, or a finite distributive lattice.
+
+    A finite lattice that is not distributive is refused, with the elements that show it.
+    """
+
+    lattice: Lattice
+    is_commutative = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.residual(self.lattice.bottom, self.lattice.top)
+
+    @property
+    def _is_powerset(self) -> bool:
+        return isinstance(self.lattice, Powerset) or isinstance(self.lattice.dual, Powerset)
+
+    @cached_property
+    def _table(self) -> TableAlgebra:
+        if (elements := self.lattice.elements()) is None:
+            raise ValueError(f"cannot derive the residual of the meet on {self.lattice!r}")
+        return TableAlgebra(self.lattice, self.lattice.meet(elements[:, None], elements[None, :]))
+
+    def product(self, w: Any, a: Any) -> Array:
+        return self.lattice.meet(*self._operands(w, a)[:2])
+
+    def residual(self, b: Any, a: Any) -> Array:
+        b, a, _, top = self._operands(b, a)
+        if self.lattice.is_chain:
+            return self.lattice.where(self.lattice.leq(a, b), top, b)
+        if self._is_powerset:
+            return self.lattice.join(self.lattice.negate(a), b)
+        return self._table.residual(b, a)
+
+    def _arithmetic(self, coding: Coding) -> Arithmetic | None:
+        join = coding.join
+
+        def on_chain(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+            return p[1] if join(a, b, p) == b else b
+
+        def on_sets(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+            return join(like(a, a ^ p[0] ^ p[1]), b, p)
+
+        if not (self.lattice.is_chain or self._is_powerset):
+            return None
+        return Arithmetic.commutative(coding.meet, on_chain if self.lattice.is_chain else on_sets)
+
+
+def Boolean() -> Heyting:  # noqa: N802
+    """Return the two-element Boolean algebra, with AND as product; `bool` arrays are patterns."""
+    return Heyting(Chain(2))

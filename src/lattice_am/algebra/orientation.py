@@ -1,0 +1,62 @@
+"""The order of [0, 1] as scalar functions, upright and upside down.
+
+An operator that only compares, and tests a + b against 1, is written once over an `Orientation`.
+Its dual is the same text over the other one. Nothing rounds, on levels or on floats.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from lattice_am.kernels.rounding import above, below
+from lattice_am.kernels.scalars import Scalar, complement, like
+
+
+class Orientation(NamedTuple):
+    """Scalar functions of one orientation; the descriptions are of the upright one.
+
+    Attributes:
+        meet: The lesser of two values.
+        join: The greater.
+        bottom: 0, in the type of its argument.
+        top: 1, in the type of its argument.
+        overlap: Whether a + b > 1.
+        opposite: The greatest value that does not overlap a: 1 − a, rounded down.
+    """
+
+    meet: Callable[[Scalar, Scalar], Scalar]
+    join: Callable[[Scalar, Scalar], Scalar]
+    bottom: Callable[[Scalar], Scalar]
+    top: Callable[[Scalar], Scalar]
+    overlap: Callable[[Scalar, Scalar], Scalar]
+    opposite: Callable[[Scalar], Scalar]
+
+
+def _zero(a: Scalar) -> Scalar:
+    return like(a, 0)
+
+
+def _one(a: Scalar) -> Scalar:
+    return complement(like(a, 0))
+
+
+# 1 − max(a, b) is exact whenever the comparison is close; a + b would round 1 + 1e-20 to 1.
+def _sum_exceeds_one(a: Scalar, b: Scalar) -> Scalar:
+    return min(a, b) > complement(max(a, b))
+
+
+def _sum_is_below_one(a: Scalar, b: Scalar) -> Scalar:
+    return min(a, b) < complement(max(a, b))
+
+
+def _complement_down(a: Scalar) -> Scalar:
+    z = complement(a)
+    return below(z) if _sum_exceeds_one(z, a) else z
+
+
+def _complement_up(a: Scalar) -> Scalar:
+    z = complement(a)
+    return above(z) if _sum_is_below_one(z, a) else z
+
+
+UPRIGHT = Orientation(min, max, _zero, _one, _sum_exceeds_one, _complement_down)
+INVERTED = Orientation(max, min, _one, _zero, _sum_is_below_one, _complement_up)

@@ -1,0 +1,64 @@
+"""A quick look at an algebra before a memory relies on it."""
+
+from collections.abc import Iterator
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from lattice_am.algebra import continuity
+from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Judge
+from lattice_am.algebra.base import Algebra
+from lattice_am.algebra.lattice import Lattice
+from lattice_am.algebra.unit_interval import UnitInterval
+from lattice_am.arrays import Array
+from lattice_am.errors import AxiomError
+
+_ELEMENTS = 32
+_passed: WeakValueDictionary[int, Algebra] = WeakValueDictionary()
+
+
+def describe(counterexample: dict[str, Any]) -> str:
+    """Write a counterexample as assignments."""
+    return ", ".join(f"{name} = {value!r}" for name, value in counterexample.items())
+
+
+def screen(algebra: Algebra, data: Array) -> None:
+    """Raise `AxiomError` if an algebra is quickly seen to break a law that it claims.
+
+    It tries every triple of a few elements: the bounds, and a sample of the lattice or of `data`.
+    """
+    if algebra.is_verified or id(algebra) in _passed:
+        return
+    for law, counterexample in _violations(algebra, _few_elements(algebra.lattice, data)):
+        raise AxiomError(
+            f"{algebra!r} cannot drive a memory: it fails {law}, at {describe(counterexample)}"
+        )
+    _passed[id(algebra)] = algebra
+
+
+def _few_elements(lattice: Lattice, data: Array) -> Array:
+    elements, rng = lattice.elements(), np.random.default_rng(0)
+    if elements is not None and len(elements) <= _ELEMENTS:
+        return elements
+    try:
+        drawn = lattice.sample(_ELEMENTS, rng)
+    except NotImplementedError:
+        drawn = rng.choice(data.reshape(-1, *lattice.element_shape), _ELEMENTS)
+    # Round numbers come first, so that a counterexample can be checked by hand.
+    simple = [0.25, 0.5, 0.75] if isinstance(lattice, UnitInterval) else drawn[:0]
+    return np.concatenate([lattice.bounds(drawn.dtype), simple, drawn])
+
+
+def _violations(algebra: Algebra, elements: Array) -> Iterator[tuple[str, dict[str, Any]]]:
+    judge = Judge(algebra.lattice)
+
+    def broken(axioms: Any, subject: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+        for law in axioms:
+            if not law.unless(subject) and (found := law.counterexample(subject, judge, elements)):
+                yield f"{law.name} ({law.statement})", found
+
+    yield from broken(LATTICE_AXIOMS, algebra.lattice)
+    if isinstance(algebra.lattice, UnitInterval) and (jump := continuity.first_jump(algebra)):
+        yield f"left-continuity ({continuity.STATEMENT})", jump
+    yield from broken(ALGEBRA_AXIOMS, algebra)

@@ -1,0 +1,100 @@
+"""Run any algebra on a small finite lattice compiled, by tabulating its operations."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.engine import Arithmetic, Engine
+from lattice_am.algebra.lattice import Lattice, first_offender, positions
+from lattice_am.arrays import Array, DType, Mask
+from lattice_am.errors import AxiomError
+from lattice_am.kernels.fold import Broadcasting
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+
+#: The most elements for which operations are tabulated.
+MAX_TABULATED = 1024
+_JOIN, _MEET, _PRODUCT, _RESIDUAL, _LEFT_RESIDUAL = range(5)
+
+
+def _look_up(table: int) -> Operator:
+    def look_up(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return p[0][table, a, b]
+
+    return look_up
+
+
+def greatest_elements(order: Mask, sets: Mask) -> Array:
+    """Return the element below which each set is exactly what lies, or −1 if there is none.
+
+    `order[a, b]` is a ≤ b, and `sets[..., a]` tells whether a is in a set. Joins, meets and
+    residuals are all of this kind.
+    """
+    down_sets = np.packbits(order.T, axis=-1)
+    return positions(down_sets, np.packbits(sets, axis=-1))
+
+
+class _Codes(Lattice):
+    """The numbers of a finite lattice's elements, in the order of those elements."""
+
+    def __init__(self, joins: Array, meets: Array) -> None:
+        self._joins, self._meets = joins, meets
+        self.order: Mask = joins == np.arange(len(joins))
+        self._heights = self.order.sum(axis=0, dtype=np.float32)
+
+    @property
+    def bottom(self) -> Any:
+        return self._joins.dtype.type(self._heights.argmin())
+
+    @property
+    def top(self) -> Any:
+        return self._joins.dtype.type(self._heights.argmax())
+
+    def join(self, a: Any, b: Any) -> Array:
+        return np.asarray(self._joins[a, b])
+
+    def meet(self, a: Any, b: Any) -> Array:
+        return np.asarray(self._meets[a, b])
+
+    def height(self, values: Array) -> Array:
+        return np.asarray(self._heights[values])
+
+
+def tabulated_engine(
+    lattice: Lattice, product: Broadcasting, residual: Broadcasting
+) -> Engine | None:
+    """Return the compiled engine of a finite algebra, or `None` if it is too large to tabulate."""
+    elements = lattice.elements()
+    if elements is None or len(elements) > MAX_TABULATED:
+        return None
+    dtype = np.min_scalar_type(len(elements) - 1)
+    pairs = np.broadcast_arrays(elements[:, None], elements[None, :])
+
+    def tabulate(name: str, operation: Broadcasting) -> Array:
+        results = np.asarray(operation(*pairs))
+        if (outside := (table := positions(elements, results)) < 0).any():
+            raise AxiomError(f"the {name} leaves {lattice!r}: {first_offender(results, outside)}")
+        return table.astype(dtype)
+
+    tables = [tabulate("join", lattice.join), tabulate("meet", lattice.meet)]
+    codes = _Codes(*tables)
+    tables += [tabulate("product", product), tabulate("residual", residual)]
+    left = np.array(
+        [greatest_elements(codes.order, codes.order[row].T) for row in tables[_PRODUCT]]
+    )
+    arithmetic = Arithmetic(
+        _look_up(_PRODUCT),
+        _look_up(_RESIDUAL),
+        _look_up(_LEFT_RESIDUAL) if (left >= 0).all() else None,
+        _look_up(_JOIN),
+        _look_up(_MEET),
+        (np.array([*tables, left.astype(dtype)]),),
+    )
+
+    def encode(values: Array) -> Array:
+        return positions(elements, values).astype(dtype)
+
+    def decode(values: Array, wanted: DType) -> Array:
+        return lattice.convert(np.asarray(elements[values]), wanted)
+
+    return replace(arithmetic.engine(codes, dtype), encode=encode, decode=decode)

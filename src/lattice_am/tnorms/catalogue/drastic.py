@@ -1,0 +1,29 @@
+"""The drastic product: the least t-norm. It is not left-continuous, so it has no residuum."""
+
+from lattice_am.algebra.orientation import Orientation
+from lattice_am.kernels.scalars import Scalar
+from lattice_am.tnorms.base import Operators
+from lattice_am.tnorms.builtin import Entry
+from lattice_am.tnorms.operators import Pair
+
+
+def _pair(order: Orientation) -> Pair:
+    meet, join, bottom, top, _, _ = order
+
+    def operation(a: Scalar, b: Scalar) -> Scalar:
+        return meet(a, b) if join(a, b) == top(a) else bottom(a)
+
+    # The supremum of {z : T(a, z) ≤ b}. It is not attained, which is what `laws` reports.
+    def supremum(a: Scalar, b: Scalar) -> Scalar:
+        return b if a == top(a) else top(a)
+
+    return Pair.exact(operation, supremum)
+
+
+ENTRY = Entry(
+    "drastic",
+    Operators.oriented(_pair),
+    latex=r"\begin{cases} \min(a, b) & \max(a, b) = 1 \\ 0 & \text{otherwise} \end{cases}",
+    residuum_latex=None,
+    is_continuous=False,
+)

@@ -1,0 +1,25 @@
+"""The Dubois-Prade family: the product on [0, p], and the minimum elsewhere."""
+
+from lattice_am.kernels.scalars import Scalar
+from lattice_am.tnorms.builtin import Entry
+from lattice_am.tnorms.precise import Degree, gap, precise_operators
+
+
+def _operation(a: Degree, b: Degree, p: Scalar) -> Degree:
+    room = gap((p, 1.0 - p), a)
+    return (a[0] / p * b[0], (room + a[0] * b[1]) / p) if room > 0 else b
+
+
+def _residuum(a: Degree, b: Degree, p: Scalar) -> Degree:
+    room = gap((p, 1.0 - p), a)
+    return (b[0] / a[0] * p, (gap(a, b) + b[0] * (1.0 - p)) / a[0]) if room > 0 else b
+
+
+ENTRY = Entry(
+    "dubois-prade",
+    precise_operators(_operation, _residuum),
+    latex=r"\frac{a b}{\max(a, b, p)}",
+    residuum_latex=r"b \max\left(1, \frac{p}{a}\right)",
+    p_range=(0, 1),
+    special_generators={1: ("-log(t)", "exp(-u)")},
+)

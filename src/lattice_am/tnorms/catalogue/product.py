@@ -1,0 +1,37 @@
+"""The product, whose residuum is Goguen's implication."""
+
+from lattice_am.kernels.rounding import below
+from lattice_am.kernels.scalars import Parameters, Scalar, complement, like
+from lattice_am.tnorms.base import Operators
+from lattice_am.tnorms.builtin import Entry
+from lattice_am.tnorms.operators import Pair
+
+
+def _operation(a: Scalar, b: Scalar) -> Scalar:
+    return a * b
+
+
+def _residuum(a: Scalar, b: Scalar) -> Scalar:
+    z = b / a
+    # The quotient is at most half an ulp too high, so one step down is enough.
+    return like(a, 1) if a <= b else below(z) if z * a > b else z
+
+
+def _conorm(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    high = max(a, b)
+    return high + min(a, b) * complement(high)
+
+
+def _coimplication(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return (b - a) / complement(a)
+
+
+ENTRY = Entry(
+    "product",
+    Operators(
+        Pair.exact(_operation, _residuum), dual=Pair.settled(_conorm, _coimplication, dual=True)
+    ),
+    latex="a b",
+    residuum_latex=r"\frac{b}{a}",
+    generator=("-log(t)", "exp(-u)"),
+)

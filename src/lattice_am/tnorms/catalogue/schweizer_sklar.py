@@ -1,0 +1,61 @@
+"""The Schweizer-Sklar family: the product at p = 0, and Łukasiewicz's t-norm at p = 1."""
+
+from math import inf
+
+from numpy import exp, expm1, log, log1p
+
+from lattice_am.kernels.scalars import Scalar
+from lattice_am.tnorms.builtin import Entry
+from lattice_am.tnorms.catalogue import drastic, minimum
+from lattice_am.tnorms.precise import (
+    Degree,
+    from_log,
+    gap,
+    log_of,
+    log_one_minus_exp,
+    log_ratio,
+    precise_operators,
+)
+
+# Nearer 0 than this, the family differs from the product by less than rounding.
+_NEGLIGIBLE = 1e-30
+
+
+def _operation(a: Degree, b: Degree, p: Scalar) -> Degree:
+    log_a, log_b = log_of(a), log_of(b)
+    if abs(p) < _NEGLIGIBLE:
+        return from_log(log_a + log_b)
+    # (aᵖ − 1) / bᵖ, in the form that cannot overflow for this sign of p.
+    if p > 0:
+        share = max(-1.0, expm1(p * log_a) * exp(-p * log_b))
+    else:
+        share = -expm1(-p * log_a) * exp(-p * log_ratio(b[0], a[0], gap(a, b)))
+    return from_log(log_b + log1p(share) / p)
+
+
+def _residuum(a: Degree, b: Degree, p: Scalar) -> Degree:
+    log_a, log_b, ratio = log_of(a), log_of(b), log_ratio(b[0], a[0], gap(a, b))
+    if abs(p) < _NEGLIGIBLE:
+        return from_log(ratio)
+    if p > 0:
+        power_gap = exp(p * log_a) * expm1(p * ratio)
+        if power_gap > -0.5:
+            return from_log(log1p(power_gap) / p)
+        return from_log(log(exp(p * log_b) - expm1(p * log_a)) / p)
+    shortfall = log_one_minus_exp(-p * ratio)
+    log_gap = p * log_b + shortfall
+    if log_gap < 0:
+        return from_log(log1p(exp(log_gap)) / p)
+    return from_log(log_b + (shortfall + log1p(exp(-log_gap))) / p)
+
+
+ENTRY = Entry(
+    "schweizer-sklar",
+    precise_operators(_operation, _residuum),
+    latex=r"\max(0, a^p + b^p - 1)^{1/p}",
+    residuum_latex=r"(1 - a^p + b^p)^{1/p}",
+    generator=("-expm1(p * log(t)) / p", "exp(log1p(-p * u) / p)"),
+    p_range=(-inf, inf),
+    limits={-inf: minimum.ENTRY, inf: drastic.ENTRY},
+    special_generators={0: ("-log(t)", "exp(-u)")},
+)

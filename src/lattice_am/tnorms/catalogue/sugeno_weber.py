@@ -1,0 +1,35 @@
+"""The Sugeno-Weber family: Łukasiewicz's t-norm at p = 0, and the product in the limit."""
+
+from math import inf
+
+from lattice_am.kernels.scalars import Scalar
+from lattice_am.tnorms.builtin import Entry
+from lattice_am.tnorms.catalogue import drastic, product
+from lattice_am.tnorms.precise import Degree, gap, precise_operators
+
+
+def _operation(x: Degree, y: Degree, p: Scalar) -> Degree:
+    (a, not_a), (b, not_b) = x, y
+    loss = not_a * not_b / (1.0 + p)
+    return a * b - loss, not_a + a * not_b + loss
+
+
+def _residuum(x: Degree, y: Degree, p: Scalar) -> Degree:
+    (a, not_a), (b, _) = x, y
+    offset = not_a / (1.0 + p)
+    return (b + offset) / (a + offset), gap(x, y) / (a + offset)
+
+
+ENTRY = Entry(
+    "sugeno-weber",
+    precise_operators(_operation, _residuum),
+    latex=r"\max\left(0, \frac{a + b - 1 + p a b}{1 + p}\right)",
+    residuum_latex=r"\frac{1 - a + (1 + p) b}{1 + p a}",
+    generator=(
+        "log1p(p * (1 - t) / (1 + p * t)) / log1p(p)",
+        "expm1((1 - u) * log1p(p)) / p",
+    ),
+    p_range=(-1, inf),
+    limits={-1: drastic.ENTRY, inf: product.ENTRY},
+    special_generators={0: ("1 - t", "1 - u")},
+)

@@ -1,0 +1,41 @@
+"""What the t-norms of the user's own have in common."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from lattice_am.kernels.scalars import Operator
+from lattice_am.tnorms.base import Operators, TNorm
+from lattice_am.tnorms.operators import Pair, widened
+
+
+def read_params(params: Mapping[str, Any]) -> dict[str, float]:
+    """Check that parameter values are finite numbers."""
+    values = {name: float(value) for name, value in params.items()}
+    for name, value in values.items():
+        if not math.isfinite(value):
+            raise ValueError(f"the parameter {name} must be finite; got {value}")
+    return values
+
+
+class Custom(TNorm):
+    """A t-norm whose operators are derived from a definition and parameter values."""
+
+    def rebuilt(self, params: dict[str, float]) -> Self:
+        return super().rebuilt(read_params(params))
+
+    @property
+    def _values(self) -> tuple[Any, ...]:
+        return tuple(map(np.float64, self.params.values()))
+
+    def _operators(
+        self, operation: Operator, guess: Operator | None, mend: bool = True
+    ) -> Operators:
+        pair = Pair.settled(operation, guess and widened(guess), mend=mend)
+        return Operators(pair, pair.mirrored(), parameters=self._values)
+
+    def _call_text(self, function: str, first: str) -> str:
+        arguments = "".join(f", {name}={value!r}" for name, value in self.params.items())
+        return f"tnorms.{function}({first}{arguments})"

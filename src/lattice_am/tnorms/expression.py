@@ -1,0 +1,240 @@
+"""Formulas as people type them: parsed, checked against a short list of forms, never evaluated.
+
+The text is read into a syntax tree, and a new tree is built from only the forms below. A formula
+can therefore name nothing but its own variables and a few mathematical functions.
+"""
+
+import ast
+import math
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from lattice_am.errors import TooLargeError
+
+#: Limits on a formula, far above real use.
+MAX_LENGTH, MAX_DEPTH = 2000, 60
+
+_ANGULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+_OTHERS = ("exp", "expm1", "log", "log1p", "log2", "log10", "sqrt")
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "abs": abs,
+    **{name: getattr(np, name) for name in _OTHERS + _ANGULAR},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in _ANGULAR},
+}
+CONSTANTS = {"pi": math.pi, "e": math.e, "E": math.e}
+
+_SPELLINGS = str.maketrans(
+    {"^": "**", "−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "÷": "/", "≤": "<=", "≥": ">="}
+    | {"²": "**2", "³": "**3", "[": "(", "]": ")", "{": "(", "}": ")", "π": "pi", "\ufeff": ""}
+)
+_ALIASES = {"ln": "log", "minimum": "min", "maximum": "max", "fabs": "abs"} | {
+    f"arc{name}": f"a{name}" for name in _ANGULAR
+}
+_HEAD = re.compile(r"^\w+ ?\([\w ,]*\) ?:?=(?!=)")
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
+_COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A checked formula.
+
+    Attributes:
+        text: The formula in one standard spelling, which is also valid Python.
+        names: Its variables and then its parameters, in the order in which it takes them.
+    """
+
+    text: str
+    names: tuple[str, ...]
+
+    @property
+    def tree(self) -> ast.expr:
+        """Its syntax tree."""
+        return ast.parse(self.text, mode="eval").body
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        """The formula as a scalar function of `names`, in float arithmetic, in the order typed."""
+        return self._bind({"_float": np.float64, **FUNCTIONS})
+
+    def function_in(self, context: Any) -> Callable[..., Any]:
+        """Return the formula as a function in the arithmetic of an mpmath context."""
+        functions = {name: getattr(context, name, abs) for name in FUNCTIONS}
+        return self._bind(functions | {"_float": context.mpf, "log2": lambda x: context.log(x, 2)})
+
+    def _bind(self, functions: dict[str, Any]) -> Callable[..., Any]:
+        body = _Floats(self.names).visit(self.tree)
+        arguments = ast.arguments(
+            [], [ast.arg(name) for name in self.names], None, [], [], None, []
+        )
+        definition = ast.fix_missing_locations(ast.Expression(ast.Lambda(arguments, body)))
+        constants = compile(definition, "<formula>", "eval").co_consts
+        code = next(constant for constant in constants if isinstance(constant, CodeType))
+        namespace = {"__name__": __name__, "min": min, "max": max}
+        return FunctionType(code.replace(co_name="formula"), namespace | functions)
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Evaluate it in Python, broadcasting."""
+
+        def scalar(*values: float) -> float:
+            return float(self.function(*map(np.float64, values)))
+
+        with np.errstate(all="ignore"):
+            return np.vectorize(scalar, otypes=[float])(*arguments)[()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (self.text, self.names)
+
+
+class _Floats(ast.NodeTransformer):
+    """Make every number a float64, so that 1/0 is ∞ and no power is taken in big integers."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        return ast.Call(ast.Name("_float", ast.Load()), [ast.Constant(_number(node))], [])
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id in CONSTANTS and node.id not in self._names:
+            return self.visit_Constant(ast.Constant(CONSTANTS[node.id]))
+        return node
+
+
+def _number(node: ast.Constant) -> float:
+    if not isinstance(node.value, int | float):
+        raise ValueError(f"a formula holds real numbers, not {node.value!r}")
+    if not abs(node.value) < 1e308:
+        raise TooLargeError("a number in the formula is too large for a float")
+    return float(node.value)
+
+
+def parse(text: str, variables: Sequence[str], parameters: Sequence[str] = ()) -> Expression:
+    """Read a formula in `variables` and `parameters`; `x` and `y` may stand for the variables.
+
+    >>> parse("T(x, y) = Max(0, x^2 + y^2 − 1)", "ab").text
+    'max(0, a ** 2 + b ** 2 - 1)'
+    """
+    if len(text) > MAX_LENGTH:
+        raise TooLargeError(f"a formula may have {MAX_LENGTH} characters; this has {len(text)}")
+    for name in parameters:
+        if not re.fullmatch(r"[^\W\d_]\w*", name) or name in {*variables, *FUNCTIONS, "min", "max"}:
+            raise ValueError(f"{name!r} cannot be the name of a parameter")
+    plain = _HEAD.sub("", " ".join(text.translate(_SPELLINGS).split())).strip()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(plain, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise ValueError(
+            f"cannot read the formula {text!r}: check its brackets, and write products with *"
+        ) from error
+    names = (*variables, *parameters)
+    typed = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    renames = {} if typed & set(variables) else dict(zip("xy", variables, strict=False))
+    reader = _Reader(names, renames | {name: name for name in names})
+    return Expression(ast.unparse(reader.number(tree, 0)), names)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Rebuilds a tree from the permitted forms."""
+
+    names: tuple[str, ...]
+    meanings: dict[str, str]
+
+    def number(self, node: ast.expr, depth: int) -> ast.expr:
+        inner = self._deeper(depth)
+        match node:
+            case ast.Constant():
+                value = _number(node)
+                return ast.Constant(int(value) if isinstance(node.value, bool) else node.value)
+            case ast.Name(name) if name in self.meanings or name in CONSTANTS:
+                return ast.Name(self.meanings.get(name, name))
+            case ast.Name(name):
+                raise ValueError(
+                    f"the formula has {name!r}, which is none of {', '.join(self.names)}; write "
+                    f"products with *, and give a parameter its value, as in {name}=2"
+                )
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+                return ast.UnaryOp(sign, self.number(operand, inner))
+            case ast.BinOp(left, op, right) if isinstance(op, _ARITHMETIC):
+                sides = self.number(left, inner), self.number(right, inner)
+                return self._finite(ast.BinOp(sides[0], op, sides[1]))
+            case ast.IfExp(test, body, other):
+                branches = self.number(body, inner), self.number(other, inner)
+                return ast.IfExp(self.condition(test, inner), *branches)
+            case ast.Call(ast.Name(name), arguments, []):
+                known = _ALIASES.get(name.lower(), name.lower())
+                return self._finite(self._call(known, arguments, inner))
+        raise ValueError(f"a formula cannot contain {_excerpt(node)}")
+
+    def condition(self, node: ast.expr, depth: int) -> ast.expr:
+        inner = self._deeper(depth)
+        match node:
+            case ast.Compare(left, ops, rest) if all(isinstance(op, _COMPARISONS) for op in ops):
+                sides = [self.number(side, inner) for side in (left, *rest)]
+                return ast.Compare(sides[0], ops, sides[1:])
+            case ast.BoolOp(op, parts):
+                return ast.BoolOp(op, [self.condition(part, inner) for part in parts])
+            case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as op, right):
+                word = ast.And() if isinstance(op, ast.BitAnd) else ast.Or()
+                return self.condition(ast.BoolOp(word, [left, right]), depth)
+            case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
+                return ast.UnaryOp(ast.Not(), self.condition(operand, inner))
+        raise ValueError(f"a condition must be a comparison, not {_excerpt(node)}")
+
+    def _call(self, name: str, arguments: list[ast.expr], depth: int) -> ast.expr:
+        match name, arguments:
+            case "piecewise", [*pieces, ast.Tuple([last, ast.Constant(True)])]:
+                return self.number(reduce(_otherwise, reversed(pieces), last), depth)
+            case "piecewise", _:
+                raise ValueError(
+                    "Piecewise needs (value, condition) pairs, ending in (value, True)"
+                )
+            case "pow", [base, exponent]:
+                return self.number(ast.BinOp(base, ast.Pow(), exponent), depth)
+            case "log", [value, base]:
+                logs = self._call("log", [value], depth), self._call("log", [base], depth)
+                return ast.BinOp(logs[0], ast.Div(), logs[1])
+            case "min" | "max", [_, _, *_]:
+                pass
+            case _ if name not in FUNCTIONS or len(arguments) != 1:
+                raise ValueError(
+                    f"{name} of {len(arguments)} arguments is not known; write products with *, "
+                    f"and use min, max or one of {', '.join(FUNCTIONS)}"
+                )
+        return ast.Call(ast.Name(name), [self.number(value, depth) for value in arguments], [])
+
+    def _finite(self, node: ast.expr) -> ast.expr:
+        """Refuse a constant such as 9**9**9, which SymPy would try to write out."""
+        if not any(isinstance(n, ast.Name) and n.id in self.names for n in ast.walk(node)):
+            with np.errstate(all="ignore"):
+                value = Expression(ast.unparse(node), ()).function()
+            if not np.isfinite(value):
+                raise TooLargeError(f"{_excerpt(node)} is not a number that a float can hold")
+        return node
+
+    @staticmethod
+    def _deeper(depth: int) -> int:
+        if depth >= MAX_DEPTH:
+            raise TooLargeError(f"a formula may be nested {MAX_DEPTH} deep; this one is deeper")
+        return depth + 1
+
+
+def _otherwise(rest: ast.expr, piece: ast.expr) -> ast.expr:
+    match piece:
+        case ast.Tuple([value, condition]):
+            return ast.IfExp(condition, value, rest)
+    raise ValueError(f"Piecewise needs (value, condition) pairs, not {_excerpt(piece)}")
+
+
+def _excerpt(node: ast.expr) -> str:
+    is_short = sum(1 for _ in ast.walk(node)) <= MAX_DEPTH
+    return repr(ast.unparse(node)) if is_short else f"this {type(node).__name__} expression"

@@ -1,0 +1,71 @@
+"""Parametric families of t-norms."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from lattice_am.tnorms.base import TNorm, format_number
+
+
+@dataclass(frozen=True)
+class Family:
+    """A named family. Call it to get a member: `frank(2)` or `frank(p=2)`.
+
+    Attributes:
+        name: What specs call it.
+        ranges: The least and greatest value of each parameter.
+        build: Makes the member for values that are in range.
+    """
+
+    name: str
+    ranges: Mapping[str, tuple[float, float]]
+    build: Callable[[dict[str, float]], TNorm]
+
+    def __call__(self, *values: float, **named: float) -> TNorm:
+        """Return the member with these parameter values."""
+        given = dict(zip(self.ranges, values, strict=False)) | named
+        if given.keys() != self.ranges.keys() or len(values) + len(named) != len(given):
+            example = ",".join(map(format_number, self.typical.values()))
+            raise ValueError(
+                f"{self.name} takes {self.describe_ranges()}, as in '{self.name}:{example}'"
+            )
+        params = {name: float(given[name]) for name in self.ranges}
+        for name, (low, high) in self.ranges.items():
+            if not low <= params[name] <= high:
+                raise ValueError(
+                    f"{self.name} takes {self.describe_ranges()}; got {name} = {given[name]}"
+                )
+        member = self.build(params)
+        member.name, member.family = self.name, self
+        return member
+
+    def named(self, name: str) -> "Family":
+        """Return the same family under another name."""
+        return replace(self, name=name)
+
+    @property
+    def typical(self) -> dict[str, float]:
+        """Values inside the ranges, for examples and pictures."""
+        return typical_values(self.ranges)
+
+    def describe_ranges(self) -> str:
+        """Write the ranges as text."""
+        return ", ".join(
+            f"{name} in [{format_number(low)}, {format_number(high)}]"
+            for name, (low, high) in self.ranges.items()
+        )
+
+    def __repr__(self) -> str:
+        return f"<t-norm family {self.name}: {self.describe_ranges()}>"
+
+
+def typical_values(ranges: Mapping[str, tuple[float, float]]) -> dict[str, float]:
+    """Return a value inside each range."""
+    return {name: _inside(low, high) for name, (low, high) in ranges.items()}
+
+
+def _inside(low: float, high: float) -> float:
+    if low < 2 < high:
+        return 2.0
+    middle = (low + high) / 2
+    return {math.inf: low + 1, -math.inf: high - 1}.get(middle, middle)

@@ -1,0 +1,74 @@
+"""Additive generators: T(a, b) = f⁽⁻¹⁾(f(a) + f(b))."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array
+from lattice_am.tnorms.expression import Expression, parse
+
+_FLOAT_BITS = 63
+
+
+@dataclass(frozen=True)
+class Generator:
+    """A continuous, strictly decreasing f on [0, 1] with f(1) = 0.
+
+    >>> from lattice_am import tnorms
+    >>> f = tnorms.get("lukasiewicz").generator
+    >>> float(f(0.25)), float(f.inverse(2.0)), f.is_strict
+    (0.75, 0.0, False)
+
+    Attributes:
+        formula: f, in `t`.
+        inverse_formula: Its inverse, in `u`, if one is known.
+        values: The values of the parameters that both formulas take.
+    """
+
+    formula: Expression
+    inverse_formula: Expression | None
+    values: tuple[float, ...]
+
+    @classmethod
+    def of(cls, formula: str, inverse: str | None, params: Mapping[str, float]) -> "Generator":
+        """Make a generator from the text of f(t) and of its inverse."""
+        names = tuple(params)
+        inverse_formula = parse(inverse, "u", names) if inverse else None
+        return cls(parse(formula, "t", names), inverse_formula, tuple(params.values()))
+
+    def __call__(self, t: Any) -> Array:
+        """Return f(t)."""
+        points = INTERVAL.convert(INTERVAL.validate(t, "t"), np.dtype(np.float64))
+        values = self.formula(points, *self.values)
+        # Limits such as 0/0 and ∞/∞ at the ends.
+        ends = np.where(points == 1, 0.0, np.where(points == 0, np.inf, np.nan))
+        result: Array = np.where(np.isnan(values) | (points == 1), ends, values)[()]
+        return result
+
+    def inverse(self, u: Any) -> Array:
+        """Return the pseudo-inverse: f⁻¹(u), or 0 from u = f(0) on."""
+        distance = np.asarray(u, np.float64)
+        if not (distance >= 0).all():
+            raise ValueError("the inverse of a generator is defined for u ≥ 0")
+        if self.inverse_formula is None:
+            t = self._bisect(distance)
+        else:
+            t = np.clip(np.nan_to_num(self.inverse_formula(distance, *self.values)), 0.0, 1.0)
+        result: Array = np.where(distance >= self(0.0), 0.0, np.where(distance == 0, 1.0, t))[()]
+        return result
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether f(0) = ∞. If not, the t-norm is nilpotent."""
+        return bool(np.isinf(self(0.0)))
+
+    def _bisect(self, u: Array) -> Array:
+        low, high = np.zeros(u.shape, np.int64), np.ones(u.shape).view(np.int64)
+        for _ in range(_FLOAT_BITS):
+            middle = np.asarray(low + (high - low) // 2)
+            is_low = self(middle.view(np.float64)) >= u
+            low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+        return low.view(np.float64)

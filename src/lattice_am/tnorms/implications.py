@@ -1,0 +1,100 @@
+"""Fuzzy implications: the three usual constructions, and the nine usual names.
+
+An implication falls with its first argument, rises with its second, and is classical at the
+corners. A QL-operation need not be one; `laws.check` tells.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lattice_am.arrays import Array
+from lattice_am.tnorms import making, registry
+from lattice_am.tnorms.base import TNorm
+from lattice_am.tnorms.negations import Negation, on_unit_interval, standard
+
+
+@dataclass(frozen=True)
+class Implication:
+    """An implication I(a, b), from a broadcasting formula on float64 arrays.
+
+    >>> float(get("reichenbach")(0.5, 0.5))
+    0.75
+    """
+
+    name: str
+    formula: Callable[[Array, Array], Array] = field(compare=False, repr=False)
+
+    def __call__(self, a: Any, b: Any) -> Array:
+        """Return I(a, b)."""
+        return on_unit_interval(self.formula, a, b)
+
+
+def r_implication(tnorm: TNorm | str) -> Implication:
+    """Return the residuum of a t-norm."""
+    t = making.get(tnorm)
+    return Implication(f"R({t.spec})", t.residuum)
+
+
+def sn_implication(tnorm: TNorm | str, negation: Negation = standard) -> Implication:
+    """Return S(N(a), b), where S is the t-conorm of `tnorm`."""
+    t = making.get(tnorm)
+    return Implication(f"SN({t.spec}, {negation.name})", partial(_material, t, negation))
+
+
+def ql_implication(
+    tnorm: TNorm | str, negation: Negation = standard, conorm_of: TNorm | str | None = None
+) -> Implication:
+    """Return S(N(a), T(a, b)), where S is the t-conorm of `conorm_of`, by default of T itself."""
+    t, s = making.get(tnorm), making.get(conorm_of or tnorm)
+    name = f"QL({t.spec}, {negation.name}, {s.spec})"
+    return Implication(name, partial(_quantum, t, s, negation))
+
+
+def _material(s: TNorm, negation: Negation, a: Array, b: Array) -> Array:
+    return s.conorm(negation(a), b)
+
+
+def _quantum(t: TNorm, s: TNorm, negation: Negation, a: Array, b: Array) -> Array:
+    return _material(s, negation, a, t(a, b))
+
+
+def _rescher(a: Array, b: Array) -> Array:
+    return np.where(a <= b, 1.0, 0.0)
+
+
+def _yager(a: Array, b: Array) -> Array:
+    return np.asarray(b**a)
+
+
+def _weber(a: Array, b: Array) -> Array:
+    return np.where(a < 1, 1.0, b)
+
+
+_NAMED = {
+    "lukasiewicz": r_implication("lukasiewicz").formula,
+    "godel": r_implication("minimum").formula,
+    "goguen": r_implication("product").formula,
+    "reichenbach": sn_implication("product").formula,
+    "kleene-dienes": sn_implication("minimum").formula,
+    "rescher": _rescher,
+    "yager": _yager,
+    "weber": _weber,
+    "fodor": r_implication("nilpotent-minimum").formula,
+}
+
+
+def names() -> list[str]:
+    """List the named implications."""
+    return list(_NAMED)
+
+
+def get(name: str) -> Implication:
+    """Return a named implication."""
+    for known, formula in _NAMED.items():
+        if registry.normalise(known) == registry.normalise(name):
+            return Implication(known, formula)
+    raise ValueError(f"no implication is named {name!r}; the names are {', '.join(_NAMED)}")

@@ -1,0 +1,151 @@
+"""The ways to get a t-norm: by spec, formula, generator, function, ordinal sum or family."""
+
+import json
+import numbers
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from lattice_am.tnorms import registry
+from lattice_am.tnorms.base import TNorm
+from lattice_am.tnorms.expression import Expression, parse
+from lattice_am.tnorms.families import Family, typical_values
+from lattice_am.tnorms.function import FunctionTNorm
+from lattice_am.tnorms.operators import Formula
+from lattice_am.tnorms.ordinal import OrdinalSum, Summand
+from lattice_am.tnorms.written import FormulaTNorm, GeneratedTNorm
+
+_LOOKS_LIKE_A_NAME = re.compile(r"[\w .-]*")
+
+
+def get(spec: TNorm | str) -> TNorm:
+    """Return the t-norm that a spec names; a t-norm is returned as it is.
+
+    A spec is a name (`"product"`), a member of a family (`"frank:2"`), a formula (`"a*b"`, or with
+    parameters `"formula:a*b/max(a,b,p); p=0.5"`), or `"generator:(1-t)/t"`.
+    """
+    if isinstance(spec, TNorm):
+        return spec
+    if isinstance(spec, Family):
+        return spec()
+    if not isinstance(spec, str):
+        hint = "; wrap a function in tnorms.from_function" if callable(spec) else ""
+        raise TypeError(f"expected a t-norm or a spec such as 'product', not {spec!r}{hint}")
+    head, _, rest = spec.partition(":")
+    match registry.normalise(head):
+        case "formula":
+            return from_formula(rest.split(";")[0], **_assignments(rest))
+        case "generator":
+            return from_generator(rest.split(";")[0], **_assignments(rest))
+        case "ordinal-sum":
+            return ordinal_sum(json.loads(rest))
+        case name if _LOOKS_LIKE_A_NAME.fullmatch(name):
+            return registry.by_name(spec)
+    return get(f"formula:{spec}")
+
+
+def _assignments(text: str) -> dict[str, float]:
+    pairs = (part.partition("=") for part in text.split(";")[1:] if part.strip())
+    try:
+        return {name.strip(): float(value) for name, _, value in pairs}
+    except ValueError:
+        raise ValueError(
+            f"give parameters after the formula, as in '...; p=2'; got {text!r}"
+        ) from None
+
+
+def _read(formula: Any, variables: str, params: Mapping[str, Any]) -> Expression:
+    if not isinstance(formula, str):
+        from lattice_am.tnorms import symbolic
+
+        formula = symbolic.to_text(formula)
+    return parse(formula, variables, list(params))
+
+
+def from_formula(formula: Any, /, **params: float) -> TNorm:
+    """Make a t-norm from T(a, b), as text or as a SymPy expression, with named parameters.
+
+    SymPy looks for the residuum and the generator when they are first needed. Without a closed
+    form, the residuum is found by compiled bisection.
+
+    >>> einstein = from_formula("a*b / (2 - a - b + a*b)")
+    >>> float(einstein(0.5, 0.5))
+    0.2
+    """
+    return FormulaTNorm(_read(formula, "ab", params), params)
+
+
+def from_generator(generator: Any, /, **params: float) -> TNorm:
+    """Make a t-norm from an additive generator f(t), strict or nilpotent.
+
+    >>> float(from_generator("1 - t")(0.75, 0.5))
+    0.25
+    """
+    return GeneratedTNorm(_read(generator, "t", params), params)
+
+
+def from_function(f: Formula, residuum: Formula | None = None, **params: float) -> TNorm:
+    """Make a t-norm from a scalar Python function `f(a, b, *params)`.
+
+    Args:
+        f: The operation. Numba compiles it if it can; if not, it runs as Python, with a warning.
+        residuum: I(a, b), which is asked only for a > b. Without it, bisection finds the residuum.
+        **params: Values for the further arguments of both functions.
+    """
+    return FunctionTNorm(f, residuum, params)
+
+
+def ordinal_sum(*summands: Any) -> TNorm:
+    """Make the ordinal sum of `(low, high, tnorm)` triples, given one by one or as a list.
+
+    >>> t = ordinal_sum((0, 0.5, "product"), (0.5, 1, "lukasiewicz"))
+    >>> t([0.25, 0.25, 0.75], [0.25, 0.75, 0.875])
+    array([0.125, 0.25 , 0.625])
+    """
+    is_list = len(summands) == 1 and all(isinstance(item, tuple | list) for item in summands[0])
+    return OrdinalSum([_summand(item) for item in (summands[0] if is_list else summands)])
+
+
+def _summand(item: Any) -> Summand:
+    match item:
+        case (numbers.Real() as low, numbers.Real() as high, tnorm) | (
+            tnorm,
+            numbers.Real() as low,
+            numbers.Real() as high,
+        ):
+            return Summand(float(low), float(high), get(tnorm))
+    raise ValueError(f"a summand is (low, high, tnorm), such as (0, 0.5, 'product'); got {item!r}")
+
+
+def family(
+    name: str,
+    *,
+    formula: Any = None,
+    generator: Any = None,
+    function: Formula | None = None,
+    residuum: Formula | None = None,
+    params: Mapping[str, tuple[float, float]],
+) -> Family:
+    """Make a parametric family from a formula, a generator or a function. It compiles once.
+
+    Call it to get a member. After `register(family)`, `"name:2"` works wherever a spec does.
+
+    >>> power = family("power", generator="1 - t**p", params={"p": (0.1, 10)})
+    >>> power(2).spec
+    'power:2'
+    """
+    if sum(form is not None for form in (formula, generator, function)) != 1:
+        raise ValueError("give exactly one of formula, generator and function")
+    if residuum is not None and function is None:
+        raise ValueError("a residuum goes with a function; for a formula it is derived")
+    ranges = {key: (float(low), float(high)) for key, (low, high) in params.items()}
+    if not ranges or not all(low <= high for low, high in ranges.values()):
+        raise ValueError(f"params must give each parameter a range (low, high); got {params!r}")
+    typical = typical_values(ranges)
+    if function is not None:
+        prototype = from_function(function, residuum, **typical)
+    elif formula is not None:
+        prototype = from_formula(formula, **typical)
+    else:
+        prototype = from_generator(generator, **typical)
+    return Family(name, {key: ranges[key] for key in prototype.params}, prototype.rebuilt)

@@ -1,0 +1,66 @@
+"""Strong negations: decreasing involutions of [0, 1]."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array
+
+
+def on_unit_interval(formula: Callable[..., Array], *operands: Any) -> Array:
+    """Apply a float64 formula to floats or levels, and return the result in their dtype."""
+    arrays = [INTERVAL.validate(operand, "an operand") for operand in operands]
+    with np.errstate(all="ignore"):
+        result = formula(*(INTERVAL.convert(array, np.dtype(np.float64)) for array in arrays))
+    dtype = INTERVAL.common_dtype(*(array.dtype for array in arrays))
+    converted: Array = INTERVAL.convert(np.asarray(np.clip(result, 0, 1), np.float64), dtype)[()]
+    return converted
+
+
+@dataclass(frozen=True)
+class Negation:
+    """A negation N(a), which broadcasts.
+
+    >>> float(sugeno(2)(0.25))
+    0.5
+    """
+
+    name: str
+    formula: Callable[[Array], Array] = field(compare=False, repr=False)
+
+    def __call__(self, a: Any) -> Array:
+        """Return N(a)."""
+        return on_unit_interval(self.formula, a)
+
+
+def _sugeno(p: float, a: Array) -> Array:
+    return np.asarray((1 - a) / (1 - a + (1 + p) * a))
+
+
+def _yager(p: float, a: Array) -> Array:
+    power = p * np.log(a)
+    log_rest = np.where(power > -math.log(2), np.log(-np.expm1(power)), np.log1p(-np.exp(power)))
+    return np.asarray(np.exp(log_rest / p))
+
+
+def sugeno(p: float) -> Negation:
+    """Return N(a) = (1 − a) / (1 + p a), for p > −1."""
+    if not -1 < p < math.inf:
+        raise ValueError(f"Sugeno's negation needs a finite p > -1; got {p}")
+    return Negation(f"sugeno({float(p)})", partial(_sugeno, p))
+
+
+def yager(p: float) -> Negation:
+    """Return N(a) = (1 − aᵖ)^(1/p), for p > 0."""
+    if not 0 < p < math.inf:
+        raise ValueError(f"Yager's negation needs a finite p > 0; got {p}")
+    return Negation(f"yager({float(p)})", partial(_yager, p))
+
+
+#: N(a) = 1 − a.
+standard = Negation("standard", partial(np.subtract, 1.0))

@@ -1,0 +1,143 @@
+"""From a t-norm's formulas to operators that are safe to the last bit.
+
+Stored patterns are fixed points only if, *as computed*, T(1, a) = a and T(I(a, b), a) ≤ b. Textbook
+formulas miss both by a rounding error, and the wrappers here mend that once for every t-norm.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from lattice_am.algebra.axioms import TOLERANCE
+from lattice_am.kernels.rounding import BISECT, edge_search
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
+
+#: A function of two numbers, and then of its family's parameters.
+Formula: TypeAlias = Callable[..., Scalar]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A t-norm with its residuum, or a t-conorm with its coimplication, ready for kernels."""
+
+    operation: Operator
+    residuum: Operator
+
+    @classmethod
+    def exact(cls, operation: Formula, residuum: Formula) -> Self:
+        """Take formulas that keep their arguments' type and need no mending."""
+        return cls(spread(operation), spread(residuum))
+
+    @classmethod
+    def settled(
+        cls, operation: Operator, guess: Operator | None, *, dual: bool = False, mend: bool = True
+    ) -> Self:
+        """Take a guarded operation and an estimate of its residuum, or else bisect for that.
+
+        Without `mend` the estimate is moved by rounding errors only, so that a wrong formula stays
+        wrong for `laws` to find.
+        """
+        return cls(operation, _settle(operation, guess, -1.0 if dual else 1.0, mend))
+
+    def mirrored(self) -> "Pair":
+        """Return the t-conorm and coimplication of this t-norm."""
+        return Pair.settled(_conorm(self.operation), _coimplication(self.residuum), dual=True)
+
+
+def spread(formula: Formula) -> Operator:
+    """Pass a formula its parameters one by one."""
+
+    def spread(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return formula(a, b, *p)
+
+    return spread
+
+
+def widened(operator: Operator) -> Operator:
+    """Evaluate an operator in float64, whatever the width of its arguments."""
+
+    def widened(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return like(a, operator(np.float64(a), np.float64(b), p))
+
+    return widened
+
+
+def guarded(operator: Operator, *, is_symmetric: bool = True) -> Operator:
+    """Hold an operator to the boundary conditions where rounding or 0/0 takes it off them.
+
+    A larger miss is left alone: it is a slip in the formula, and `laws` must see it. A
+    symmetric formula gets its greater argument first, so that it is symmetric to the last bit.
+    """
+
+    def guarded(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        x, y = np.float64(a), np.float64(b)
+        if is_symmetric:
+            x, y = max(x, y), min(x, y)
+        t, low = np.float64(operator(x, y, p)), min(x, y)
+        miss = abs(t - low)
+        on_boundary = (low == 0) | (max(x, y) == 1)
+        if (on_boundary | (t > low)) & (not (miss > TOLERANCE) & (miss < math.inf)):
+            t = low
+        # Tiny arguments can underflow to 0/0, and there every t-norm is tiny too.
+        if ((t < 0) & (t > -TOLERANCE)) | ((t != t) & (low < TOLERANCE)):
+            t = np.float64(0)
+        return like(a, t)
+
+    return guarded
+
+
+def _settle(operation: Operator, guess: Operator | None, sign: float, mend: bool) -> Operator:
+    top = max(sign, 0.0)
+    estimate = guess or _constant(top)
+    first_step = 1 if guess else BISECT
+
+    def holds(z: Scalar, a: Scalar, b: Scalar, p: Parameters) -> bool:
+        return not sign * operation(z, a, p) > sign * b
+
+    search = edge_search(holds)
+
+    def residuum(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        if sign * a <= sign * b:
+            return like(a, top)
+        if a == top:
+            return b
+        z = estimate(a, b, p)
+        z = like(a, min(max(z, 0.0), 1.0) if z == z else top)
+        if sign * z < sign * b and (mend or abs(z - b) <= TOLERANCE):
+            return b
+        if holds(z, a, b, p):
+            return z
+        safe = search(z, a, b, p, first_step)
+        is_rounding = min(abs(z - safe), abs(operation(z, a, p) - b)) <= TOLERANCE
+        return safe if mend or is_rounding else z
+
+    return residuum
+
+
+def _constant(value: float) -> Operator:
+    def constant(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return value
+
+    return constant
+
+
+def _conorm(operation: Operator) -> Operator:
+    def conorm(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        x, y = 1.0 - np.float64(a), 1.0 - np.float64(b)
+        t = operation(x, y, p)
+        # 1 − (1 − a) is not a, so where T returns an argument, S returns that argument itself.
+        return max(a, b) if t == min(x, y) else max(a, b, like(a, 1.0 - t))
+
+    return conorm
+
+
+def _coimplication(residuum: Operator) -> Operator:
+    def coimplication(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        y = 1.0 - np.float64(b)
+        z = residuum(1.0 - np.float64(a), y, p)
+        return b if z == y else like(a, 1.0 - z)
+
+    return coimplication

@@ -1,0 +1,99 @@
+"""Ordinal sums: other t-norms scaled into squares along the diagonal, and the minimum elsewhere."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+from lattice_am.tnorms.base import Operators, TNorm
+from lattice_am.tnorms.generator import Generator
+from lattice_am.tnorms.operators import Pair, widened
+
+#: The most summands, nested ones included; each is a level of nested calls to compile.
+MAX_SUMMANDS = 32
+
+
+class Summand(NamedTuple):
+    """A t-norm on the square [low, high]²."""
+
+    low: float
+    high: float
+    tnorm: TNorm
+
+
+def _least(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return min(a, b)
+
+
+def _within(inner: Operator, elsewhere: Operator, *, is_residuum: bool) -> Operator:
+    """Apply `inner` in one square. The parameters are (low, high, its own, the other squares')."""
+
+    def within(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        low, high = p[0], p[1]
+        if min(a, b) < low or max(a, b) >= high:
+            return elsewhere(a, b, p[3])
+        width = high - low
+        value = low + width * inner((a - low) / width, (b - low) / width, p[2])
+        return value if is_residuum else min(value, a, b)
+
+    return within
+
+
+class OrdinalSum(TNorm):
+    """The ordinal sum of t-norms on intervals that do not overlap."""
+
+    def __init__(self, summands: Sequence[Summand]) -> None:
+        self.summands = tuple(sorted(summands, key=lambda summand: summand.low))
+        self.size: int = sum(1 + getattr(s.tnorm, "size", 0) for s in self.summands)
+        if not 0 < self.size <= MAX_SUMMANDS:
+            raise ValueError(f"an ordinal sum takes 1 to {MAX_SUMMANDS} summands; got {self.size}")
+        for low, high, _ in self.summands:
+            if not 0 <= low < high <= 1:
+                raise ValueError(f"a summand needs 0 ≤ low < high ≤ 1; got [{low}, {high}]")
+        for first, second in pairwise(self.summands):
+            if first.high > second.low:
+                raise ValueError(f"the intervals {first[:2]} and {second[:2]} overlap")
+        self.is_verified = all(summand.tnorm.is_verified for summand in self.summands)
+        self.is_residuated = all(summand.tnorm.is_residuated for summand in self.summands)
+
+    def build_operators(self) -> Operators:
+        # For a > b, which is all that a residuum is asked, min(a, b) is Gödel's implication too.
+        operation: Operator = _least
+        residuum = operation
+        parameters: Parameters = ()
+        for low, high, tnorm in self.summands:
+            inner = tnorm.operators
+            operation = _within(inner.floats.operation, operation, is_residuum=False)
+            residuum = _within(inner.floats.residuum, residuum, is_residuum=True)
+            parameters = (np.float64(low), np.float64(high), inner.parameters, parameters)
+        pair = Pair.settled(widened(operation), widened(residuum), mend=self.is_verified)
+        is_compilable = all(summand.tnorm.operators.is_compilable for summand in self.summands)
+        return Operators(pair, pair.mirrored(), None, parameters, is_compilable)
+
+    @property
+    def generator(self) -> Generator | None:
+        low, high, tnorm = self.summands[0]
+        return tnorm.generator if (low, high) == (0, 1) else None
+
+    @property
+    def is_continuous(self) -> bool:
+        return all(summand.tnorm.is_continuous for summand in self.summands)
+
+    @property
+    def latex(self) -> str:
+        terms = (
+            rf"\langle {s.low}, {s.high}, T_{{{i}}} \rangle" for i, s in enumerate(self.summands, 1)
+        )
+        return rf"({', '.join(terms)})"
+
+    def identity(self) -> tuple[Any, ...]:
+        return "ordinal-sum", *((low, high, t.identity()) for low, high, t in self.summands)
+
+    def _anonymous_spec(self) -> str:
+        return f"ordinal-sum:{json.dumps([[low, high, t.spec] for low, high, t in self.summands])}"
+
+    def __repr__(self) -> str:
+        return f"tnorms.ordinal_sum({', '.join(repr(tuple(s)) for s in self.summands)})"

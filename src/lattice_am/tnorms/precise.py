@@ -1,0 +1,109 @@
+"""Tools for writing a family once, accurately at both ends of [0, 1].
+
+Near 1 a float cannot hold its distance from 1, and for Yager's family at p = 0.01 a distance of
+1e-20 still counts as 0.63. So the formulas here take and return a `Degree`: a value with its
+complement, of which the smaller is accurate. The t-conorm is then the same formula with the two
+exchanged.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
+from lattice_am.tnorms.base import Operators
+from lattice_am.tnorms.operators import Pair
+
+#: A value x and 1 − x.
+Degree: TypeAlias = tuple[Scalar, Scalar]
+#: `f(a, b, p)`, for 1 > a ≥ b > 0 if it is a t-norm and for 1 > a > b ≥ 0 if it is a residuum.
+PreciseFormula: TypeAlias = Callable[[Degree, Degree, Scalar], Degree]
+
+
+def gap(a: Degree, b: Degree) -> Scalar:
+    """Return a − b."""
+    return a[0] - b[0] if b[0] < 0.5 else b[1] - a[1]
+
+
+def log_of(a: Degree) -> Scalar:
+    """Return log a."""
+    return np.log(a[0]) if a[0] < 0.5 else np.log1p(-a[1])
+
+
+def from_log(x: Scalar) -> Degree:
+    """Return the degree whose logarithm is x."""
+    return np.exp(x), -np.expm1(x)
+
+
+def log_ratio(small: Scalar, large: Scalar, difference: Scalar) -> Scalar:
+    """Return log(small / large), given large − small."""
+    return np.log1p(-difference / large) if difference < small else np.log(small) - np.log(large)
+
+
+def log_one_minus_exp(x: Scalar) -> Scalar:
+    """Return log(1 − eˣ), for x ≤ 0."""
+    return np.log(-np.expm1(x)) if x > -0.7 else np.log1p(-np.exp(x))
+
+
+def power_operators(
+    log_quotient: Callable[[Degree, Degree], Scalar], stretch: Callable[[Degree, Scalar], Degree]
+) -> Operators:
+    """Return the operators of the family whose generator is g(t)ᵖ.
+
+    The powers overflow, so it works with g(T) = g(b) · (1 ± (g(a) / g(b))ᵖ)^(1/p).
+
+    Args:
+        log_quotient: log(g(a) / g(b)).
+        stretch: From b and x, the degree at which g is g(b) · eˣ.
+    """
+
+    def operation(a: Degree, b: Degree, p: Scalar) -> Degree:
+        return stretch(b, np.log1p(np.exp(p * log_quotient(a, b))) / p)
+
+    def residuum(a: Degree, b: Degree, p: Scalar) -> Degree:
+        return stretch(b, log_one_minus_exp(p * log_quotient(a, b)) / p)
+
+    return precise_operators(operation, residuum)
+
+
+def precise_operators(operation: PreciseFormula, residuum: PreciseFormula) -> Operators:
+    """Return a family's four operators, with the boundary conditions exact."""
+    return Operators(
+        Pair.settled(_t_norm(operation), _side(residuum, dual=False)),
+        Pair.settled(_t_conorm(operation), _side(residuum, dual=True), dual=True),
+    )
+
+
+def _side(formula: PreciseFormula, *, dual: bool) -> Operator:
+    def side(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        x, y = np.float64(a), np.float64(b)
+        if dual:
+            return like(a, formula((1.0 - x, x), (1.0 - y, y), p[0])[1])
+        return like(a, formula((x, 1.0 - x), (y, 1.0 - y), p[0])[0])
+
+    return side
+
+
+def _t_norm(formula: PreciseFormula) -> Operator:
+    inside = _side(formula, dual=False)
+
+    def t_norm(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        high, low = max(a, b), min(a, b)
+        if (high == 1) | (low == 0):
+            return low
+        return min(low, max(like(a, 0), inside(high, low, p)))
+
+    return t_norm
+
+
+def _t_conorm(formula: PreciseFormula) -> Operator:
+    inside = _side(formula, dual=True)
+
+    def t_conorm(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        high, low = max(a, b), min(a, b)
+        if (high == 1) | (low == 0):
+            return high
+        return max(high, min(like(a, 1), inside(low, high, p)))
+
+    return t_conorm

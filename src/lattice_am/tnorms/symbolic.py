@@ -1,0 +1,139 @@
+"""Between formulas and SymPy, with a time limit on what SymPy attempts.
+
+SymPy is slow to import, so nothing imports this module until it is needed.
+"""
+
+import ast
+import operator
+import sys
+import time
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+import sympy
+from sympy.printing.str import StrPrinter
+
+from lattice_am.tnorms.expression import Expression, parse
+
+#: Seconds that SymPy may spend on one derivation or proof.
+TIME_LIMIT = 5.0
+# Exact numbers beyond this become floats, since a power of big integers cannot be interrupted.
+_LARGEST_EXACT = 10**4
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Not: sympy.Not,
+    ast.Lt: sympy.Lt,
+    ast.LtE: sympy.Le,
+    ast.Gt: sympy.Gt,
+    ast.GtE: sympy.Ge,
+    ast.Eq: sympy.Eq,
+    ast.NotEq: sympy.Ne,
+    ast.And: sympy.And,
+    ast.Or: sympy.Or,
+}
+_NAMES: dict[str, Any] = {
+    "min": sympy.Min,
+    "max": sympy.Max,
+    "abs": sympy.Abs,
+    "e": sympy.E,
+    "expm1": lambda x: sympy.exp(x) - 1,
+    "log1p": lambda x: sympy.log(1 + x),
+    "log2": lambda x: sympy.log(x, 2),
+    "log10": lambda x: sympy.log(x, 10),
+}
+
+
+def symbol(name: str) -> Any:
+    """Return the symbol of a name: positive for a variable, and real for a parameter."""
+    return sympy.Symbol(name, **{"positive" if name in ("a", "b", "t", "u") else "real": True})
+
+
+def to_sympy(expression: Expression) -> Any:
+    """Return a formula as a SymPy expression."""
+
+    def convert(node: ast.AST) -> Any:
+        match node:
+            case ast.Constant(value):
+                result = sympy.Rational(repr(value))
+            case ast.Name(name):
+                is_own = name in expression.names
+                return symbol(name) if is_own else _NAMES.get(name) or getattr(sympy, name)
+            case ast.UnaryOp(op, operand):
+                result = _OPERATORS[type(op)](convert(operand))
+            case ast.BinOp(left, op, right):
+                result = _OPERATORS[type(op)](convert(left), convert(right))
+            case ast.BoolOp(op, parts):
+                result = _OPERATORS[type(op)](*map(convert, parts))
+            case ast.Compare(left, ops, rest):
+                links = zip(ops, pairwise(map(convert, (left, *rest))), strict=True)
+                result = sympy.And(*(_OPERATORS[type(op)](*sides) for op, sides in links))
+            case ast.IfExp(test, body, other):
+                result = sympy.Piecewise((convert(body), convert(test)), (convert(other), True))
+            case ast.Call(function, arguments):
+                result = convert(function)(*map(convert, arguments))
+        large = [r for r in result.atoms(sympy.Rational) if max(abs(r.p), r.q) > _LARGEST_EXACT]
+        return result.xreplace({r: sympy.Float(r, 17) for r in large})
+
+    return convert(expression.tree)
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Float(self, number: Any) -> str:  # noqa: N802
+        # SymPy would print 15 digits, and a float has 17.
+        return repr(float(number))
+
+    def _print_Relational(self, relation: Any) -> str:  # noqa: N802
+        return f"({self._print(relation.lhs)} {relation.rel_op} {self._print(relation.rhs)})"
+
+
+def to_text(expression: Any) -> str:
+    """Write a SymPy expression as text that `expression.parse` reads."""
+    if not isinstance(expression, sympy.Basic):
+        raise TypeError(f"a formula is text or a SymPy expression, not {type(expression).__name__}")
+    return str(_Printer().doprint(expression))
+
+
+def derivative(expression: Expression) -> Expression:
+    """Differentiate a formula in its first variable."""
+    variable, *parameters = expression.names
+    form = to_sympy(expression).rewrite(sympy.Piecewise).diff(symbol(variable))
+    return parse(to_text(form), variable, parameters)
+
+
+def latex(expression: Expression) -> str:
+    """Write a formula in LaTeX."""
+    return str(sympy.latex(to_sympy(expression)))
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, which SymPy would catch."""
+
+
+def attempt(search: Callable[[], Iterable[Any]]) -> list[Any]:
+    """Return what a symbolic search yields before it ends, gives up or runs out of time."""
+    deadline = time.monotonic() + TIME_LIMIT
+
+    # A profile hook can stop pure Python in any thread and on any platform, as a signal cannot.
+    def watch(_frame: Any, event: str, _argument: Any) -> None:
+        if event == "call" and time.monotonic() > deadline:
+            raise _OutOfTime
+
+    found, previous = [], sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        for result in search():
+            found.append(result)
+    except (_OutOfTime, Exception):
+        # SymPy gives up with many kinds of exception, and whatever it finds is checked anyway.
+        pass
+    finally:
+        sys.setprofile(previous if callable(previous) else None)
+    return found
