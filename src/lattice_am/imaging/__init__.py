@@ -1,0 +1,42 @@
+"""Image files, noise models, error measures and saliency."""
+
+from lattice_am.imaging.collection import prepare, read_all
+from lattice_am.imaging.measures import exact_recall_rate, nmse, psnr, rnmse, ssim
+from lattice_am.imaging.noise import (
+    NOISES,
+    change_background,
+    gaussian,
+    occlude,
+    pepper,
+    salt,
+    salt_and_pepper,
+    speckle,
+)
+from lattice_am.imaging.reading import read, read_frames
+from lattice_am.imaging.salience import SALIENCY_METHODS, saliency
+from lattice_am.imaging.samples import sample_images
+from lattice_am.imaging.writing import write
+
+__all__ = [
+    "NOISES",
+    "SALIENCY_METHODS",
+    "change_background",
+    "exact_recall_rate",
+    "gaussian",
+    "nmse",
+    "occlude",
+    "pepper",
+    "prepare",
+    "psnr",
+    "read",
+    "read_all",
+    "read_frames",
+    "rnmse",
+    "saliency",
+    "salt",
+    "salt_and_pepper",
+    "sample_images",
+    "speckle",
+    "ssim",
+    "write",
+]

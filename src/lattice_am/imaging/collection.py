@@ -1,0 +1,135 @@
+"""Files, folders and arrays, brought to one size, one number of channels and one depth."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from natsort import natsorted, ns
+from PIL import Image
+
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array, Mask, Shape, has_channels
+from lattice_am.errors import TooLargeError
+from lattice_am.imaging.reading import MAX_PIXELS, read_frames
+from lattice_am.imaging.values import as_image, from_floats, to_floats
+from lattice_am.imaging.writing import SUFFIXES
+
+_IMAGE_SUFFIXES = {
+    *SUFFIXES,
+    *(".apng", ".jpe", ".jfif", ".pbm", ".gif", ".avif", ".jp2", ".tga", ".pcx", ".heic", ".heif"),
+}
+_NAMED_AT_MOST = 4
+_LANCZOS_REACH = 3
+# ITU-R BT.601, as in Pillow's convert("L").
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+def find(paths: Iterable[str | Path]) -> list[Path]:
+    """List image files: each file as given, and each folder's own in natural order.
+
+    In a folder, hidden files and files without an image's suffix are passed over.
+    """
+    found = []
+    for path in map(Path, paths):
+        if not path.is_dir():
+            found.append(path)
+            continue
+        names = sorted(
+            file.name
+            for file in path.iterdir()
+            if file.suffix.lower() in _IMAGE_SUFFIXES and file.name[0] != "." and not file.is_dir()
+        )
+        if not names:
+            raise ValueError(f"the folder {path} holds no images; subfolders are not searched")
+        found += [path / name for name in natsorted(names, alg=ns.IGNORECASE | ns.PATH)]
+    return found
+
+
+def read_all(
+    paths: str | Path | Iterable[str | Path],
+    size: tuple[int, int] | None = None,
+    *,
+    colour: bool | None = None,
+) -> dict[str, Array]:
+    """Read files and folders into images of one shape and dtype, by name.
+
+    Every frame of a file is an image, and so is each of a `.npy` stack. Gray joins colour as
+    colour, and 8 bits join 16 as 16, so that nothing is lost.
+
+    Args:
+        paths: Files and folders.
+        size: The (rows, columns) to resize to. Without it, all must have one size.
+        colour: Whether to make them all colour or all gray; by default, colour if any is.
+    """
+    images = {}
+    for path in find([paths] if isinstance(paths, str | Path) else paths):
+        frames = [image for frame in read_frames(path) for image in _unstack(frame)]
+        for index, frame in enumerate(frames):
+            name = f"{path}[{index}]" if len(frames) > 1 else str(path)
+            image = as_image(frame, name)
+            images[name] = prepare(image, size + image.shape[2:]) if size else image
+    if not images:
+        raise ValueError("no images were given")
+    _require_one_size(images)
+    dtype = INTERVAL.common_dtype(*(image.dtype for image in images.values()))
+    is_colour = any(image.ndim == 3 for image in images.values()) if colour is None else colour
+    return {
+        name: prepare(INTERVAL.convert(image, dtype), image.shape[:2] + (3,) * is_colour)
+        for name, image in images.items()
+    }
+
+
+def _unstack(array: Array) -> list[Array]:
+    return list(array) if array.ndim > 2 and not has_channels(array.shape) else [array]
+
+
+def _require_one_size(images: dict[str, Array]) -> None:
+    first_of_size: dict[Shape, str] = {}
+    for name, image in images.items():
+        first_of_size.setdefault(image.shape[:2], name)
+    if len(first_of_size) > 1:
+        sizes = [f"{name} is {width}x{height}" for (height, width), name in first_of_size.items()]
+        height, width = next(iter(first_of_size))
+        raise ValueError(
+            f"the images differ in size: {', '.join(sizes[:_NAMED_AT_MOST])}; resize them with "
+            f"--size {width}x{height}"
+        )
+
+
+def prepare(image: Any, shape: Shape) -> Array:
+    """Return an image in `shape`, `(rows, columns)` or `(rows, columns, 3)`, and its own dtype.
+
+    Resizing is Lanczos's, and stretches. Gray is repeated to make colour; luma makes gray.
+    """
+    pixels = as_image(image)
+    if min(shape) < 1:
+        raise ValueError(f"an image cannot have the shape {shape}")
+    if shape[0] * shape[1] > MAX_PIXELS:
+        raise TooLargeError(f"an image may have {MAX_PIXELS:,} pixels; {shape[:2]} is more")
+    if pixels.shape[:2] != shape[:2]:
+        planes = np.atleast_3d(to_floats(pixels)).astype(np.float32).transpose(2, 0, 1)
+        resized = [
+            Image.fromarray(p).resize((shape[1], shape[0]), Image.Resampling.LANCZOS)
+            for p in planes
+        ]
+        pixels = as_image(from_floats(np.dstack([np.asarray(p) for p in resized]), pixels.dtype))
+    if pixels.ndim > len(shape):
+        return from_floats(to_floats(pixels) @ _LUMA, pixels.dtype)
+    return np.dstack([pixels] * 3) if pixels.ndim < len(shape) else pixels
+
+
+def prepare_mask(mask: Any, cue_size: Shape, size: Shape) -> Mask:
+    """Return where a cue is known once it is resized, from a picture that is white where it is."""
+    known: Mask = np.atleast_3d(to_floats(as_image(mask, "the mask"))).mean(axis=2) >= 0.5
+    if known.shape not in (cue_size, size):
+        raise ValueError(f"the mask has shape {known.shape}, but the cue has {cue_size}")
+    if known.shape == size:
+        return known
+    from scipy.ndimage import minimum_filter
+
+    # A resized pixel is known only if every pixel that the filter mixes into it is.
+    scales = np.divide(cue_size, size)
+    reach = np.ceil(_LANCZOS_REACH * np.maximum(scales, 1)).astype(int)
+    centres = (((np.arange(n) + 0.5) * s).astype(int) for n, s in zip(size, scales, strict=True))
+    return np.asarray(minimum_filter(known, 2 * reach + 1, mode="nearest")[np.ix_(*centres)])

@@ -1,0 +1,148 @@
+"""Ways to damage an image. Each returns a new image of the same dtype.
+
+`seed` is anything that `numpy.random.default_rng` takes. The default levels of the first five are
+those of the SCAFIM paper; they treat each channel of a pixel separately.
+"""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array
+from lattice_am.imaging.values import from_floats, to_floats
+
+
+def _require(name: str, value: float, most: float = 1.0) -> None:
+    if not (0 <= value <= most and math.isfinite(value)):
+        raise ValueError(f"the {name} must lie in [0, {most:g}]; got {value}")
+
+
+def _random_noise(image: Any, mode: str, seed: Any, **level: float) -> Array:
+    from skimage.util import random_noise
+
+    pixels = INTERVAL.validate(image, "the image")
+    noisy = random_noise(to_floats(pixels), mode, np.random.default_rng(seed), **level)
+    return from_floats(noisy, pixels.dtype)
+
+
+def pepper(image: Any, probability: float = 0.3, *, seed: Any = None) -> Array:
+    """Make each value black with this probability."""
+    _require("probability", probability)
+    return _random_noise(image, "pepper", seed, amount=probability)
+
+
+def salt(image: Any, probability: float = 0.01, *, seed: Any = None) -> Array:
+    """Make each value white with this probability."""
+    _require("probability", probability)
+    return _random_noise(image, "salt", seed, amount=probability)
+
+
+def salt_and_pepper(image: Any, probability: float = 0.05, *, seed: Any = None) -> Array:
+    """With this probability make each value black or white, with equal chances."""
+    _require("probability", probability)
+    return _random_noise(image, "s&p", seed, amount=probability)
+
+
+def gaussian(image: Any, variance: float = 0.01, *, seed: Any = None) -> Array:
+    """Add Gaussian noise of mean 0, and clip to [0, 1]."""
+    _require("variance", variance, math.inf)
+    return _random_noise(image, "gaussian", seed, var=variance)
+
+
+def speckle(image: Any, variance: float = 0.04, *, seed: Any = None) -> Array:
+    """Multiply by Gaussian noise of mean 1, and clip to [0, 1]."""
+    _require("variance", variance, math.inf)
+    return _random_noise(image, "speckle", seed, var=variance)
+
+
+def _picture(image: Any) -> Array:
+    pixels = INTERVAL.validate(image, "the image")
+    if pixels.ndim not in (2, 3):
+        raise ValueError(f"the image must have rows and columns; got shape {pixels.shape}")
+    return pixels.copy()
+
+
+def occlude(image: Any, fraction: float = 0.5, *, value: float = 0.0, seed: Any = None) -> Array:
+    """Cover this fraction of the area with a rectangle of one value, placed at random."""
+    _require("fraction", fraction)
+    _require("value", value)
+    pixels, rng = _picture(image), np.random.default_rng(seed)
+    sides = [round(length * math.sqrt(fraction)) for length in pixels.shape[:2]]
+    top, left = (rng.integers(pixels.shape[axis] - sides[axis] + 1) for axis in (0, 1))
+    cover = from_floats(np.array(value, np.float64), pixels.dtype)
+    pixels[top : top + sides[0], left : left + sides[1]] = cover
+    return pixels
+
+
+def change_background(
+    image: Any, fraction: float = 0.5, *, background: Any = None, mask: Any = None, seed: Any = None
+) -> Array:
+    """Keep the object, and put another background behind it.
+
+    Args:
+        image: The image.
+        fraction: Without a mask, the share of the area to replace; the object is then an ellipse
+            about the centre.
+        background: An image of the same shape. By default it is smooth random colour.
+        mask: True on the object, of shape `(rows, columns)`.
+        seed: For the default background.
+    """
+    from skimage.transform import resize
+
+    _require("fraction", fraction)
+    pixels = _picture(image)
+    if background is None:
+        blobs = np.random.default_rng(seed).random((4, 4, *pixels.shape[2:]))
+        background = resize(blobs, pixels.shape, order=1, anti_aliasing=False)
+    behind = from_floats(to_floats(background, "the background"), pixels.dtype)
+    if mask is None:
+        rows, columns = np.meshgrid(
+            *(np.linspace(-1, 1, n) for n in pixels.shape[:2]), indexing="ij"
+        )
+        ranks = np.argsort(np.hypot(rows, columns), axis=None, kind="stable").argsort()
+        mask = ranks.reshape(rows.shape) < round((1 - fraction) * ranks.size)
+    outside = ~np.asarray(mask, bool)
+    if behind.shape != pixels.shape or outside.shape != pixels.shape[:2]:
+        raise ValueError(
+            f"the image has shape {pixels.shape}, the background {behind.shape} and the mask "
+            f"{outside.shape}; they must match"
+        )
+    pixels[outside] = behind[outside]
+    return pixels
+
+
+#: Each is called as `noise(image, level, seed=seed)`.
+NOISES: dict[str, Callable[..., Array]] = {
+    "pepper": pepper,
+    "salt": salt,
+    "salt-and-pepper": salt_and_pepper,
+    "gaussian": gaussian,
+    "speckle": speckle,
+    "occlusion": occlude,
+    "background": change_background,
+}
+
+
+def parse_noise(spec: str) -> tuple[str, float]:
+    """Return the name and the level in a spec; without a level, the model's default.
+
+    >>> parse_noise("Salt_and_Pepper:0.3"), parse_noise("pepper")
+    (('salt-and-pepper', 0.3), ('pepper', 0.3))
+    """
+    typed, _, text = spec.partition(":")
+    name = typed.strip().lower().replace("_", "-").replace(" ", "-")
+    if name not in NOISES:
+        raise ValueError(f"no noise is named {typed!r}; the names are {', '.join(NOISES)}")
+    default = list(inspect.signature(NOISES[name]).parameters.values())[1].default
+    try:
+        level = float(text or default)
+    except ValueError:
+        raise ValueError(
+            f"the level in {spec!r} must be a number, as in {name}:{default}"
+        ) from None
+    NOISES[name](np.zeros((1, 1)), level)
+    return name, level

@@ -1,0 +1,68 @@
+"""Weights held as matrices: one for a fully connected memory, or one for each block."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from lattice_am.algebra.engine import Engine
+from lattice_am.arrays import Array
+from lattice_am.memories.networks.base import Entries, Lessons, Network
+
+
+def _by_block(rows: Array, blocks: int) -> Array:
+    return rows.reshape(len(rows), blocks, rows.shape[1] // blocks, *rows.shape[2:]).swapaxes(0, 1)
+
+
+class Dense(Network):
+    """Equal blocks down the diagonal, held as `columns[block, j, i]` = w_ij.
+
+    By columns, a step runs along the outputs, which is the direction that vectorises.
+    """
+
+    def __init__(self, engine: Engine, columns: Array, threshold: Array) -> None:
+        self.engine, self.threshold = engine, threshold
+        self._columns = np.ascontiguousarray(columns)
+        self.connections, self.nbytes = int(np.prod(columns.shape[:3])), columns.nbytes
+
+    @classmethod
+    def record(cls, lessons: Lessons, blocks: int = 1) -> "Dense":
+        """Record `blocks` fully connected memories of equal size."""
+        inputs, outputs = _by_block(lessons.inputs, blocks), _by_block(lessons.outputs, blocks)
+        columns = lessons.engine.inf_flipped_residual.batched_matmul(inputs.swapaxes(1, 2), outputs)
+        return cls(lessons.engine, columns, lessons.threshold())
+
+    def step(self, states: Array) -> Array:
+        blocks = _by_block(states, len(self._columns))
+        products = self.engine.sup_flipped_product.batched_matmul(blocks, self._columns)
+        rows = products.swapaxes(0, 1).reshape(len(states), *self.threshold.shape)
+        return self.engine.lattice.join(rows, self.threshold)
+
+    def entries(self) -> Iterator[Entries]:
+        blocks, inputs, outputs = self._columns.shape[:3]
+        yield (
+            np.arange(blocks * outputs).reshape(blocks, 1, outputs),
+            np.arange(blocks * inputs).reshape(blocks, inputs, 1),
+            self._columns,
+        )
+
+
+class SideBySide(Network):
+    """Independent square networks over consecutive runs of the elements."""
+
+    def __init__(self, parts: Sequence[Network]) -> None:
+        self.engine = parts[0].engine
+        self.threshold = np.concatenate([part.threshold for part in parts])
+        self.connections = sum(part.connections for part in parts)
+        self.nbytes = sum(part.nbytes for part in parts)
+        ends = np.cumsum([0, *(len(part.threshold) for part in parts)])
+        self._parts = list(zip(parts, pairwise(ends), strict=True))
+
+    def step(self, states: Array) -> Array:
+        results = [part.step(states[:, start:stop]) for part, (start, stop) in self._parts]
+        return np.concatenate(results, axis=1)
+
+    def entries(self) -> Iterator[Entries]:
+        for part, (start, _) in self._parts:
+            for outputs, inputs, weights in part.entries():
+                yield outputs + start, inputs + start, weights

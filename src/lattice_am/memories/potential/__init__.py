@@ -1,0 +1,11 @@
+"""The potential-field memory, after Ge, Li and Lee, Pattern Recognition (2016).
+
+The paper gives the network and the outline: saliency-weighted kernels whose minima are the stored
+patterns, and self-synapses set from the gradient. The equations here are this project's own
+construction to that outline.
+"""
+
+from lattice_am.memories.potential.memory import FieldTrace, PotentialFieldMemory
+from lattice_am.memories.potential.network import Network, Trajectory
+
+__all__ = ["FieldTrace", "Network", "PotentialFieldMemory", "Trajectory"]

@@ -1,0 +1,183 @@
+"""The potential U = −Σ_ξ κ(d_ξ / σ²), and its descent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lattice_am.algebra.unit_interval import full_scale
+from lattice_am.arrays import Array, Mask
+from lattice_am.kernels import field as loops
+from lattice_am.kernels.field import Penalty
+from lattice_am.kernels.scalars import Scalar
+from lattice_am.memories.potential.kernel import LEAST_DISTANCE, Kernel
+
+#: The error at which the robust penalty has reached half its bound.
+ROBUST_SCALE = 0.15
+#: A state this near a stored pattern, in every element, is that pattern.
+ROUNDING = 1e-11
+
+_STILL = 1e-14
+_NEGLIGIBLE_LOG_SHARE = -100.0
+_HALVINGS = 40
+
+
+def _square(square: Scalar) -> Scalar:
+    return square
+
+
+def _one(square: Scalar) -> Scalar:
+    return 1.0
+
+
+def _saturating(square: Scalar) -> Scalar:
+    return square / (square + ROBUST_SCALE**2)
+
+
+def _saturating_slope(square: Scalar) -> Scalar:
+    return ROBUST_SCALE**2 / (square + ROBUST_SCALE**2) ** 2
+
+
+PENALTIES = {"quadratic": Penalty(_square, _one), "robust": Penalty(_saturating, _saturating_slope)}
+
+
+def log_sum_exp(logs: Array) -> float:
+    """Return log Σ exp, keeping the small terms' digits: descent is judged by them."""
+    first = logs.argmax()
+    if logs[first] == -np.inf:
+        return -np.inf
+    return float(logs[first] + np.log1p(np.exp(np.delete(logs, first) - logs[first]).sum()))
+
+
+@dataclass(frozen=True)
+class Point:
+    """A state, with what the field is there.
+
+    Attributes:
+        distances: d_ξ.
+        log_depth: log(−U).
+        index: The stored pattern that the state is, if any.
+    """
+
+    state: Array
+    distances: Array
+    log_depth: float
+    index: int | None
+
+
+@dataclass(frozen=True)
+class Field:
+    """The field of some patterns.
+
+    Attributes:
+        patterns: One to a row, as floats or levels.
+        saliency: Positive weights of the same shape, on any scale.
+        width: σ, or `None` to choose it.
+        known: The elements that distances are measured over, or `None` for all.
+    """
+
+    patterns: Array
+    saliency: Array
+    penalty: Penalty
+    kernel: Kernel
+    width: float | None
+    known: Mask | None = None
+
+    def over(self, known: Mask | None) -> "Field":
+        """Return the field as a partly known cue sees it."""
+        if known is not None and not known.any():
+            raise ValueError("no element of the cue is known, so it points to no pattern")
+        return self if known is None or known.all() else replace(self, known=known)
+
+    @cached_property
+    def _unit(self) -> float:
+        return 1 / full_scale(self.patterns.dtype)
+
+    @cached_property
+    def _seen(self) -> Array:
+        return (
+            np.ones(self.patterns.shape[1], np.uint8)
+            if self.known is None
+            else self.known + np.uint8(0)
+        )
+
+    @cached_property
+    def _weights(self) -> Array:
+        return self.saliency if self.known is None else self.saliency * self.known
+
+    @cached_property
+    def _totals(self) -> Array:
+        """What each pattern's saliency is divided by, so that it sums to 1 over known elements."""
+        return np.asarray(self._weights.sum(axis=1, dtype=np.float64))
+
+    def as_state(self, rows: Array) -> Array:
+        """Return floats or levels as the kernels read them, so that a pattern is at distance 0."""
+        return np.asarray(rows * np.float64(1 / full_scale(rows.dtype)))
+
+    def distances(self, state: Array) -> Array:
+        """Return d_ξ = Σ_i s_i^ξ ρ(x_i − x_i^ξ)."""
+        sums = loops.distances(self.penalty, state, self.patterns, self._weights, self._unit)
+        return np.asarray(sums / self._totals)
+
+    @cached_property
+    def variance(self) -> float:
+        """σ². By default, the greatest under which every stored pattern is a fixed point."""
+        if self.width is not None:
+            return self.width**2
+        gaps = np.array([self.distances(self.as_state(pattern)) for pattern in self.patterns])
+        distinct = gaps[gaps > LEAST_DISTANCE]
+        if not distinct.size:
+            # One pattern has no rival. No distance exceeds 1, so this reaches every cue.
+            return 2 / min(1.0, self.kernel.support)
+        return float(distinct.min() / self.kernel.reach(distinct.min()))
+
+    def at(self, state: Array) -> Point:
+        """Evaluate the field at a state."""
+        distances = self.distances(state)
+        log_depth = log_sum_exp(self.kernel.log_value(distances / self.variance))
+        return Point(state, distances, log_depth, self.index(state, distances))
+
+    def index(self, state: Array, distances: Array, tolerance: float = ROUNDING) -> int | None:
+        """Return the nearest stored pattern that the state is within `tolerance` of, if any."""
+        near = np.flatnonzero(distances <= 2 * self.penalty.value(tolerance**2))
+        for index in near[np.argsort(distances[near], kind="stable")]:
+            if np.abs(state - self.as_state(self.patterns[index])).max() <= tolerance:
+                return int(index)
+        return None
+
+    def mean(self, state: Array, distances: Array) -> Array:
+        """Return m, towards which the flow ẋ = η (m − x) runs; beyond every kernel, x itself."""
+        u = np.maximum(distances, LEAST_DISTANCE) / self.variance
+        logs = self.kernel.log_slope(u) - np.log(self._totals)
+        if logs.max() == -np.inf:
+            return state
+        logs -= logs.max()
+        shares = np.where(logs > _NEGLIGIBLE_LOG_SHARE, np.exp(logs), 0.0)
+        operands = state, self._seen, self.patterns, self.saliency, shares, self._unit
+        return loops.means(self.penalty, *operands)
+
+    def descend(self, point: Point) -> Iterator[Point]:
+        """Yield the points after one, down to a stored pattern or a resting place."""
+        is_whole = self.known is None
+        while point.index is None or not is_whole:
+            if (following := self._step(point)) is None:
+                return
+            yield (point := following)
+            is_whole = True
+
+    def _step(self, point: Point) -> Point | None:
+        """Move to m, which descends where κ is convex; elsewhere shorten the step until it does."""
+        target = self.mean(point.state, point.distances)
+        for attempt in range(_HALVINGS):
+            if np.abs(target - point.state).max() <= _STILL:
+                return None
+            following = self.at(target)
+            if following.log_depth > point.log_depth:
+                return following
+            # Filling in unknown elements, or a last move within rounding, leaves the energy level.
+            is_level = np.allclose(following.distances, point.distances, 0, _STILL**2)
+            if is_level and not attempt:
+                return following
+            target = (target + point.state) / 2
+        return None

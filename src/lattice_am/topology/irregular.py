@@ -1,0 +1,175 @@
+"""Topologies that list their connections: chosen from the patterns, or given by the user."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lattice_am.arrays import Array, Mask
+from lattice_am.kernels import progress
+from lattice_am.kernels.threads import for_blocks
+from lattice_am.resources import require_memory
+from lattice_am.topology.base import Rows, Stored, Topology, require_count
+from lattice_am.topology.neighbours import nearest_neighbours
+
+_INDEX_BYTES = 4
+_SAMPLED_ROWS = 256
+_BLOCK_WEIGHTS = 2**21
+# Decimal strengths such as 0.8 are meant as the levels that they equal, such as 204/255.
+_DECIMAL_ERROR = 1e-12
+
+
+def _require_room(topology: Topology, stored: Stored, count: float, alternative: str) -> None:
+    """Allow for the weights, and for the indices twice while they are gathered."""
+    nbytes = count * (2 * _INDEX_BYTES + stored.engine.bottom.nbytes)
+    require_memory(nbytes, f"the {count:,.0f} connections of {topology!r}", alternative)
+
+
+@dataclass(frozen=True, repr=False)
+class Strength(Topology):
+    """Keeps the weights w_ij ≥ alpha; a dual memory keeps their mirror images.
+
+    Every weight is computed, a few rows at a time, so fitting takes time of order n².
+    """
+
+    alpha: Any
+
+    def __post_init__(self) -> None:
+        alpha = np.asarray(self.alpha)
+        if alpha.dtype.kind not in "buif" or alpha.ndim > 1 or not np.isfinite(alpha).all():
+            raise ValueError(f"Strength needs a finite alpha; got {self.alpha!r}")
+        object.__setattr__(self, "alpha", tuple(alpha.tolist()) if alpha.ndim else alpha.item())
+
+    def connect(self, stored: Stored) -> Rows:
+        engine, size = stored.engine, stored.size
+        inputs, outputs = engine.encode(stored.patterns), engine.encode(stored.targets)
+        least, is_excluded = self._least_code(stored)
+
+        def strong(rows: Array) -> Mask:
+            weights = engine.inf_residual.matmul(outputs[:, rows].swapaxes(0, 1), inputs)
+            order = engine.lattice
+            keep = ~order.leq(weights, least) if is_excluded else order.leq(least, weights)
+            keep[np.arange(len(rows)), rows] = True
+            return keep
+
+        height = max(1, _BLOCK_WEIGHTS // size)
+        alternative = "raise alpha, or use Similar(count) or the fully connected memory"
+        if size > 4 * _SAMPLED_ROWS:
+            sample = np.random.default_rng(0).choice(size, _SAMPLED_ROWS, replace=False)
+            parts = np.array_split(sample, -(-_SAMPLED_ROWS // height))
+            found = sum(np.count_nonzero(strong(rows)) for rows in parts)
+            _require_room(self, stored, found * size / _SAMPLED_ROWS, alternative)
+
+        indptr = np.zeros(size + 1, np.int64)
+        pieces: dict[int, Array] = {}
+
+        def collect(start: int, stop: int) -> None:
+            for block in range(start, stop):
+                rows = np.arange(block * height, min((block + 1) * height, size))
+                entries = np.flatnonzero(strong(rows))
+                ends = np.searchsorted(entries, np.arange(len(rows) + 1) * size)
+                indptr[rows + 1] = np.diff(ends)
+                pieces[block] = (entries % size).astype(np.uint32)
+
+        for_blocks(collect, -(-size // height), height * inputs.size, "choosing connections")
+        _require_room(self, stored, int(indptr.sum()), alternative)
+        return Rows(np.cumsum(indptr), np.concatenate([pieces[b] for b in sorted(pieces)]))
+
+    def _least_code(self, stored: Stored) -> tuple[Array, bool]:
+        """Return the code nearest alpha, and whether it falls short of alpha."""
+        lattice, engine = stored.algebra.lattice, stored.engine
+        alpha = stored.algebra.strength(self.alpha)
+        code = engine.encode(alpha)
+        if alpha.dtype.kind != "f" or not lattice.is_chain:
+            return code, False
+        held = engine.decode(code, alpha.dtype)
+        is_same = code.dtype.kind != "f" and np.allclose(held, alpha, 0, _DECIMAL_ERROR)
+        return code, not (is_same or lattice.leq(alpha, held))
+
+
+@dataclass(frozen=True, repr=False)
+class Similar(Topology):
+    """Each element connects to the `count` that vary most like it, itself included.
+
+    Elements are compared as the vectors of their values in the stored patterns, each less its own
+    mean. For large patterns the search is approximate, and repeatable.
+    """
+
+    count: int
+
+    def __post_init__(self) -> None:
+        require_count(self, "count")
+
+    def connect(self, stored: Stored) -> Rows:
+        size, count = stored.size, min(self.count, stored.size)
+        _require_room(self, stored, size * count, "lower the count")
+        values = np.nan_to_num(stored.patterns.astype(np.float64), posinf=0, neginf=0)
+        values -= values.mean(axis=0)
+        with progress.task("choosing connections", size) as advance:
+            neighbours = nearest_neighbours(values.swapaxes(0, 1).reshape(size, -1), count, advance)
+        return Rows(np.arange(size + 1) * count, neighbours.ravel())
+
+
+@dataclass(frozen=True, repr=False, init=False, eq=False)
+class Adjacency(Topology):
+    """Element i connects to j where `matrix[i, j]` is true: an array or a SciPy sparse matrix.
+
+    Elements are counted in C order, as `pattern.ravel()` lists them.
+    """
+
+    rows: Rows
+
+    def __init__(self, matrix: Any) -> None:
+        from scipy import sparse
+
+        given: Any = matrix if sparse.issparse(matrix) else np.asarray(matrix)
+        if given.ndim != 2 or not 0 < given.shape[0] == given.shape[1]:
+            raise ValueError(f"Adjacency needs a square matrix; got shape {given.shape}")
+        entries = given if isinstance(given, np.ndarray) else given.tocsr().data
+        if entries.dtype.kind not in "buif" or np.isnan(entries).any():
+            raise ValueError("Adjacency needs a matrix of booleans or numbers, without NaN")
+        size = given.shape[0]
+        links = sparse.csr_array(given != 0) + sparse.eye_array(size, dtype=bool, format="csr")
+        links.sum_duplicates()
+        object.__setattr__(self, "rows", Rows.checked(links.indptr, links.indices, size))
+
+    @classmethod
+    def of_rows(cls, rows: Rows) -> "Adjacency":
+        """Return the topology that has these checked connections."""
+        adjacency = cls.__new__(cls)
+        object.__setattr__(adjacency, "rows", rows)
+        return adjacency
+
+    @classmethod
+    def of_lists(cls, neighbours: list[list[int]]) -> "Adjacency":
+        """Return the topology in which element i connects to `neighbours[i]`."""
+        lists = [np.union1d(row, [i]).astype(np.int64) for i, row in enumerate(neighbours)]
+        indptr = np.cumsum([0, *map(len, lists)])
+        return cls.of_rows(Rows.checked(indptr, np.concatenate(lists), len(lists)))
+
+    def connect(self, stored: Stored) -> Rows:
+        if (size := len(self.rows.indptr) - 1) != stored.size:
+            raise ValueError(
+                f"the adjacency matrix is {size} × {size}, but a pattern has {stored.size} elements"
+            )
+        return self.rows
+
+    @property
+    def spec(self) -> str:
+        return "adjacency"
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Adjacency)
+            and np.array_equal(self.rows.indptr, other.rows.indptr)
+            and np.array_equal(self.rows.indices, other.rows.indices)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.rows.indptr.tobytes(), self.rows.indices.tobytes()))
+
+    def __repr__(self) -> str:
+        indptr, indices = self.rows.indptr, self.rows.indices
+        if len(indices) > np.get_printoptions()["threshold"]:
+            return f"<Adjacency of {len(indptr) - 1} elements with {len(indices)} connections>"
+        return f"Adjacency.of_lists({[row.tolist() for row in np.split(indices, indptr[1:-1])]})"

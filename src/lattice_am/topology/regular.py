@@ -1,0 +1,99 @@
+"""Topologies that follow from the shape of a pattern alone, and so store no indices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lattice_am.arrays import Mask, Shape, has_channels
+from lattice_am.topology.base import Diagonals, Runs, Stored, Topology, require_count
+
+
+def _require_order(order: str) -> None:
+    if order not in ("C", "F"):
+        raise ValueError(f"order must be 'C' (by rows) or 'F' (by columns); got {order!r}")
+
+
+def _scan_axes(shape: Shape, order: str) -> tuple[int, ...]:
+    """Return the axes from slowest to fastest; a colour image goes one channel after another."""
+    channels = (2,) if has_channels(shape) else ()
+    plane = tuple(range(len(shape) - len(channels)))
+    return channels + (plane if order == "C" else plane[::-1])
+
+
+@dataclass(frozen=True, repr=False)
+class Blocks(Topology):
+    """Each element connects to its run of `size` elements; the last run may be shorter.
+
+    `order="F"` scans an image by columns, as the SCAFIM paper does.
+    """
+
+    size: int
+    order: str = "C"
+
+    def __post_init__(self) -> None:
+        require_count(self, "size")
+        _require_order(self.order)
+
+    def connect(self, stored: Stored) -> Runs:
+        return Runs(min(self.size, stored.size), _scan_axes(stored.shape, self.order))
+
+
+@dataclass(frozen=True, repr=False)
+class Band(Topology):
+    """Element i connects to j where |i − j| ≤ (width − 1) / 2, along a scan in `order`."""
+
+    width: int
+    order: str = "C"
+
+    def __post_init__(self) -> None:
+        require_count(self, "width")
+        _require_order(self.order)
+
+    def connect(self, stored: Stored) -> Diagonals:
+        size = stored.size
+        reach = min((self.width - 1) // 2, size - 1)
+
+        def connected(offset: int) -> Mask:
+            inside = np.zeros(size, bool)
+            inside[max(0, -offset) : size - max(0, offset)] = True
+            return inside
+
+        offsets = np.arange(-reach, reach + 1)
+        return Diagonals(offsets, connected, _scan_axes(stored.shape, self.order))
+
+
+@dataclass(frozen=True, repr=False)
+class Window(Topology):
+    """Each pixel connects to its `size` × `size` neighbourhood, in all channels.
+
+    The size is odd, and the window does not wrap at the edges.
+    """
+
+    size: int
+
+    def __post_init__(self) -> None:
+        require_count(self, "size")
+        if self.size % 2 == 0:
+            raise ValueError(f"a window has a centre, so its size must be odd; got {self.size}")
+
+    def connect(self, stored: Stored) -> Diagonals:
+        if len(stored.shape) not in (2, 3):
+            raise ValueError(
+                f"{self!r} needs images, but the patterns have shape {stored.shape}; reshape "
+                "them to (rows, columns), or use Band"
+            )
+        height, width, channels = (*stored.shape, 1)[:3]
+        reach = self.size // 2
+        reaches = np.array([min(reach, height - 1), min(reach, width - 1), channels - 1])
+        moves = np.indices(2 * reaches + 1).reshape(3, -1).T - reaches
+        # Different moves can share a flat offset, but never at the same element.
+        offsets = moves @ [width * channels, channels, 1]
+
+        def connected(offset: int) -> Mask:
+            inside = np.zeros((height, width, channels), bool)
+            for move in moves[offsets == offset]:
+                spans = zip(move, inside.shape, strict=True)
+                inside[tuple(slice(max(0, -d), n - max(0, d)) for d, n in spans)] = True
+            return inside.ravel()
+
+        return Diagonals(np.unique(offsets), connected, tuple(range(len(stored.shape))))

@@ -1,0 +1,42 @@
+"""Topologies as the command line spells them."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from lattice_am.topology.base import Topology
+from lattice_am.topology.irregular import Similar, Strength
+from lattice_am.topology.regular import Band, Blocks, Window
+
+KINDS: dict[str, Callable[..., Topology]] = {
+    kind.__name__.lower(): kind for kind in (Band, Blocks, Similar, Strength, Window)
+}
+_BRACKETS = str.maketrans("()", "[]")
+EXAMPLES = "full, band:19, band:19:F, blocks:256, window:5, similar:19 or strength:0.961"
+
+
+def get(spec: Topology | str | None) -> Topology | None:
+    """Return the topology that a spec names; `None` stands for the fully connected one.
+
+    >>> get("band:19:F"), get("full")
+    (Band(19, 'F'), None)
+    """
+    if spec is None or isinstance(spec, Topology):
+        return spec
+    if not isinstance(spec, str):
+        raise TypeError(
+            f"a topology is an object such as Band(19), a spec or None, not {type(spec).__name__}; "
+            "wrap a matrix in Adjacency"
+        )
+    name, *arguments = (part.strip() for part in spec.lower().split(":"))
+    if name == "full" and not arguments:
+        return None
+    try:
+        return KINDS[name](_number(arguments[0]), *map(str.upper, arguments[1:]))
+    except (LookupError, TypeError, json.JSONDecodeError, RecursionError):
+        raise ValueError(f"cannot read the topology {spec!r}; write it as {EXAMPLES}") from None
+
+
+def _number(text: str) -> Any:
+    """Read a number, or a tuple of them for a lattice of small arrays."""
+    return json.loads(f"0{text}" if text.startswith(".") else text.translate(_BRACKETS))
