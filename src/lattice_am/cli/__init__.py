@@ -1,0 +1,69 @@
+"""The command `lattice-am`: arguments in, text and files out."""
+
+import argparse
+import io
+import logging
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from lattice_am.cli import experiments, images, memories, tnorms
+from lattice_am.cli.common import progress_bar, say
+from lattice_am.errors import ConvergenceError
+from lattice_am.kernels import progress
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(_BAD_INPUT, f"{self.prog}: error: {message} (see --help)\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
+    parser = _Parser(prog="lattice-am", description="Lattice-algebra associative memories.")
+    parser.add_argument("--version", action="version", version=version("lattice-am"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (memories, images, tnorms, experiments):
+        module.add_commands(commands)
+    return parser
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or type(error).__name__
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"warning: {message}")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0, or 1 if a law failed, or 2 for bad input."""
+    options = _parser().parse_args(arguments)
+    # The decoders log what they then raise, and one line is enough.
+    for library in ("imagecodecs", "tifffile", "PIL"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with progress.watching(progress_bar), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return int(options.run(options) or 0)
+    except KeyboardInterrupt:
+        say("interrupted")
+        return _INTERRUPTED
+    except (
+        ValueError,
+        OSError,
+        MemoryError,
+        ImportError,
+        OverflowError,
+        ConvergenceError,
+    ) as error:
+        say(f"error: {_describe(error)}")
+        return _BAD_INPUT

@@ -1,0 +1,62 @@
+"""What the commands share."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from lattice_am.kernels.progress import Advance
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Options: TypeAlias = argparse.Namespace
+
+
+def command(commands: Commands, run: Callable[[Options], int | None]) -> argparse.ArgumentParser:
+    """Add the command that a function is named for; its docstring is the help."""
+    parser = commands.add_parser(run.__name__.strip("_"), help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def printable(text: str) -> str:
+    """Return text as one line that cannot steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def say(message: str) -> None:
+    """Print one line to the standard error."""
+    print(f"lattice-am: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
+    """Show a bar on a terminal, once the work has taken half a second."""
+    from tqdm import tqdm
+
+    with tqdm(desc=label, total=total, delay=0.5, leave=False, disable=None) as bar:
+        yield bar.update
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*([1-9]\d*)(?:\s*[xX×,]\s*([1-9]\d*))?\s*", text)
+    if match is None:
+        raise argparse.ArgumentTypeError(f"write a size as 512, or as 640x480; got {text!r}")
+    return int(match[2] or match[1]), int(match[1])
+
+
+def add_image_options(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that say which images to read, and how."""
+    parser.add_argument("images", nargs="+", type=Path, help="files, folders or .npy arrays")
+    parser.add_argument("--size", type=_size, metavar="WxH", help="resize every image to this")
+    parser.add_argument("--gray", action="store_true", help="turn colour into gray")
+
+
+def require_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, an output that is an input or has no folder."""
+    if not output.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {output}: there is no folder {output.parent}")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise ValueError(f"{output} is an input of this command; write to another file")

@@ -1,0 +1,101 @@
+"""scikit-learn adapters. They need the extra `sklearn`.
+
+Both scale each feature to [0, 1] by its range in the training data, so ordinary features will do.
+A later value outside that range counts as the nearer end.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+
+try:
+    from sklearn.base import (
+        BaseEstimator,
+        ClassifierMixin,
+        OneToOneFeatureMixin,
+        TransformerMixin,
+        clone,
+    )
+except ModuleNotFoundError as error:
+    raise ImportError("lattice_am.estimators needs scikit-learn: the extra 'sklearn'") from error
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lattice_am.arrays import Array
+from lattice_am.memories import Memory, ProjectionMemory
+
+
+class _MemoryEstimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(self, memory: Memory[Any] | None = None) -> None:
+        self.memory = memory
+
+    def _new_memory(self) -> Any:
+        return ProjectionMemory(masking=True) if self.memory is None else clone(self.memory)
+
+    def _fit_scale(self, X: Array) -> Array:
+        self.scaler_ = MinMaxScaler(clip=True).set_output(transform="default")
+        return np.asarray(self.scaler_.fit_transform(X))
+
+    def _scaled(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return np.asarray(
+            self.scaler_.transform(validate_data(self, X, dtype=np.float64, reset=False))
+        )
+
+
+class MemoryClassifier(ClassifierMixin, _MemoryEstimator):  # type: ignore[misc]
+    """Keeps one memory for each class, and predicts the class whose memory changes a sample least.
+
+    Args:
+        memory: The memory to copy for each class; by default `ProjectionMemory(masking=True)`.
+            Search over its parameters as `memory__tnorm`, or a family's as `memory__tnorm__p`.
+
+    Attributes:
+        memories_: The memory of each of `classes_`.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Store each class's samples in its memory."""
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        scaled = self._fit_scale(X)
+        self.memories_ = [self._new_memory().fit(scaled[labels == c]) for c in np.unique(labels)]
+        return self
+
+    def _changes(self, X: Any) -> Array:
+        cues = self._scaled(X)
+        return np.column_stack([np.abs(m.recall(cues) - cues).mean(axis=1) for m in self.memories_])
+
+    def decision_function(self, X: Any) -> Array:
+        """Return minus the mean absolute change that each memory makes; for two, the difference."""
+        scores = -self._changes(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        """Return the label of the memory that changes each sample least."""
+        best = self._changes(X).argmin(axis=1)
+        return np.asarray(self.classes_[best])
+
+
+class MemoryTransformer(OneToOneFeatureMixin, TransformerMixin, _MemoryEstimator):  # type: ignore[misc]
+    """Stores the training samples, and replaces a sample by its recall, in the original units.
+
+    Args:
+        memory: The memory to copy; by default `ProjectionMemory(masking=True)`.
+
+    Attributes:
+        memory_: The fitted memory.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Store the samples."""
+        scaled = self._fit_scale(validate_data(self, X, dtype=np.float64))
+        self.memory_ = self._new_memory().fit(scaled)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Recall from each sample."""
+        cues = self._scaled(X)
+        return np.asarray(self.scaler_.inverse_transform(self.memory_.recall(cues)))

@@ -1,0 +1,42 @@
+"""Finished trials, kept in SQLite so that an interruption loses and repeats none."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from lattice_am.errors import FormatError
+
+Results = Mapping[tuple[str, str], dict[str, Any]]
+_SCHEMA = "CREATE TABLE IF NOT EXISTS trials (memory, trial, measures, UNIQUE (memory, trial))"
+
+
+class Checkpoint:
+    """Measurements by the key of a memory and of a trial."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def add(self, results: Results) -> None:
+        """Keep these results, all or none."""
+        rows = [(*key, json.dumps(values)) for key, values in results.items()]
+        with self._connection:
+            self._connection.executemany("INSERT OR IGNORE INTO trials VALUES (?, ?, ?)", rows)
+
+    def results(self) -> Results:
+        """Return all that is kept."""
+        rows = self._connection.execute("SELECT memory, trial, measures FROM trials")
+        return {(memory, trial): json.loads(measures) for memory, trial, measures in rows}
+
+
+@contextmanager
+def open_checkpoint(path: str | Path | None) -> Iterator[Checkpoint]:
+    """Open or create a checkpoint; without a path, one that lasts only for this context."""
+    try:
+        with closing(sqlite3.connect(":memory:" if path is None else path)) as connection:
+            connection.execute(_SCHEMA)
+            yield Checkpoint(connection)
+    except sqlite3.Error as error:
+        raise FormatError(f"cannot use {path} as a checkpoint: {error}") from error

@@ -1,0 +1,184 @@
+"""Memories × t-norms × topologies × noises × trials, as one tidy table."""
+
+import itertools
+import operator
+import platform
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+from tqdm.auto import tqdm
+
+from lattice_am import imaging, specs, topology
+from lattice_am.algebra import Algebra
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array
+from lattice_am.experiments import trials as running
+from lattice_am.experiments.baseline import NearestNeighbour
+from lattice_am.experiments.checkpoint import open_checkpoint
+from lattice_am.experiments.trials import Trial
+from lattice_am.imaging.noise import parse_noise
+from lattice_am.kernels.snapshot import digest
+from lattice_am.memories import Memory
+from lattice_am.memories.loading import make
+from lattice_am.memories.patterns import read_patterns
+from lattice_am.memories.saving import ALGEBRA_PARAMETERS, pinned
+from lattice_am.tnorms import TNorm
+
+# An interruption costs at most the batches that are running.
+_BATCH = 10
+_PACKAGES = ("lattice-am", "numpy", "numba", "scipy", "scikit-image")
+
+
+def _listed(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
+
+
+def _named_images(images: Any, name: str) -> tuple[list[str], Array]:
+    if not hasattr(images, "__array__"):
+        images = images if isinstance(images, Mapping) else _listed(images)
+        if isinstance(images, list) and all(isinstance(item, str | Path) for item in images):
+            images = imaging.read_all(images)
+    if isinstance(images, Mapping):
+        return list(map(str, images)), read_patterns(INTERVAL, list(images.values()), name)
+    stack = read_patterns(INTERVAL, images, name)
+    return [f"image {number}" for number in range(len(stack))], stack
+
+
+def _prototypes(memories: Any) -> list[tuple[str, Memory[Any]]]:
+    def resolve(memory: Memory[Any] | str) -> Memory[Any]:
+        if isinstance(memory, Memory):
+            return memory
+        return NearestNeighbour() if memory == NearestNeighbour.kind else make(memory)
+
+    if isinstance(memories, Mapping):
+        return [(str(label), resolve(memory)) for label, memory in memories.items()]
+    return [
+        (item if isinstance(item, str) else repr(item), resolve(item)) for item in _listed(memories)
+    ]
+
+
+def _variants(
+    memories: Any, tnorms: Any, topologies: Any
+) -> Iterator[tuple[dict[str, str], Memory[Any]]]:
+    """Yield each memory under each t-norm and topology that it has a parameter for, with labels."""
+    for label, prototype in _prototypes(memories):
+        params = prototype.get_params()
+        slot = next((name for name in ALGEBRA_PARAMETERS if name in params), None)
+        axes = {
+            name: _listed(values)
+            for name, values in ((slot, tnorms), ("topology", topologies))
+            if name is not None and name in params and values is not None
+        }
+        for choice in itertools.product(*axes.values()):
+            chosen = params | dict(zip(axes, choice, strict=True))
+            kept = topology.get(chosen.get("topology"))
+            algebra = chosen[slot] if slot else "none"
+            labels = {
+                "memory": label,
+                "tnorm": getattr(algebra, "spec", None) or str(algebra),
+                "topology": kept.spec if kept else "full" if "topology" in params else "none",
+            }
+            yield labels, type(prototype)(**pinned(chosen))
+
+
+def _identity(value: Any) -> Any:
+    """Return what a parameter computes, so that a checkpoint never serves an edited operator."""
+    if isinstance(value, TNorm):
+        return repr(value.identity())
+    if isinstance(value, Algebra):
+        return specs.to_data(value)
+    return digest(value) if callable(value) else value
+
+
+def sweep(
+    images: Any,
+    memories: Any = "implicative",
+    tnorms: Any = None,
+    topologies: Any = None,
+    noises: Any = "pepper",
+    trials: int = 10,
+    *,
+    targets: Any = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    checkpoint: str | Path | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Store the images in every memory, damage one at random in each trial, and measure recall.
+
+    Every memory sees the same cues, and the table does not depend on the number of workers. Each of
+    the first five arguments may be one item or a list.
+
+    Args:
+        images: Arrays, a dictionary of them by name, or files and folders.
+        memories: Memories, a dictionary of them by label, or names such as `"implicative"`,
+            `"dual-projection"`, `"potential-field"` and `"nearest-neighbour"`.
+        tnorms: T-norms or specs, for the memories that take one; by default each keeps its own.
+        topologies: Topologies or specs, likewise.
+        noises: Specs such as `"pepper:0.3"`; `imaging.NOISES` has the names.
+        trials: How many cues for each noise.
+        targets: One target for each image, for heteroassociation.
+        seed: Fixes every cue.
+        n_jobs: As in joblib. Inside `joblib.parallel_config(backend="dask")` it runs on a cluster.
+        checkpoint: A file that keeps finished trials; the same call then resumes.
+        progress: Whether to show a progress bar on long work.
+
+    Returns:
+        One row for each trial of each memory, with its errors, seeds and package versions.
+    """
+    if operator.index(trials) < 1 or operator.index(seed) < 0:
+        raise ValueError(f"trials must be 1 or more and seed 0 or more; got {trials} and {seed}")
+    names, stack = _named_images(images, "images")
+    outputs = None if targets is None else _named_images(targets, "targets")[1]
+    levels = dict.fromkeys(map(parse_noise, _listed(noises)))
+    plan = [Trial(*noise, number, int(seed)) for noise in levels for number in range(trials)]
+    versions = {f"{name.replace('-', '_')}_version": version(name) for name in _PACKAGES}
+    versions["python_version"] = platform.python_version()
+
+    data = joblib.hash((stack, outputs, repr(versions)))
+    variants, by_key = {}, {}
+    for labels, memory in _variants(memories, tnorms, topologies):
+        params = [(name, _identity(value)) for name, value in memory.get_params().items()]
+        key = joblib.hash((data, type(memory).__qualname__, [joblib.hash(p) for p in params]))
+        variants[key, *labels.values()], by_key[key] = labels, memory
+    if not (variants and plan):
+        raise ValueError("a sweep needs at least one memory, t-norm, topology and noise")
+
+    with open_checkpoint(checkpoint) as kept:
+        done = kept.results()
+        left = {key: [trial for trial in plan if (key, repr(trial)) not in done] for key in by_key}
+        batches = (
+            joblib.delayed(running.run)(key, by_key[key], stack, outputs, todo[i : i + _BATCH])
+            for key, todo in left.items()
+            for i in range(0, len(todo), _BATCH)
+        )
+        total, missing = len(plan) * len(by_key), sum(map(len, left.values()))
+        options = {
+            "unit": "trial",
+            "delay": 1,
+            "leave": False,
+            "disable": None if progress else True,
+        }
+        try:
+            with tqdm(total=total, initial=total - missing, **options) as bar:  # type: ignore[call-overload]
+                for results in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
+                    kept.add(results)
+                    bar.update(len(results))
+        finally:
+            running.last_fitted.clear()
+        done = kept.results()
+
+    return pd.DataFrame(
+        labels
+        | {"noise": trial.noise, "level": trial.level, "trial": trial.number}
+        | {"image": names[trial.choose(len(names))[0]]}
+        | done[key, repr(trial)]
+        | {"seed": trial.seed, "cue_seed": trial.cue_seed}
+        | versions
+        for (key, *_), labels in variants.items()
+        for trial in plan
+    )

@@ -1,0 +1,83 @@
+"""One trial: a cue that depends only on the seed, a recall, and its errors."""
+
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lattice_am import imaging
+from lattice_am.algebra.unit_interval import full_scale
+from lattice_am.arrays import Array
+from lattice_am.memories import Memory
+
+MEASURES = ("rnmse", "nmse", "psnr", "ssim", "exact", "steps")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A numbered trial of one noise at one level."""
+
+    noise: str
+    level: float
+    number: int
+    seed: int
+
+    @property
+    def cue_seed(self) -> int:
+        """The seed of this trial alone, from which the image and its noise are drawn."""
+        label = zlib.crc32(f"{self.noise}:{self.level!r}".encode())
+        return int(np.random.SeedSequence([self.seed, label, self.number]).generate_state(1)[0])
+
+    def choose(self, count: int) -> tuple[int, np.random.Generator]:
+        """Return the number of the image to damage, and the generator to damage it with."""
+        rng = np.random.default_rng(self.cue_seed)
+        return int(rng.integers(count)), rng
+
+    def cue(self, images: Array) -> tuple[int, Array]:
+        """Return the number of an image and its damaged copy."""
+        index, rng = self.choose(len(images))
+        damage = imaging.NOISES[self.noise]
+        if damage is imaging.change_background and len(images) > 1:
+            other = (index + rng.integers(1, len(images))) % len(images)
+            damage = partial(damage, background=images[other])
+        return index, damage(images[index], self.level, seed=rng)
+
+
+def _measure(
+    memory: Memory[Any], images: Array, targets: Array | None, trial: Trial
+) -> dict[str, Any]:
+    index, cue = trial.cue(images)
+    trace = memory.trace(cue)
+    wanted, recalled = (images if targets is None else targets)[index], trace.states[-1]
+    if recalled.dtype.kind == "i":
+        # A morphological memory returns plain numbers, which may lie beyond white.
+        recalled = recalled / full_scale(wanted.dtype)
+    return {
+        "rnmse": imaging.rnmse(wanted, cue, recalled) if targets is None else math.nan,
+        "nmse": imaging.nmse(wanted, recalled),
+        "psnr": imaging.psnr(wanted, recalled),
+        "ssim": imaging.ssim(wanted, recalled),
+        "exact": imaging.exact_recall_rate(wanted[None], recalled[None]) == 1,
+        "steps": trace.steps,
+        "density": getattr(memory, "density", math.nan),
+        "nbytes": getattr(memory, "nbytes", math.nan),
+    }
+
+
+#: The memory that this process fitted last, so that a worker fits once for many batches.
+last_fitted: dict[str, Memory[Any]] = {}
+
+
+def run(
+    key: str, memory: Memory[Any], images: Array, targets: Array | None, trials: Sequence[Trial]
+) -> dict[tuple[str, str], dict[str, Any]]:
+    """Run trials on a copy of a memory, which `key` identifies together with the images."""
+    if (fitted := last_fitted.get(key)) is None:
+        last_fitted.clear()
+        fitted = type(memory)(**memory.get_params())
+        last_fitted[key] = fitted.fit(list(images), None if targets is None else list(targets))
+    return {(key, repr(trial)): _measure(fitted, images, targets, trial) for trial in trials}

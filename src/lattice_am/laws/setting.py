@@ -1,0 +1,145 @@
+"""What the theorems are checked on: an algebra, its memories, and the plain definitions."""
+
+import inspect
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lattice_am import topology
+from lattice_am.algebra import Algebra, Lattice, UnitInterval
+from lattice_am.algebra.axioms import Judge
+from lattice_am.algebra.screen import screen
+from lattice_am.arrays import Array
+from lattice_am.errors import AxiomError
+from lattice_am.laws import strategies
+from lattice_am.memories import LatticeMemory, Memory
+from lattice_am.topology import Band, Blocks, Similar, Strength, Topology
+
+
+@dataclass(frozen=True)
+class Setting:
+    """An algebra and the memories over it.
+
+    Attributes:
+        primal: The algebra as a memory is given it.
+        dual: Whether memories use its dual.
+        prototype: The memory under test, if the subject is one. Others are made in its likeness.
+    """
+
+    primal: Algebra
+    dual: bool = False
+    prototype: Memory[Any] | None = None
+
+    @property
+    def algebra(self) -> Algebra:
+        """The algebra that the memories compute in."""
+        return self.primal.dual if self.dual else self.primal
+
+    @property
+    def lattice(self) -> Lattice:
+        """Its lattice."""
+        return self.algebra.lattice
+
+    @property
+    def turned_over(self) -> "Setting":
+        """The same setting for the dual memories."""
+        return replace(self, dual=not self.dual)
+
+    @cached_property
+    def refusal(self) -> str | None:
+        """Why no memory can be made, if none can."""
+        try:
+            screen(self.primal, np.array([self.lattice.bottom]))
+        except (AxiomError, ValueError):
+            return "memories refuse this algebra, since it fails an axiom"
+        return None
+
+    def memory(self, kind: type[Memory[Any]] = LatticeMemory, **params: Any) -> Any:
+        """Return a new memory of the prototype's class, or else of `kind`."""
+        own = self.prototype.get_params() if self.prototype else {}
+        cls = type(self.prototype) if self.prototype else kind
+        wanted = own | {"algebra": self.primal, "tnorm": self.primal, "dual": self.dual} | params
+        return cls(**{k: v for k, v in wanted.items() if k in inspect.signature(cls).parameters})
+
+    # Comparisons, and the definitions with no kernel but the bare operators.
+
+    def same(self, a: Any, b: Any) -> bool:
+        """Tell whether two arrays are equal, up to rounding."""
+        return np.shape(a) == np.shape(b) and bool(Judge(self.lattice).same(a, b).all())
+
+    def leq(self, *chain: Any) -> bool:
+        """Tell whether arrays ascend, up to rounding."""
+        return all(Judge(self.lattice).leq(a, b).all() for a, b in pairwise(chain))
+
+    def apply(self, W: Array, x: Array) -> Array:
+        """Return W ∘ x."""
+        return self.lattice.supremum(np.swapaxes(self.algebra.product(W, x[None]), 0, 1))
+
+    def record(self, X: Array, Y: Array) -> Array:
+        """Return w_ij = ⋀_ξ y_i^ξ / x_j^ξ."""
+        return self.lattice.infimum(self.algebra.residual(Y[:, :, None], X[:, None, :]))
+
+    def shown(self, memory: Any, like: Array) -> tuple[Array, Array]:
+        """Return a memory's weights and threshold, in the dtype of some patterns."""
+        if self._is_interval:
+            return memory.weights(like.dtype), self.lattice.convert(memory.threshold_, like.dtype)
+        return memory.weights(), memory.threshold_
+
+    def floats(self, values: Array) -> Array:
+        """Return elements as float64."""
+        return self.lattice.convert(values, np.dtype(np.float64))
+
+    def nudged(self, values: Array) -> Array:
+        """Return float elements raised by a rounding error, where that is an element too."""
+        raised = values
+        for sign in (-1, 1):
+            moved = values + sign * 1e-13 * np.clip(np.abs(values), 1, 1e300)
+            inside = self.lattice.where(self.lattice.contains(moved), moved, values)
+            raised = self.lattice.join(raised, inside)
+        return raised
+
+    # Cases.
+
+    @property
+    def _is_interval(self) -> bool:
+        return isinstance(self.primal.lattice, UnitInterval)
+
+    def cases(self, *, sparse: bool = False, **shapes: str) -> st.SearchStrategy[dict[str, Any]]:
+        """Draw arrays whose axes are named k (patterns), n (inputs) and m (outputs).
+
+        Where the product is exact on levels, half the cases are in `uint8`.
+        """
+        levels = np.dtype(np.uint8)
+        has_levels = self._is_interval and self.primal.working_dtype(np.zeros(0, levels)) == levels
+
+        @st.composite
+        def case(draw: st.DrawFn) -> dict[str, Any]:
+            sizes = {"k": draw(st.integers(1, 3)), "n": draw(st.integers(2, 6))}
+            sizes["m"] = draw(st.integers(1, 3))
+            drawn: dict[str, Any] = {
+                name: draw(strategies.arrays(self.algebra, *(sizes[axis] for axis in axes)))
+                for name, axes in shapes.items()
+            }
+            if has_levels and draw(st.booleans()):
+                drawn = {name: self.lattice.convert(v, levels) for name, v in drawn.items()}
+            return drawn | ({"topology": draw(st.sampled_from(self.topologies))} if sparse else {})
+
+        return case()
+
+    @cached_property
+    def strong(self) -> Topology:
+        """The topology of the weights that are at least the unit: Strength(1) for a t-norm."""
+        return Strength(np.asarray(self.primal.unit).tolist())
+
+    @cached_property
+    def topologies(self) -> list[str]:
+        """Specs of some sparse topologies, with the prototype's own if it fits any vector."""
+        own = topology.get(getattr(self.prototype, "topology", None))
+        choices = [Band(3), Blocks(2), Similar(2), Band(5), self.strong, Blocks(4)]
+        return [
+            t.spec for t in [own, *choices] if isinstance(t, Band | Blocks | Similar | Strength)
+        ]

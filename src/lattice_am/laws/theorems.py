@@ -1,0 +1,347 @@
+"""The theorems about memories. Results are checked before the cap that hides rounding."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lattice_am import relations, tnorms
+from lattice_am.algebra.axioms import without_associativity, without_unit
+from lattice_am.arrays import Array
+from lattice_am.laws import strategies
+from lattice_am.laws.elementary import cannot_draw
+from lattice_am.laws.law import Law, Sweep
+from lattice_am.laws.setting import Setting
+from lattice_am.memories import (
+    LatticeMemory,
+    Memory,
+    MorphologicalMemory,
+    PotentialFieldMemory,
+    ProjectionMemory,
+)
+
+Excuse = Callable[[Setting], str | None]
+_THEOREMS: list[Callable[[Setting], Law]] = []
+# Patterns this many times their number in length are recalled without the matrix.
+_MATRIX_FREE_LENGTH = 130
+_MOST_ENUMERATED_MATRICES = 2000
+
+
+def _theorem(
+    name: str,
+    statement: str,
+    *excuses: Excuse,
+    about: type[Memory[Any]] = LatticeMemory,
+    sparse: bool = False,
+    **shapes: str,
+) -> Callable[[Callable[..., bool]], Callable[..., bool]]:
+    """Enrol a predicate `holds(setting, **case)`, whose arrays have the named axes."""
+
+    def enrol(predicate: Callable[..., bool]) -> Callable[..., bool]:
+        def law(s: Setting) -> Law:
+            def holds(**case: Any) -> bool:
+                return predicate(
+                    s, **{k: np.asarray(v) if k in shapes else v for k, v in case.items()}
+                )
+
+            is_other = s.prototype is not None and not isinstance(s.prototype, about)
+            reasons = (excuse(s) for excuse in (_undrawable, _refused, *excuses))
+            excuse = (
+                f"it is about {about.__name__}" if is_other else next(filter(None, reasons), None)
+            )
+            return Law(name, statement, holds, lambda: s.cases(sparse=sparse, **shapes), excuse)
+
+        _THEOREMS.append(law)
+        return predicate
+
+    return enrol
+
+
+def _undrawable(s: Setting) -> str | None:
+    return cannot_draw(s.lattice)
+
+
+def _refused(s: Setting) -> str | None:
+    return s.refusal
+
+
+def _no_unit(s: Setting) -> str | None:
+    return without_unit(s.algebra)
+
+
+def _not_associative(s: Setting) -> str | None:
+    return without_associativity(s.algebra)
+
+
+def _no_dual(s: Setting) -> str | None:
+    try:
+        _ = s.turned_over.algebra
+    except ValueError:
+        return "the algebra has no dual"
+    return None
+
+
+def _no_generator(s: Setting) -> str | None:
+    has_one = isinstance(s.primal, tnorms.TNorm) and s.primal.generator is not None
+    return None if has_one else "no additive generator is known"
+
+
+def _not_lukasiewicz(s: Setting) -> str | None:
+    return None if s.algebra == tnorms.get("lukasiewicz") else "it is about Łukasiewicz's t-norm"
+
+
+@_theorem(
+    "optimal recording",
+    "(W, θ) is the greatest pair with (W ∘ x^ξ) ∨ θ ≤ y^ξ, and recalls Y if any weights A can",
+    X="kn",
+    Y="km",
+    A="mn",
+)
+def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
+    memory = s.memory(topology=None, threshold=True).fit(list(X), list(Y))
+    W, threshold = s.shown(memory, X)
+    has_threshold = "threshold" in memory.get_params()
+    reachable = [s.apply(A, x) for x in X]
+    return (
+        s.same(W, s.record(X, Y))
+        and (not has_threshold or s.same(threshold, s.lattice.infimum(Y)))
+        and s.leq(memory.recall(X), Y)
+        and s.same(memory.fit(list(X), reachable).recall(X), reachable)
+    )
+
+
+@_theorem(
+    "perfect storage",
+    "every stored pattern is a fixed point, on any topology",
+    _no_unit,
+    sparse=True,
+    X="kn",
+)
+def _perfect_storage(s: Setting, X: Array, topology: str) -> bool:
+    memories = (s.memory(topology=kept).fit(list(X)) for kept in (None, topology))
+    return all(
+        s.same(m.recall(X, cap=False), X) and np.array_equal(m.recall(X), X) for m in memories
+    )
+
+
+def _least_fixed_point(s: Setting, memory: Any, x: Array) -> Array:
+    W, threshold = s.shown(memory, x)
+    return relations.least_fixed_point(W, s.lattice.join(x, threshold), s.algebra)
+
+
+@_theorem(
+    "one step",
+    "full recall is the least fixed point of W above x ∨ θ",
+    _no_unit,
+    _not_associative,
+    X="kn",
+    x="n",
+)
+def _one_step(s: Setting, X: Array, x: Array) -> bool:
+    memory = s.memory(topology=None).fit(list(X))
+    return s.same(memory.recall(x, cap=False), _least_fixed_point(s, memory, x))
+
+
+@_theorem(
+    "recall without the matrix",
+    "long patterns, for which no matrix is held, are recalled as θ ∨ W ∘ x",
+    X="kn",
+    x="n",
+)
+def _without_the_matrix(s: Setting, X: Array, x: Array) -> bool:
+    threshold = s.shown(s.memory(topology=None).fit(list(X)), X)[1]
+    expected = s.lattice.join(threshold, s.apply(s.record(X, X), x))
+    copies = np.arange(_MATRIX_FREE_LENGTH * len(X)) % len(x)
+    memory = s.memory(topology=None).fit(list(X[:, copies]))
+    return s.same(memory.recall(x[copies], cap=False), expected[copies])
+
+
+@_theorem(
+    "convergence",
+    "sparse recall rises to the least fixed point of V above x ∨ θ",
+    _no_unit,
+    sparse=True,
+    X="kn",
+    x="n",
+)
+def _convergence(s: Setting, X: Array, x: Array, topology: str) -> bool:
+    memory = s.memory(topology=topology).fit(list(X))
+    limit, trace = _least_fixed_point(s, memory, x), memory.trace(x, cap=False)
+    return s.leq(x, *trace.states, limit) and s.same(memory.recall(x, cap=False), limit)
+
+
+def _inclusion(s: Setting) -> Law:
+    def holds(U: Any, V: Any, W: Any, x: Any) -> bool:
+        chain = [np.asarray(matrix) for matrix in (U, V, W)]
+        for smaller, larger in itertools.pairwise(chain):
+            z = relations.least_fixed_point(larger, x, s.algebra)
+            if not s.same(s.apply(smaller, z), z):
+                return False
+        return True
+
+    @st.composite
+    def cases(draw: st.DrawFn) -> dict[str, Any]:
+        U, V, W = draw(strategies.matrix_chains(s.algebra))
+        return {"U": U, "V": V, "W": W, "x": draw(strategies.arrays(s.algebra, len(W)))}
+
+    statement = "I ≤ U ≤ V ≤ W gives F(W) ⊆ F(V) ⊆ F(U)"
+    excuse = _undrawable(s) or _no_unit(s)
+    return Law("inclusion", statement, holds, cases, excuse, partial(_enumerate_inclusion, s))
+
+
+def _enumerate_inclusion(s: Setting, _seed: int) -> Sweep:
+    """List F whole for every 2 × 2 matrix above I, and compare the sets of each pair V ≤ W."""
+    lattice, elements = s.lattice, s.lattice.elements()
+    if elements is None:
+        return Sweep(0, False, None)
+    diagonal = elements[lattice.leq(s.algebra.unit, elements)]
+    if (len(diagonal) * len(elements)) ** 2 > _MOST_ENUMERATED_MATRICES:
+        return Sweep(0, False, None)
+    entries = np.array(list(itertools.product(diagonal, elements, elements, diagonal)))
+    matrices = entries.reshape(-1, 2, 2, *lattice.element_shape)
+    sets = [{z.tobytes(): z for z in relations.fixed_points(W, s.algebra)} for W in matrices]
+    pairs = np.argwhere(lattice.leq(entries[:, None], entries[None, :]).all(axis=2))
+    unit = "pairs I ≤ V ≤ W of 2 × 2 matrices, with their whole sets; larger ones sampled"
+    for v, w in pairs:
+        for key in sorted(sets[w].keys() - sets[v].keys()):
+            case = {"U": matrices[v], "V": matrices[v], "W": matrices[w], "x": sets[w][key]}
+            return Sweep(len(pairs), True, case, unit)
+    return Sweep(len(pairs), True, None, unit)
+
+
+_THEOREMS.append(_inclusion)
+
+
+@_theorem(
+    "single step",
+    "sparse recall under Blocks, or of the weights from the unit up, ends in one step",
+    _no_unit,
+    _not_associative,
+    X="kn",
+    x="n",
+)
+def _single_step(s: Setting, X: Array, x: Array) -> bool:
+    memories = (s.memory(topology=kept).fit(list(X)) for kept in ("blocks:3", s.strong))
+    return all(
+        s.same(m.recall(x, steps=1, cap=False), _least_fixed_point(s, m, x)) for m in memories
+    )
+
+
+def _ordered(s: Setting, X: Array, x: Array) -> bool:
+    memories = [s.memory(topology=kept).fit(list(X)) for kept in ("band:3", "band:5", None)]
+    eroded = s.lattice.meet(x, X[0])
+    ascents = ([cue, *(m.recall(cue, cap=False) for m in memories)] for cue in (x, eroded))
+    return s.leq(*next(ascents)) and s.leq(*next(ascents), X[0])
+
+
+_theorem(
+    "noise ordering",
+    "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ",
+    _no_unit,
+    _not_associative,
+    X="kn",
+    x="n",
+)(_ordered)
+
+
+@_theorem(
+    "duality",
+    "the dual memory is the mirror image of the memory, and obeys its theorems turned over",
+    _no_dual,
+    _no_unit,
+    sparse=True,
+    X="kn",
+    x="n",
+)
+def _duality(s: Setting, X: Array, x: Array, topology: str) -> bool:
+    dual = s.turned_over
+    if not (_perfect_storage(dual, X, topology) and _convergence(dual, X, x, topology)):
+        return False
+    if s.algebra.is_associative and not (_one_step(dual, X, x) and _ordered(dual, X, x)):
+        return False
+    if not s.lattice.has_involution:
+        return True
+    # The mirror image of a float need not be a float, so start from values that have one.
+    negate = s.lattice.negate
+    X, x = negate(X), negate(x)
+    mirrored = s.memory(topology=None).fit(list(negate(X))).recall(negate(x), cap=False)
+    return s.same(dual.memory(topology=None).fit(list(X)).recall(x, cap=False), negate(mirrored))
+
+
+@_theorem(
+    "isomorphism",
+    "without a threshold it is the max-plus memory, with weights capped and results floored at 0",
+    _not_lukasiewicz,
+    X="kn",
+    Y="km",
+    x="n",
+)
+def _isomorphism(s: Setting, X: Array, Y: Array, x: Array) -> bool:
+    capped = np.minimum(MorphologicalMemory().fit(list(X), list(Y)).weights(), 0)
+    floored = np.maximum(relations.compose(capped, x, "max-plus"), 0)
+    return s.same(s.memory(topology=None, threshold=False).fit(list(X), list(Y)).recall(x), floored)
+
+
+@_theorem(
+    "projection",
+    "without masking, the projection memory is an opening that fixes every stored pattern",
+    _no_unit,
+    about=ProjectionMemory,
+    X="kn",
+    x="n",
+    y="n",
+)
+def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
+    project = partial(s.memory(ProjectionMemory, masking=False).fit(list(X)).recall, cap=False)
+    once = project(x)
+    # A float result may lie an ulp low, which a discontinuous residual would magnify; x ∧ (once
+    # raised by that ulp) has the same projection in exact arithmetic.
+    raised = once if once.dtype.kind != "f" else s.lattice.meet(x, s.nudged(once))
+    return (
+        s.leq(once, x)
+        and s.leq(once, project(s.lattice.join(x, y)))
+        and s.same(project(raised), once)
+        and s.same(project(X), X)
+    )
+
+
+@_theorem(
+    "descent",
+    "the potential never rises along a recall",
+    _no_generator,
+    about=PotentialFieldMemory,
+    X="kn",
+    x="n",
+)
+def _descent(s: Setting, X: Array, x: Array) -> bool:
+    for width in ("auto", 0.4):
+        memory = s.memory(PotentialFieldMemory, width=width).fit(list(s.floats(X)))
+        trace = memory.trace(s.floats(x), steps=6)
+        energy = memory.energy(np.array(trace.states))
+        if not np.allclose(trace.energy, energy) or (np.diff(energy) > 1e-12).any():
+            return False
+    return True
+
+
+@_theorem(
+    "attractors",
+    "at the automatic width, a cue near a stored pattern is drawn to that pattern",
+    _no_generator,
+    about=PotentialFieldMemory,
+    X="kn",
+    x="n",
+)
+def _attractors(s: Setting, X: Array, x: Array) -> bool:
+    stored = s.floats(X)
+    memory = s.memory(PotentialFieldMemory, width="auto").fit(list(stored))
+    gaps = np.abs(stored - stored[0]).max(axis=1)
+    cue = stored[0] + 1e-3 * gaps[gaps > 0].min(initial=1) * (s.floats(x) - stored[0])
+    return np.array_equal(memory.trace(np.clip(cue, 0, 1)).states[-1], stored[0])
+
+
+def theorems(setting: Setting) -> Iterator[Law]:
+    """Yield every theorem, with an excuse for each that does not apply."""
+    return (law(setting) for law in _THEOREMS)
