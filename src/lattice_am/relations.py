@@ -231,7 +231,7 @@ def fixed_points(W: Any, algebra: Algebra | str) -> Array:
     engine, size = operands.engine, operands.require_square()
     if (total := len(elements) ** size) > MAX_CANDIDATES:
         raise TooLargeError(
-            f"there are {len(elements)}^{size} vectors to try, past the limit of {MAX_CANDIDATES:,}; "
+            f"there are {len(elements)}^{size} vectors, past the limit of {MAX_CANDIDATES:,}; "
             "use least_fixed_point"
         )
     codes, found = engine.encode(elements), []

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -48,16 +47,6 @@ class Engine:
         """The code of the greatest element."""
         return self.inf_residual.neutral
 
-    @cached_property
-    def sup_flipped_product(self) -> Fold:
-        """Folds `w ⊗ a` by join, with a as the left operand."""
-        return self.sup_product.flipped()
-
-    @cached_property
-    def inf_flipped_residual(self) -> Fold:
-        """Folds `b / a` by meet, with a as the left operand."""
-        return self.inf_residual.flipped()
-
     def bottoms(self, shape: Shape) -> Array:
         """Return an array of least elements."""
         return self.sup_product.empty(shape)
@@ -94,6 +83,10 @@ def minimum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
     return min(a, b)
 
 
+def _first(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return a
+
+
 @dataclass(frozen=True)
 class Arithmetic:
     r"""An algebra as scalar operators `f(a, b, parameters)`, from which kernels are compiled.
@@ -107,6 +100,8 @@ class Arithmetic:
         parameters: Numbers or tables that the operators receive at run time.
         settling_product: `product` rounded towards the bottom, if its rounding can accumulate.
         slack: See `Engine`.
+        costs: About how many vector steps a product and a residual are worth.
+        is_integral: Whether, as computed, w ⊗ a ≤ w ∧ a and both residuals of b are at least b.
     """
 
     product: Operator
@@ -117,6 +112,8 @@ class Arithmetic:
     parameters: Parameters = field(default=(), compare=False)
     settling_product: Operator | None = None
     slack: float = 0.0
+    costs: tuple[int, int] = (1, 1)
+    is_integral: bool = False
 
     @classmethod
     def commutative(cls, product: Operator, implication: Operator) -> Self:
@@ -148,21 +145,27 @@ class Arithmetic:
         """Return the engine that runs these operators on elements of `lattice` held in `dtype`."""
         bottom, top = lattice.bounds(dtype)
 
-        def fold(combine: Operator, merge: Operator, on_arrays: Broadcasting, end: Array) -> Fold:
-            if compiled:
-                return CompiledFold(combine, merge, on_arrays, end, self.parameters)
-            return Fold(self._interpreted(combine, dtype), on_arrays, end)
+        def fold(combine: Operator, bound: Operator, *, is_product: bool) -> Fold:
+            merge, on_arrays, neutral, cost = (
+                (self.join, lattice.join, bottom, self.costs[0])
+                if is_product
+                else (self.meet, lattice.meet, top, self.costs[1])
+            )
+            if not compiled:
+                return Fold(self._interpreted(combine, dtype), on_arrays, neutral)
+            shortcut = bound if self.is_integral and cost > 1 else None
+            return CompiledFold(combine, merge, on_arrays, neutral, self.parameters, cost, shortcut)
 
-        joins, meets = (self.join, lattice.join, bottom), (self.meet, lattice.meet, top)
-        sup_product = fold(self.product, *joins)
+        sup_product = fold(self.product, self.meet, is_product=True)
+        settling, left = self.settling_product, self.left_residual
         return Engine(
             lattice,
             lambda values: lattice.convert(values, dtype),
             lattice.convert,
             sup_product,
-            fold(self.residual, *meets),
-            fold(self.left_residual, *meets) if self.left_residual else None,
-            fold(self.settling_product, *joins) if self.settling_product else sup_product,
+            fold(self.residual, _first, is_product=False),
+            fold(left, flip(_first), is_product=False) if left else None,
+            fold(settling, self.meet, is_product=True) if settling else sup_product,
             self.slack,
         )
 

@@ -22,19 +22,22 @@ def first_offender(values: Array, is_wrong: Mask) -> str:
     return f"{values[index].tolist()}" + (f" at index {index}" if index else "")
 
 
-def as_numbers(values: ArrayLike, name: str) -> Array:
-    """Return an array of real numbers in the machine's byte order, without NaN."""
-    if np.ma.is_masked(values):
+def as_numbers(values: ArrayLike, name: str, *, allow_nan: bool = False) -> Array:
+    """Return an array of real numbers in the machine's byte order."""
+    if hasattr(values, "recordmask") and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values; fill them, or mark a cue's with known=")
     array = np.asarray(values)
     if array.dtype.kind not in "buif":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
-    if array.dtype.kind == "f" and array.size and np.isnan(array.min()):
+    if array.dtype.kind == "f" and not allow_nan and array.size and np.isnan(array.min()):
         raise ValueError(
             f"{name} holds {first_offender(array, np.isnan(array))}; replace NaN, or mark the "
             "missing elements of a cue with known="
         )
-    return array.astype(array.dtype.newbyteorder("="), copy=False)
+    if array.dtype.kind == "f" and array.itemsize > 8:
+        raise ValueError(f"{name} is {array.dtype}; convert it with .astype(np.float64)")
+    native = array.astype(array.dtype.newbyteorder("="), copy=False)
+    return native.astype(np.float32) if native.dtype == np.float16 else native
 
 
 class Lattice(ABC):
@@ -84,7 +87,7 @@ class Lattice(ABC):
     def where(self, condition: Any, a: Any, b: Any) -> Array:
         """Choose whole elements: a where `condition` holds, and b elsewhere."""
         whole: Mask = np.asarray(condition)[(..., *(None,) * len(self.element_shape))]
-        return np.where(whole, a, b)
+        return np.asarray(np.where(whole, a, b))
 
     def supremum(self, values: Any) -> Array:
         """Return the join of `values` along the first axis; of none, the bottom."""

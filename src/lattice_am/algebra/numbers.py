@@ -27,13 +27,6 @@ _CARRIERS: dict[DType, DType] = {
 }
 
 
-def _floats(values: ArrayLike, name: str) -> Array:
-    array = as_numbers(values, name)
-    if array.dtype.kind == "f" and array.itemsize > 8:
-        raise ValueError(f"{name} is {array.dtype}; convert it with .astype(np.float64)")
-    return array.astype(np.float32) if array.dtype == np.float16 else array
-
-
 @dataclass(frozen=True)
 class ExtendedReals(NumericChain):
     """The real numbers with −∞ and +∞. Integers are themselves."""
@@ -49,7 +42,7 @@ class ExtendedReals(NumericChain):
         return rng.normal(0, 10, count)
 
     def validate(self, values: ArrayLike, name: str = "the array") -> Array:
-        return _floats(values, name)
+        return as_numbers(values, name)
 
     def common_dtype(self, *dtypes: DType) -> DType:
         dtype = np.result_type(*dtypes)
@@ -97,7 +90,7 @@ class NonNegativeReals(NumericChain):
         return rng.lognormal(0, 2, count)
 
     def validate(self, values: ArrayLike, name: str = "the array") -> Array:
-        array = super().validate(_floats(values, name), name)
+        array = super().validate(values, name)
         return array if array.dtype.kind == "f" else array.astype(np.float64)
 
     def common_dtype(self, *dtypes: DType) -> DType:

@@ -65,7 +65,7 @@ def compose_sparse(A: Any, B: Any, algebra: Algebra) -> Any:
         shape = left.shape[0], right.shape[1]
         return sparse.csr_array((engine.decode(codes, dtype), (rows, columns)), shape=shape)
     if is_sparse(right):
-        codes = _apply_rows(engine.sup_flipped_product, engine, right.T.tocsr(), left)
+        codes = _apply_rows(engine.sup_product.flipped(), engine, right.T.tocsr(), left)
     elif is_sparse(left):
         codes = _apply_rows(engine.sup_product, engine, left, right.T).T
     else:

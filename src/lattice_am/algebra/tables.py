@@ -14,6 +14,7 @@ from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 
 #: The most elements for which operations are tabulated.
 MAX_TABULATED = 1024
+_LOOKUP_COST = 16
 _JOIN, _MEET, _PRODUCT, _RESIDUAL, _LEFT_RESIDUAL = range(5)
 
 
@@ -89,6 +90,7 @@ def tabulated_engine(
         _look_up(_JOIN),
         _look_up(_MEET),
         (np.array([*tables, left.astype(dtype)]),),
+        costs=(_LOOKUP_COST, _LOOKUP_COST),
     )
 
     def encode(values: Array) -> Array:

@@ -46,11 +46,11 @@ class UnitInterval(NumericChain):
         return (values >= 0) & (values <= full_scale(values.dtype))
 
     def validate(self, values: ArrayLike, name: str = "the array") -> Array:
-        array = as_numbers(values, name)
-        if array.dtype.kind == "f" and array.itemsize > 8:
-            raise ValueError(f"{name} is {array.dtype}; convert it with .astype(np.float64)")
+        array = as_numbers(values, name, allow_nan=True)
         if array.dtype in LEVEL_DTYPES or not array.size or 0 <= array.min() <= array.max() <= 1:
-            return array.astype(np.float32) if array.dtype == np.float16 else array
+            return array
+        # A NaN fails that test too, so good arrays are spared a pass of their own to find one.
+        as_numbers(array, name)
         advice = (
             "floats must lie in [0, 1]: divide 8-bit values by 255, or rescale or clip them"
             if array.dtype.kind == "f"

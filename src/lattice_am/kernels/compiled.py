@@ -6,16 +6,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, DType, Shape
 from lattice_am.kernels import loops
 from lattice_am.kernels.cache import compile_kernel
 from lattice_am.kernels.fold import TILE, Broadcasting, Fold
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
-from lattice_am.kernels.threads import for_blocks
+from lattice_am.kernels.threads import MOST_BLOCK_WORK, for_blocks
 
 # A run of this many bytes from each of a few arrays stays in the first-level cache.
 _RUN_BYTES = 2048
-_TILE_ROWS = 32
+_CACHE_LINE = 64
+# Products with fewer steps than this take the plain loop, so that they compile nothing more.
+_SMALL = 2**18
+# An output row shorter than this is too short for the vector loop.
+_NARROW_BYTES = 128
+_PACKED_ROWS = 128
 
 _flat = np.ascontiguousarray
 
@@ -31,16 +36,22 @@ def flip(operator: Operator) -> Operator:
 
 
 @lru_cache(maxsize=64)
-def _tiles(batches: int, rows: int, columns: int, width: int) -> Array:
+def _tiles(shape: Shape, most: Shape) -> Array:
     """Cut a stack of matrices into tiles of about equal size, in the layout of `loops.matmul`."""
-    height = max(_TILE_ROWS, _TILE_ROWS * width // columns // 8)
-    group = max(1, _TILE_ROWS * width // (rows * columns) // 8)
     spans = []
-    for size, most in ((batches, group), (rows, height), (columns, width)):
-        starts = np.arange(0, size, most)
-        spans.append(np.column_stack([starts, np.minimum(starts + most, size)]))
+    for size, limit, grain in zip(shape, most, (1, 4, _CACHE_LINE), strict=True):
+        even = -(-size // -(-size // limit))
+        step = min(limit, -(-even // grain) * grain)
+        starts = np.arange(0, size, step)
+        spans.append(np.column_stack([starts, np.minimum(starts + step, size)]))
     grid = np.indices([len(span) for span in spans]).reshape(3, -1)
     return np.hstack([span[index] for span, index in zip(spans, grid, strict=True)])
+
+
+def _aligned(size: int, dtype: DType) -> Array:
+    """Return scratch space that starts on a cache line, so that no vector straddles two."""
+    padded = np.empty(size + _CACHE_LINE, dtype)
+    return padded[-padded.ctypes.data % _CACHE_LINE // dtype.itemsize :][:size]
 
 
 class CompiledFold(Fold):
@@ -52,6 +63,8 @@ class CompiledFold(Fold):
         merge_arrays: `merge` as a NumPy function, for work too plain to need a kernel.
         neutral: The neutral element of `merge`, in the dtype of the operands.
         parameters: Passed to both operators at run time, so new values compile nothing.
+        cost: About how many vector steps one call of `combine` is worth; it sizes the blocks.
+        bound: A cheap operator that `combine` never goes beyond, if `combine` is slow.
     """
 
     def __init__(
@@ -61,19 +74,26 @@ class CompiledFold(Fold):
         merge_arrays: Broadcasting,
         neutral: Array,
         parameters: Parameters,
+        cost: int = 1,
+        bound: Operator | None = None,
     ) -> None:
         super().__init__(self.pointwise, merge_arrays, neutral)
-        self._operators, self._parameters = (combine, merge), parameters
+        self._operators, self._parameters, self._cost = (combine, merge, bound), parameters, cost
+        self._step = loops.make_step(combine, merge, bound)
+        self._flipped: Self | None = None
         self._kernels: dict[tuple[Any, ...], loops.Kernel] = {}
 
     def flipped(self) -> Self:
-        combine, merge = self._operators
-        return type(self)(flip(combine), merge, self._merge, self.neutral, self._parameters)
+        if self._flipped is None:
+            combine, merge, bound = self._operators
+            rest = self._merge, self.neutral, self._parameters, self._cost
+            self._flipped = type(self)(flip(combine), merge, *rest, bound and flip(bound))
+        return self._flipped
 
     def _run(
         self,
         loop: Callable[..., loops.Kernel],
-        operators: tuple[Operator, ...],
+        operators: tuple[Any, ...],
         *arguments: Any,
         outputs: int = 1,
     ) -> None:
@@ -93,19 +113,62 @@ class CompiledFold(Fold):
             part = slice(start, stop)
             self._run(loops.pointwise, self._operators[:1], out[part], a[part], b[part])
 
-        for_blocks(work, out.size, 1)
+        for_blocks(work, out.size, self._cost)
         return result
 
-    def batched_matmul(self, left: Array, right: Array) -> Array:
+    def matmul(self, left: Array, right: Array) -> Array:
+        """Choose the loop whose innermost run is long, and which copies least."""
+        (rows, depth), columns = left.shape, right.shape[1]
+        if rows * depth * columns * self._cost < _SMALL:
+            return super().matmul(left, right)
+        if columns * left.itemsize < _NARROW_BYTES:
+            is_deep = depth * left.itemsize >= 4 * _NARROW_BYTES
+            if rows > columns and (not is_deep or left.T.flags.c_contiguous):
+                return _flat(self.flipped().matmul(right.T, left.T).T)
+            if is_deep:
+                return self._inner(_flat(left), _flat(right.T))
+        elif min(rows, depth) >= _PACKED_ROWS // 8 and self._cost == 1:
+            return self._packed(_flat(left), _flat(right))
+        return super().matmul(left, right)
+
+    def _inner(self, left: Array, right: Array) -> Array:
+        out = self.empty((len(left), len(right)))
+        # Enough lanes to repay entering the loop, and few enough to repay merging them.
+        count = min(_RUN_BYTES // out.itemsize, 1 << (left.shape[1] // 8).bit_length())
+
+        def work(start: int, stop: int) -> None:
+            tree = _aligned(2 * count, out.dtype)
+            operands = out[start:stop], tree, left[start:stop], right
+            self._run(loops.inner, (self._step, self._operators[1]), *operands, outputs=2)
+
+        for_blocks(work, len(out), right.size * self._cost)
+        return out
+
+    def _packed(self, left: Array, right: Array) -> Array:
+        out = self.empty((len(left), right.shape[1]))
+        width = _RUN_BYTES // 2 // out.itemsize
+        tiles = _tiles((1, *out.shape), (1, _PACKED_ROWS, width))
+
+        def work(start: int, stop: int) -> None:
+            scratch = _aligned((4 + loops.PACKED_DEPTH) * width, out.dtype)
+            operands = out, scratch, left, right, tiles[start:stop]
+            self._run(loops.packed_matmul, (self._step, width), *operands, outputs=2)
+
+        for_blocks(work, len(tiles), out.size * len(right) / len(tiles))
+        return out
+
+    def _plain(self, left: Array, right: Array) -> Array:
         out = self.empty((*left.shape[:2], right.shape[2]))
         if out.size:
             left, right = _flat(left), _flat(right)
-            tiles = _tiles(*out.shape, _RUN_BYTES // out.itemsize)
+            cost, width = max(1, left.shape[2]) * self._cost, _RUN_BYTES // out.itemsize
+            height = max(1, 4 * _SMALL // (cost * min(width, out.shape[2])))
+            tiles = _tiles(out.shape, (max(1, height // out.shape[1]), height, width))
 
             def work(start: int, stop: int) -> None:
-                self._run(loops.matmul, self._operators, out, left, right, tiles[start:stop])
+                self._run(loops.matmul, (self._step,), out, left, right, tiles[start:stop])
 
-            for_blocks(work, len(tiles), out.size * left.shape[2] / len(tiles))
+            for_blocks(work, len(tiles), out.size * cost / len(tiles))
         return out
 
     def shifted(
@@ -115,28 +178,31 @@ class CompiledFold(Fold):
 
         def work(start: int, stop: int) -> None:
             part = chosen[start:stop]
-            self._run(loops.shifted, self._operators, out, rows, values, starts, part, TILE)
+            self._run(loops.shifted, (self._step,), out, rows, values, starts, part, TILE)
 
-        for_blocks(work, len(chosen), min(TILE, len(out)) * len(starts))
+        for_blocks(work, len(chosen), min(TILE, len(out)) * len(starts) * self._cost)
 
     def gathered(
         self, out: Array, entries: Array, indptr: Array, indices: Array, values: Array
     ) -> None:
         def work(start: int, stop: int) -> None:
             rows = out[start:stop], entries, indptr[start : stop + 1], indices, values
-            self._run(loops.gathered, self._operators, *rows)
+            self._run(loops.gathered, (self._step,), *rows)
 
         # A gathered step is scalar, so it counts for several vector steps.
-        for_blocks(work, len(out), 4 * len(entries) / max(1, len(out)))
+        for_blocks(work, len(out), (8 + self._cost) * len(entries) / max(1, len(out)))
 
     def through(self, out: Array, inner: Self, left: Array, right: Array, values: Array) -> None:
         left, right, values = _flat(left), _flat(right), _flat(values)
-        width = _RUN_BYTES // out.itemsize
-        operators = self._operators + inner._operators
+        cost = left.size * inner._cost + len(values) * self._cost
+        # Narrower runs keep an item short when the operators are slow.
+        width = max(1, min(_RUN_BYTES // out.itemsize, 4 * MOST_BLOCK_WORK // max(1, cost)))
+        operators = self._step, inner._step
 
         def work(start: int, stop: int) -> None:
-            part, scratch = out[start * width : stop * width], inner.empty((width,))
+            part, scratch = out[start * width : stop * width], _aligned(2 * width, out.dtype)
+            scratch[:] = inner.neutral
             operands = left, right, values, start * width, inner.neutral.reshape(1)
             self._run(loops.through, operators, part, scratch, *operands, outputs=2)
 
-        for_blocks(work, -(-len(out) // width), min(width, len(out)) * left.size)
+        for_blocks(work, -(-len(out) // width), min(width, len(out)) * cost)

@@ -59,12 +59,15 @@ class Fold:
 
     def matmul(self, left: Array, right: Array) -> Array:
         """Return the matrix product: `out[i, j]` folds `left[i, k]` with `right[k, j]`."""
-        return self.batched_matmul(left[None], right[None]).reshape(
+        return self._plain(left[None], right[None]).reshape(
             len(left), *right.shape[1:2], *self.neutral.shape
         )
 
-    def batched_matmul(self, left: Array, right: Array) -> Array:
+    def stacked_matmul(self, left: Array, right: Array) -> Array:
         """Return the matrix products of two stacks of matrices."""
+        return self.matmul(left[0], right[0])[None] if len(left) == 1 else self._plain(left, right)
+
+    def _plain(self, left: Array, right: Array) -> Array:
         out = self.empty((*left.shape[:2], right.shape[2]))
         depth = max(1, _BLOCK_ELEMENTS // max(1, out.size))
         for k in range(0, left.shape[2], depth):

@@ -1,11 +1,13 @@
 """The loops. Each function here makes a kernel from scalar operators.
 
-`combine` pairs two elements (a t-norm, a residuum, a sum) and `merge` folds the results (a join or
-a meet). Three facts shape the code:
+`combine` pairs two elements (a t-norm, a residuum, a sum), `merge` folds the results (a join or a
+meet), and a `step` is the two together. Four facts shape the code:
 
-- LLVM vectorises `out[j] = merge(out[j], combine(a, b[j]))`, but not a float reduction. So inner
-  loops run along the output, and are unrolled over the folded index to save loads and stores.
+- LLVM vectorises `out[j] = step(out[j], a, b[j])`, but not a float reduction. So inner loops run
+  along the output, and are unrolled over the folded index to save loads and stores.
 - `merge` is idempotent, so an unrolled loop repeats its last index and needs no remainder loop.
+- LLVM turns a lone `x[j] = max(x[j], y)` into a masked store, which some processors run slower
+  than scalar code. So every store follows at least two steps.
 - The accumulator is always `merge`'s first argument. `max` and `min` then ignore a NaN, which is
   what ∞ − ∞ and 0·∞ must mean in a residuated lattice.
 """
@@ -14,14 +16,31 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from lattice_am.arrays import Array
-from lattice_am.kernels.scalars import Operator, Parameters
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 
 Kernel: TypeAlias = Callable[..., None]
+#: `step(total, a, b, parameters)` is `merge(total, combine(a, b))`.
+Step: TypeAlias = Callable[[Scalar, Scalar, Scalar, Parameters], Scalar]
 
 #: Columns of the tables that describe tiles of a batched matrix product.
 BATCH_START, BATCH_STOP, ROW_START, ROW_STOP, COLUMN_START, COLUMN_STOP = range(6)
 #: Rows of the right operand that stay in the second-level cache while a tile uses them.
-PANEL_DEPTH = 64
+PANEL_DEPTH, PACKED_DEPTH = 64, 128
+
+
+def make_step(combine: Operator, merge: Operator, bound: Operator | None) -> Step:
+    """Make a step. If a cheap `bound` on `combine` cannot move the total, `combine` is skipped."""
+
+    def step(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return merge(total, combine(a, b, p), p)
+
+    if bound is None:
+        return step
+
+    def lazy_step(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return total if merge(total, bound(a, b, p), p) == total else step(total, a, b, p)
+
+    return lazy_step
 
 
 def pointwise(combine: Operator) -> Kernel:
@@ -34,7 +53,7 @@ def pointwise(combine: Operator) -> Kernel:
     return pointwise
 
 
-def _row_update(combine: Operator, merge: Operator) -> Kernel:
+def _row_update(step: Step) -> Kernel:
     """Make `out[j] merge= combine(left[k], right[k, start + j])`, over all k."""
 
     def row_update(out: Array, left: Array, right: Array, start: int, p: Parameters) -> None:
@@ -45,15 +64,15 @@ def _row_update(combine: Operator, merge: Operator) -> Kernel:
             b0, b1 = right[k0, start:], right[k1, start:]
             b2, b3 = right[k2, start:], right[k3, start:]
             for j in range(out.size):
-                c = merge(merge(out[j], combine(a0, b0[j], p), p), combine(a1, b1[j], p), p)
-                out[j] = merge(merge(c, combine(a2, b2[j], p), p), combine(a3, b3[j], p), p)
+                c = step(step(out[j], a0, b0[j], p), a1, b1[j], p)
+                out[j] = step(step(c, a2, b2[j], p), a3, b3[j], p)
 
     return row_update
 
 
-def matmul(combine: Operator, merge: Operator) -> Kernel:
+def matmul(step: Step) -> Kernel:
     """Make `out[b, i, j] merge= combine(left[b, i, k], right[b, k, j])`, over all k, in tiles."""
-    row_update = _row_update(combine, merge)
+    row_update = _row_update(step)
 
     def matmul(out: Array, left: Array, right: Array, tiles: Array, p: Parameters) -> None:
         for t in range(len(tiles)):
@@ -68,7 +87,80 @@ def matmul(combine: Operator, merge: Operator) -> Kernel:
     return matmul
 
 
-def shifted(combine: Operator, merge: Operator) -> Kernel:
+def packed_matmul(step: Step, width: int) -> Kernel:
+    """Make `matmul` for one large product, at the full rate of the vector units.
+
+    Four rows of the output and a panel of the right operand are copied into `scratch`, `width`
+    apart. The strides are then constants, so the compiler sees that nothing overlaps, keeps eight
+    left operands in registers, and does eight steps for every six loads.
+    """
+
+    def packed_matmul(
+        out: Array, scratch: Array, left: Array, right: Array, tiles: Array, p: Parameters
+    ) -> None:
+        c, panel = scratch[: 4 * width], scratch[4 * width :]
+        for t in range(len(tiles)):
+            start, count = tiles[t, COLUMN_START], tiles[t, COLUMN_STOP] - tiles[t, COLUMN_START]
+            last = tiles[t, ROW_STOP] - 1
+            for k0 in range(0, len(right), PACKED_DEPTH):
+                depth = min(PACKED_DEPTH, len(right) - k0)
+                for k in range(depth + depth % 2):
+                    _copy(panel[k * width :], right[k0 + min(k, depth - 1), start:], count)
+                for i in range(tiles[t, ROW_START], last + 1, 4):
+                    for r in range(4):
+                        _copy(c[r * width :], out[min(i + r, last), start:], count)
+                    a0, a1 = left[i, k0:], left[min(i + 1, last), k0:]
+                    a2, a3 = left[min(i + 2, last), k0:], left[min(i + 3, last), k0:]
+                    for k in range(0, depth, 2):
+                        b, m = panel[k * width :], min(k + 1, depth - 1)
+                        first, second = (a0[k], a1[k], a2[k], a3[k]), (a0[m], a1[m], a2[m], a3[m])
+                        for j in range(count):
+                            b0, b1 = b[j], b[j + width]
+                            for r in range(4):
+                                value = step(c[j + r * width], first[r], b0, p)
+                                c[j + r * width] = step(value, second[r], b1, p)
+                    for r in range(4):
+                        _copy(out[min(i + r, last), start:], c[r * width :], count)
+
+    return packed_matmul
+
+
+def _copy(target: Array, source: Array, count: int) -> None:
+    for j in range(count):
+        target[j] = source[j]
+
+
+def inner(step: Step, merge: Operator) -> Kernel:
+    """Make `out[i, j] merge= combine(left[i, k], right[j, k])`, for few j and many k.
+
+    It folds along k in independent lanes, the leaves of a binary `tree`, and then up the tree.
+    """
+
+    def inner(out: Array, tree: Array, left: Array, right: Array, p: Parameters) -> None:
+        count, depth = tree.size // 2, left.shape[1]
+        lanes, last = tree[count:], depth - count
+        for i in range(len(out)):
+            for j in range(len(right)):
+                neutral = out[i, j]
+                for lane in range(count):
+                    lanes[lane] = neutral
+                for k in range(0, depth, 2 * count):
+                    k0, k1 = min(k, last), min(k + count, last)
+                    a0, a1, b0, b1 = left[i, k0:], left[i, k1:], right[j, k0:], right[j, k1:]
+                    for e in range(count):
+                        lanes[e] = step(step(lanes[e], a0[e], b0[e], p), a1[e], b1[e], p)
+                half = count // 2
+                while half:
+                    level, lower, upper = tree[half:], tree[2 * half :], tree[3 * half :]
+                    for e in range(half):
+                        level[e] = merge(lower[e], upper[e], p)
+                    half //= 2
+                out[i, j] = tree[1]
+
+    return inner
+
+
+def shifted(step: Step) -> Kernel:
     """Make `out[i] merge= combine(rows[d, i], values[starts[d] + i])`, over all d, in tiles."""
 
     def shifted(
@@ -89,13 +181,13 @@ def shifted(combine: Operator, merge: Operator) -> Kernel:
                 a0, a1 = rows[d0, i:], rows[d1, i:]
                 b0, b1 = values[starts[d0] + i :], values[starts[d1] + i :]
                 for j in range(tile.size):
-                    c = merge(tile[j], combine(a0[j], b0[j], p), p)
-                    tile[j] = merge(c, combine(a1[j], b1[j], p), p)
+                    c = step(tile[j], a0[j], b0[j], p)
+                    tile[j] = step(c, a1[j], b1[j], p)
 
     return shifted
 
 
-def gathered(combine: Operator, merge: Operator) -> Kernel:
+def gathered(step: Step) -> Kernel:
     """Make `out[i] merge= combine(entries[e], values[indices[e]])`, over the entries of row i."""
 
     def gathered(
@@ -105,20 +197,18 @@ def gathered(combine: Operator, merge: Operator) -> Kernel:
             row, columns = entries[indptr[i] :], indices[indptr[i] : indptr[i + 1]]
             c = out[i]
             for e in range(columns.size):
-                c = merge(c, combine(row[e], values[columns[e]], p), p)
+                c = step(c, row[e], values[columns[e]], p)
             out[i] = c
 
     return gathered
 
 
-def through(
-    combine: Operator, merge: Operator, inner_combine: Operator, inner_merge: Operator
-) -> Kernel:
+def through(step: Step, inner_step: Step) -> Kernel:
     """Make `out[i] merge= combine(w[j, i], values[j])`, where w is a matrix product never stored.
 
     `w[j, i]` is the inner fold of `left[j, k]` with `right[k, start + i]`.
     """
-    row_update = _row_update(inner_combine, inner_merge)
+    row_update = _row_update(inner_step)
 
     def through(
         out: Array,
@@ -130,15 +220,17 @@ def through(
         inner_neutral: Array,
         p: Parameters,
     ) -> None:
-        neutral = inner_neutral[0]
-        for i in range(0, out.size, scratch.size):
-            tile = out[i : i + scratch.size]
-            w = scratch[: tile.size]
-            for j in range(values.size):
-                row_update(w, left[j], right, start + i, p)
-                value = values[j]
+        neutral, width = inner_neutral[0], scratch.size // 2
+        for i in range(0, out.size, width):
+            tile = out[i : i + width]
+            w0, w1 = scratch[: tile.size], scratch[width : width + tile.size]
+            for j in range(0, values.size, 2):
+                m = min(j + 1, values.size - 1)
+                row_update(w0, left[j], right, start + i, p)
+                row_update(w1, left[m], right, start + i, p)
+                v0, v1 = values[j], values[m]
                 for e in range(tile.size):
-                    tile[e] = merge(tile[e], combine(w[e], value, p), p)
-                    w[e] = neutral
+                    tile[e] = step(step(tile[e], w0[e], v0, p), w1[e], v1, p)
+                    w0[e] = w1[e] = neutral
 
     return through

@@ -16,7 +16,7 @@ from lattice_am.kernels import progress
 # In kernel steps. Below the first, waking a thread costs more than it saves; the second keeps a
 # block of the slowest operators to a fraction of a second.
 _LEAST_SHARED_WORK = 2**20
-_MOST_BLOCK_WORK = 2**24
+MOST_BLOCK_WORK = 2**24
 
 _requested: int | None = None
 _inside_block = threading.local()
@@ -60,7 +60,7 @@ def for_blocks(
             work(0, count)
         return
     threads = 1 if getattr(_inside_block, "active", False) else get_threads()
-    size = max(1, min(-(-count // threads), int(_MOST_BLOCK_WORK // cost)))
+    size = max(1, min(-(-count // threads), int(MOST_BLOCK_WORK // cost)))
     starts = iter(range(0, count, size))
     abandoned = threading.Event()
 

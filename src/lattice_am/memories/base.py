@@ -6,6 +6,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -201,6 +202,7 @@ class Memory(ABC, Generic[Model]):
     # Parameters.
 
     @classmethod
+    @cache
     def _parameter_names(cls) -> list[str]:
         return list(inspect.signature(cls.__init__).parameters)[1:]
 

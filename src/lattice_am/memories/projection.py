@@ -31,13 +31,15 @@ class _Projection(AlgebraicModel):
         """Return the number of the stored pattern that is nearest each cue in L1."""
         # Levels stay whole numbers, so that ties are exact and go to the first pattern.
         numeric = self.algebra.lattice.common_dtype(engine.bottom.dtype)
-        stored, given = (engine.decode(rows, numeric).astype(np.float64) for rows in (inputs, cues))
+        stored, given = (engine.decode(rows, numeric) for rows in (inputs, cues))
         nearest = np.empty(len(cues), np.intp)
         for index, cue in enumerate(given):
             part = slice(None) if known is None else known[index]
             a, b = stored[:, part], cue[part]
-            differences = np.subtract(a, b, out=np.zeros_like(a), where=a != b)
-            nearest[index] = np.abs(differences).reshape(len(a), -1).sum(axis=1).argmin()
+            with np.errstate(invalid="ignore"):
+                gaps = np.maximum(a, b) - np.minimum(a, b)
+            # Equal infinities give NaN, and are no distance apart.
+            nearest[index] = np.nansum(gaps.reshape(len(a), -1), axis=1).argmin()
         return nearest
 
     def cap(self, engine: Engine, cues: Array, results: Array) -> Array:

@@ -32,6 +32,7 @@ class Operators:
         levels: T and I on `uint8` and `uint16`, if they map levels to levels.
         parameters: What the operators on floats receive at run time.
         is_compilable: Whether Numba can compile them.
+        is_below_minimum: Whether T ≤ min, as it is unless a formula has a slip.
     """
 
     floats: Pair
@@ -39,6 +40,7 @@ class Operators:
     levels: Pair | None = None
     parameters: Parameters = ()
     is_compilable: bool = True
+    is_below_minimum: bool = True
 
     @classmethod
     def oriented(cls, make: Callable[[Orientation], Pair]) -> Self:
@@ -187,6 +189,8 @@ class TNorm(CompiledAlgebra):
         return replace(
             Arithmetic.commutative(floats.operation, floats.residuum),
             parameters=self.operators.parameters,
+            costs=floats.costs,
+            is_integral=self.operators.is_below_minimum,
             slack=_SLACK_ULPS * float(np.finfo(dtype).eps) if self.is_continuous else 0.0,
         )
 

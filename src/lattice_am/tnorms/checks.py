@@ -18,13 +18,17 @@ _POINTS = np.sort(np.r_[np.arange(1, 41) * (5**0.5 - 1) / 2 % 1, 1.1e-4, 3.3e-3,
 _LOW, _HIGH = (_POINTS[index] for index in np.triu_indices(len(_POINTS), 1))
 
 
-def is_symmetric(operation: Binary) -> bool:
-    """Tell whether T(a, b) = T(b, a), the boundary included."""
-    ends = np.ones_like(_POINTS)
-    a, b = np.r_[_LOW, 0 * ends, _POINTS], np.r_[_HIGH, _POINTS, ends]
-    one_way, other_way = operation(a, b), operation(b, a)
-    defined = np.isfinite(one_way) & np.isfinite(other_way)
-    return bool(np.allclose(one_way[defined], other_way[defined], 0, TOLERANCE))
+def looks_like_t_norm(operation: Binary) -> bool:
+    """Tell whether T is symmetric, lies in [0, min] and is min on the boundary, up to rounding."""
+    points = np.r_[np.arange(17) / 16, _POINTS]
+    a, b = np.repeat(points, len(points)), np.tile(points, len(points))
+    values, low = operation(a, b), np.minimum(a, b)
+    on_boundary = (low == 0) | (np.maximum(a, b) == 1)
+    # On the boundary a formula may be 0/0, and the boundary conditions then decide.
+    t = np.where(on_boundary & ~np.isfinite(values), low, values)
+    square = t.reshape(len(points), -1)
+    is_bounded = (np.where(on_boundary, low, 0) - TOLERANCE <= t) & (t <= low + TOLERANCE)
+    return bool(is_bounded.all() and np.allclose(square, square.T, 0, TOLERANCE))
 
 
 def is_residuum(operation: Binary, residuum: Binary) -> bool:

@@ -7,8 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from lattice_am.kernels.scalars import Operator
+from lattice_am.tnorms import checks
 from lattice_am.tnorms.base import Operators, TNorm
-from lattice_am.tnorms.operators import Pair, widened
+from lattice_am.tnorms.checks import Binary
+from lattice_am.tnorms.operators import Pair, clamped, unmended, widened
 
 
 def read_params(params: Mapping[str, Any]) -> dict[str, float]:
@@ -31,10 +33,13 @@ class Custom(TNorm):
         return tuple(map(np.float64, self.params.values()))
 
     def _operators(
-        self, operation: Operator, guess: Operator | None, mend: bool = True
+        self, operation: Operator, guess: Operator | None, evaluate: Binary | None, **options: Any
     ) -> Operators:
-        pair = Pair.settled(operation, guess and widened(guess), mend=mend)
-        return Operators(pair, pair.mirrored(), parameters=self._values)
+        """Make raw operators safe; `evaluate` shows them to the checks, if they need any."""
+        is_sound = evaluate is None or checks.looks_like_t_norm(evaluate)
+        safe = (clamped if is_sound else unmended)(widened(operation))
+        pair = Pair.settled(safe, guess and widened(guess), **options)
+        return Operators(pair, pair.mirrored(), parameters=self._values, is_below_minimum=is_sound)
 
     def _call_text(self, function: str, first: str) -> str:
         arguments = "".join(f", {name}={value!r}" for name, value in self.params.items())

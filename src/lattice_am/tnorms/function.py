@@ -16,10 +16,9 @@ from lattice_am.kernels import loops
 from lattice_am.kernels.cache import compile_kernel
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.kernels.snapshot import digest, snapshot
-from lattice_am.tnorms import checks
 from lattice_am.tnorms.base import Operators
 from lattice_am.tnorms.custom import Custom, read_params
-from lattice_am.tnorms.operators import Formula, guarded, spread
+from lattice_am.tnorms.operators import Formula, spread
 
 
 class FunctionTNorm(Custom):
@@ -58,8 +57,7 @@ class FunctionTNorm(Custom):
             with np.errstate(all="ignore"):
                 return np.array([scalar(x, y, self._values) for x, y in zip(a, b, strict=True)])
 
-        safe = guarded(operation, is_symmetric=checks.is_symmetric(evaluate))
-        operators = self._operators(safe, residuum, mend=residuum is None)
+        operators = self._operators(operation, residuum, evaluate, mend=residuum is None)
         return replace(operators, is_compilable=is_compilable)
 
     def identity(self) -> tuple[Any, ...]:

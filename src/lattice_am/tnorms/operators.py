@@ -6,17 +6,21 @@ formulas miss both by a rounding error, and the wrappers here mend that once for
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
 import numpy as np
 
 from lattice_am.algebra.axioms import TOLERANCE
+from lattice_am.algebra.orientation import INVERTED, UPRIGHT
 from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
 
 #: A function of two numbers, and then of its family's parameters.
 Formula: TypeAlias = Callable[..., Scalar]
+
+#: What a formula that may not vectorise costs, in vector steps, and how many a search takes.
+SCALAR_COST, SEARCH_COST = 32, 64
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Pair:
 
     operation: Operator
     residuum: Operator
+    #: About how many vector steps each is worth.
+    costs: tuple[int, int] = (1, 1)
 
     @classmethod
     def exact(cls, operation: Formula, residuum: Formula) -> Self:
@@ -33,18 +39,26 @@ class Pair:
 
     @classmethod
     def settled(
-        cls, operation: Operator, guess: Operator | None, *, dual: bool = False, mend: bool = True
+        cls,
+        operation: Operator,
+        guess: Operator | None,
+        *,
+        dual: bool = False,
+        mend: bool = True,
+        cost: int = SCALAR_COST,
     ) -> Self:
-        """Take a guarded operation and an estimate of its residuum, or else bisect for that.
+        """Take a clamped operation and an estimate of its residuum, or else bisect for that.
 
         Without `mend` the estimate is moved by rounding errors only, so that a wrong formula stays
         wrong for `laws` to find.
         """
-        return cls(operation, _settle(operation, guess, -1.0 if dual else 1.0, mend))
+        residuum = _settle(operation, guess, -1.0 if dual else 1.0, mend)
+        return cls(operation, residuum, (cost, cost * (4 if guess else SEARCH_COST)))
 
     def mirrored(self) -> "Pair":
         """Return the t-conorm and coimplication of this t-norm."""
-        return Pair.settled(_conorm(self.operation), _coimplication(self.residuum), dual=True)
+        dual = Pair.settled(_conorm(self.operation), _coimplication(self.residuum), dual=True)
+        return replace(dual, costs=self.costs)
 
 
 def spread(formula: Formula) -> Operator:
@@ -65,28 +79,33 @@ def widened(operator: Operator) -> Operator:
     return widened
 
 
-def guarded(operator: Operator, *, is_symmetric: bool = True) -> Operator:
-    """Hold an operator to the boundary conditions where rounding or 0/0 takes it off them.
+def clamped(operator: Operator, *, dual: bool = False) -> Operator:
+    """Hold a t-norm to 0 ≤ T ≤ min, with equality on the boundary, whatever rounding does.
 
-    A larger miss is left alone: it is a slip in the formula, and `laws` must see it. A
-    symmetric formula gets its greater argument first, so that it is symmetric to the last bit.
+    It gets its greater argument first, so that it is symmetric to the last bit, and its 0/0 is 0.
     """
+    meet, join, bottom, top, _, _ = INVERTED if dual else UPRIGHT
 
-    def guarded(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
-        x, y = np.float64(a), np.float64(b)
-        if is_symmetric:
-            x, y = max(x, y), min(x, y)
-        t, low = np.float64(operator(x, y, p)), min(x, y)
-        miss = abs(t - low)
-        on_boundary = (low == 0) | (max(x, y) == 1)
-        if (on_boundary | (t > low)) & (not (miss > TOLERANCE) & (miss < math.inf)):
-            t = low
-        # Tiny arguments can underflow to 0/0, and there every t-norm is tiny too.
-        if ((t < 0) & (t > -TOLERANCE)) | ((t != t) & (low < TOLERANCE)):
-            t = np.float64(0)
-        return like(a, t)
+    def clamped(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        high, low = join(a, b), meet(a, b)
+        if (high == top(a)) | (low == bottom(a)):
+            return low
+        return meet(low, join(bottom(a), operator(high, low, p)))
 
-    return guarded
+    return clamped
+
+
+def unmended(operator: Operator) -> Operator:
+    """Mend only rounding and 0/0 in a formula that seems to be no t-norm, so `laws` sees it."""
+
+    def unmended(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        t, low = operator(a, b, p), min(a, b)
+        is_edge = (low == 0) | (max(a, b) == 1) | (t > low)
+        if is_edge and not TOLERANCE < abs(t - low) < math.inf:
+            return low
+        return like(a, 0) if -TOLERANCE < t < 0 else t
+
+    return unmended
 
 
 def _settle(operation: Operator, guess: Operator | None, sign: float, mend: bool) -> Operator:

@@ -10,7 +10,7 @@ import numpy as np
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.tnorms.base import Operators, TNorm
 from lattice_am.tnorms.generator import Generator
-from lattice_am.tnorms.operators import Pair, widened
+from lattice_am.tnorms.operators import SCALAR_COST, Pair, widened
 
 #: The most summands, nested ones included; each is a level of nested calls to compile.
 MAX_SUMMANDS = 32
@@ -69,7 +69,8 @@ class OrdinalSum(TNorm):
             operation = _within(inner.floats.operation, operation, is_residuum=False)
             residuum = _within(inner.floats.residuum, residuum, is_residuum=True)
             parameters = (np.float64(low), np.float64(high), inner.parameters, parameters)
-        pair = Pair.settled(widened(operation), widened(residuum), mend=self.is_verified)
+        cost = max(SCALAR_COST, *(s.tnorm.operators.floats.costs[1] // 4 for s in self.summands))
+        pair = Pair.settled(widened(operation), widened(residuum), mend=self.is_verified, cost=cost)
         is_compilable = all(summand.tnorm.operators.is_compilable for summand in self.summands)
         return Operators(pair, pair.mirrored(), None, parameters, is_compilable)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
 from lattice_am.tnorms.base import Operators
-from lattice_am.tnorms.operators import Pair
+from lattice_am.tnorms.operators import Pair, clamped
 
 #: A value x and 1 − x.
 Degree: TypeAlias = tuple[Scalar, Scalar]
@@ -70,8 +70,10 @@ def power_operators(
 def precise_operators(operation: PreciseFormula, residuum: PreciseFormula) -> Operators:
     """Return a family's four operators, with the boundary conditions exact."""
     return Operators(
-        Pair.settled(_t_norm(operation), _side(residuum, dual=False)),
-        Pair.settled(_t_conorm(operation), _side(residuum, dual=True), dual=True),
+        Pair.settled(clamped(_side(operation, dual=False)), _side(residuum, dual=False)),
+        Pair.settled(
+            clamped(_side(operation, dual=True), dual=True), _side(residuum, dual=True), dual=True
+        ),
     )
 
 
@@ -83,27 +85,3 @@ def _side(formula: PreciseFormula, *, dual: bool) -> Operator:
         return like(a, formula((x, 1.0 - x), (y, 1.0 - y), p[0])[0])
 
     return side
-
-
-def _t_norm(formula: PreciseFormula) -> Operator:
-    inside = _side(formula, dual=False)
-
-    def t_norm(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
-        high, low = max(a, b), min(a, b)
-        if (high == 1) | (low == 0):
-            return low
-        return min(low, max(like(a, 0), inside(high, low, p)))
-
-    return t_norm
-
-
-def _t_conorm(formula: PreciseFormula) -> Operator:
-    inside = _side(formula, dual=True)
-
-    def t_conorm(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
-        high, low = max(a, b), min(a, b)
-        if (high == 1) | (low == 0):
-            return high
-        return max(high, min(like(a, 1), inside(low, high, p)))
-
-    return t_conorm

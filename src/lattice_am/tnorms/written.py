@@ -16,7 +16,7 @@ from lattice_am.tnorms.base import Operators, format_number
 from lattice_am.tnorms.custom import Custom, read_params
 from lattice_am.tnorms.expression import Expression, parse
 from lattice_am.tnorms.generator import Generator
-from lattice_am.tnorms.operators import Formula, guarded, spread
+from lattice_am.tnorms.operators import SCALAR_COST, SEARCH_COST, Formula, spread
 
 
 class Written(Custom):
@@ -92,10 +92,9 @@ class FormulaTNorm(Written):
         return self._derive("residuum", "ab", self.expression, is_right)
 
     def build_operators(self) -> Operators:
-        is_symmetric = checks.is_symmetric(self._evaluate)
-        operation = guarded(spread(self.expression.function), is_symmetric=is_symmetric)
         form = self.residuum_formula
-        return self._operators(operation, form and spread(form.function))
+        guess = form and spread(form.function)
+        return self._operators(spread(self.expression.function), guess, self._evaluate)
 
     @cached_property
     def generator(self) -> Generator | None:
@@ -151,7 +150,9 @@ class GeneratedTNorm(Written):
             return inverse(difference, p[0]) if difference < p[1] else 0.0
 
         parameters = self._values, np.float64(self.generator(0.0))
-        return replace(self._operators(guarded(operation), residuum), parameters=parameters)
+        cost = SCALAR_COST * (1 if closed else SEARCH_COST)
+        operators = self._operators(operation, residuum, None, cost=cost)
+        return replace(operators, parameters=parameters)
 
     @property
     def latex(self) -> str:

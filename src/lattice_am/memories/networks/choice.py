@@ -1,13 +1,12 @@
 """Which form of the weights serves a topology best."""
 
 from lattice_am.memories.networks.base import Lessons, Network
-from lattice_am.memories.networks.dense import Dense, SideBySide
+from lattice_am.memories.networks.dense import MATRIX_BYTES, Dense, SideBySide
 from lattice_am.memories.networks.implicit import Implicit
 from lattice_am.memories.networks.sparse import Banded, Listed
 from lattice_am.resources import require_memory
 from lattice_am.topology.base import Connections, Diagonals, Rows, Runs
 
-_MATRIX_BYTES = 2**28
 # Recall without the matrix needs more columns the more patterns there are. It wins once there are
 # about this many weights for each pair of patterns.
 _BREAK_EVEN = 2**14
@@ -23,11 +22,11 @@ def record(lessons: Lessons, layout: Connections | None) -> Network:
         case None:
             weights = size * lessons.outputs.shape[1]
             is_quicker = weights <= _BREAK_EVEN * len(lessons.inputs) ** 2
-            if weights * itemsize <= _MATRIX_BYTES and (is_quicker or not lessons.is_transitive):
+            if weights * itemsize <= MATRIX_BYTES and (is_quicker or not lessons.is_transitive):
                 return Dense.record(lessons)
             return Implicit(lessons)
         case Runs(size=run):
-            if size * run * itemsize > _MATRIX_BYTES and run >= _LEAST_IMPLICIT_BLOCK:
+            if size * run * itemsize > MATRIX_BYTES and run >= _LEAST_IMPLICIT_BLOCK:
                 spans = (slice(start, start + run) for start in range(0, size, run))
                 return SideBySide([Implicit(lessons.part(span)) for span in spans])
             require_memory(size * run * itemsize, f"blocks of {run} weights", _ALTERNATIVE)

@@ -9,6 +9,9 @@ from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array
 from lattice_am.memories.networks.base import Entries, Lessons, Network
 
+#: The largest matrix that is held where recall could do without it.
+MATRIX_BYTES = 2**28
+
 
 def _by_block(rows: Array, blocks: int) -> Array:
     return rows.reshape(len(rows), blocks, rows.shape[1] // blocks, *rows.shape[2:]).swapaxes(0, 1)
@@ -29,12 +32,14 @@ class Dense(Network):
     def record(cls, lessons: Lessons, blocks: int = 1) -> "Dense":
         """Record `blocks` fully connected memories of equal size."""
         inputs, outputs = _by_block(lessons.inputs, blocks), _by_block(lessons.outputs, blocks)
-        columns = lessons.engine.inf_flipped_residual.batched_matmul(inputs.swapaxes(1, 2), outputs)
+        columns = lessons.engine.inf_residual.flipped().stacked_matmul(
+            inputs.swapaxes(1, 2), outputs
+        )
         return cls(lessons.engine, columns, lessons.threshold())
 
     def step(self, states: Array) -> Array:
-        blocks = _by_block(states, len(self._columns))
-        products = self.engine.sup_flipped_product.batched_matmul(blocks, self._columns)
+        fold = self.engine.sup_product.flipped()
+        products = fold.stacked_matmul(_by_block(states, len(self._columns)), self._columns)
         rows = products.swapaxes(0, 1).reshape(len(states), *self.threshold.shape)
         return self.engine.lattice.join(rows, self.threshold)
 

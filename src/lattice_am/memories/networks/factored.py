@@ -18,7 +18,7 @@ class Factored(Network):
         self.connections = inputs.shape[1] * outputs.shape[1]
 
     def step(self, states: Array) -> Array:
-        fold = self.engine.sup_flipped_product
+        fold = self.engine.sup_product.flipped()
         return fold.matmul(fold.matmul(states, self._inputs.swapaxes(0, 1)), self._outputs)
 
     def entries(self) -> Iterator[Entries]:

@@ -19,11 +19,18 @@ import numpy as np
 from lattice_am.arrays import Array
 from lattice_am.kernels import progress
 from lattice_am.memories.networks.base import Entries, Lessons, Network, product_entries
+from lattice_am.memories.networks.dense import MATRIX_BYTES, Dense
 
 _FIRST_BATCH, _LAST_BATCH = 32, 1024
 _SCALE_SAMPLES = 1024
+# What a recall without the matrix costs at the least, in vector steps.
+_STEPS_PER_CUE = 2**26
 # How much more the nearest pattern counts than any other when columns are ranked.
 _LEAD = 1024
+
+
+def _numbers(values: Array) -> Array:
+    return np.arange(len(values))
 
 
 class Implicit(Network):
@@ -41,6 +48,8 @@ class Implicit(Network):
             self._scale = np.median(np.abs(np.nan_to_num(values, posinf=0, neginf=0)))
 
     def step(self, states: Array) -> Array:
+        if self._matrix_repays(len(states)):
+            return Dense.record(self._lessons).step(states)
         results = np.repeat(self.threshold[None], len(states), axis=0)
         inputs, outputs = self._lessons.inputs, self._lessons.outputs
         for out, cue in zip(results, states, strict=True):
@@ -55,18 +64,27 @@ class Implicit(Network):
                 self._join_columns(out, outputs, inputs[:, used], cue[used])
         return results
 
+    def _matrix_repays(self, cues: int) -> bool:
+        """Tell whether a batch is quicker through the matrix, and sure to get the same bits."""
+        steps = self.connections * (len(self._lessons.inputs) + cues)
+        fits = self.connections * self.engine.bottom.nbytes <= MATRIX_BYTES
+        is_exact = self.engine.bottom.dtype.kind != "f"
+        return cues > 1 and fits and is_exact and steps < cues * _STEPS_PER_CUE
+
     def _join_columns(self, z: Array, outputs: Array, inputs: Array, cue: Array) -> None:
         """Join W[:, j] ⊗ x_j into z, for the columns that `inputs` and `cue` hold."""
-        recording = self.engine.inf_flipped_residual
-        self.engine.sup_product.through(z, recording, inputs.swapaxes(0, 1), outputs, cue)
+        recording = self.engine.inf_residual.flipped()
+        for start in range(0, len(cue), _LAST_BATCH):
+            part = slice(start, start + _LAST_BATCH)
+            columns = inputs[:, part].swapaxes(0, 1)
+            self.engine.sup_product.through(z, recording, columns, outputs, cue[part])
 
     def _close(self, cue: Array) -> tuple[Array, Array]:
         """Return θ ∨ W ∘ x for the autoassociative memory, and the columns that it took."""
         lattice, patterns = self.engine.lattice, self._lessons.inputs
         result = self._input_threshold.copy()
         # The unfinished rows: their numbers, and their parts of the state, cue and patterns.
-        rows: Array
-        rows, z, x = np.arange(len(cue)), result, cue
+        rows, z, x = _numbers(cue), result, cue
         used, batch, rank = [rows[:0]], _FIRST_BATCH, None
         with progress.task("recalling", len(cue)) as advance:
             while not (dead := lattice.leq(x, reach := self._forgiving(z))).all():
@@ -109,7 +127,7 @@ class Implicit(Network):
             return ceiling
         least = engine.lattice.infimum(headroom.swapaxes(0, 1))
         return engine.lattice.meet(
-            ceiling, engine.inf_flipped_residual.matmul(least[None], patterns)[0]
+            ceiling, engine.inf_residual.flipped().matmul(least[None], patterns)[0]
         )
 
     def _rank(self, headroom: Array | None) -> Array:

@@ -19,7 +19,9 @@ ROBUST_SCALE = 0.15
 ROUNDING = 1e-11
 
 _STILL = 1e-14
-_NEGLIGIBLE_LOG_SHARE = -100.0
+# Saliency and ρ′ can favour a pattern by 10⁵ at most, which leaves a smaller share below rounding.
+_NEGLIGIBLE_LOG_SHARE = -52.0
+_RUN = 2**14
 _HALVINGS = 40
 
 
@@ -121,12 +123,15 @@ class Field:
         return np.asarray(sums / self._totals)
 
     @cached_property
+    def _gaps(self) -> Array:
+        return np.array([self.distances(self.as_state(pattern)) for pattern in self.patterns])
+
+    @cached_property
     def variance(self) -> float:
         """σ². By default, the greatest under which every stored pattern is a fixed point."""
         if self.width is not None:
             return self.width**2
-        gaps = np.array([self.distances(self.as_state(pattern)) for pattern in self.patterns])
-        distinct = gaps[gaps > LEAST_DISTANCE]
+        distinct = self._gaps[self._gaps > LEAST_DISTANCE]
         if not distinct.size:
             # One pattern has no rival. No distance exceeds 1, so this reaches every cue.
             return 2 / min(1.0, self.kernel.support)
@@ -135,25 +140,38 @@ class Field:
     def at(self, state: Array) -> Point:
         """Evaluate the field at a state."""
         distances = self.distances(state)
-        log_depth = log_sum_exp(self.kernel.log_value(distances / self.variance))
-        return Point(state, distances, log_depth, self.index(state, distances))
+        return Point(state, distances, self._log_depth(distances), self.index(state, distances))
+
+    def _log_depth(self, distances: Array) -> float:
+        return log_sum_exp(self.kernel.log_value(distances / self.variance))
 
     def index(self, state: Array, distances: Array, tolerance: float = ROUNDING) -> int | None:
         """Return the nearest stored pattern that the state is within `tolerance` of, if any."""
         near = np.flatnonzero(distances <= 2 * self.penalty.value(tolerance**2))
         for index in near[np.argsort(distances[near], kind="stable")]:
-            if np.abs(state - self.as_state(self.patterns[index])).max() <= tolerance:
+            if self._is_within(state, self.patterns[index], tolerance):
                 return int(index)
         return None
 
+    def _is_within(self, state: Array, other: Array, tolerance: float) -> bool:
+        """Compare run by run, which stays in cache and stops at the first difference."""
+        runs = (slice(start, start + _RUN) for start in range(0, len(state), _RUN))
+        return all(np.abs(state[r] - self.as_state(other[r])).max() <= tolerance for r in runs)
+
     def mean(self, state: Array, distances: Array) -> Array:
         """Return m, towards which the flow ẋ = η (m − x) runs; beyond every kernel, x itself."""
+        return self._mean(state, self._shares(distances))
+
+    def _shares(self, distances: Array) -> Array:
+        """Return −κ′ for each pattern, scaled so that the greatest is 1, or all 0 if none pulls."""
         u = np.maximum(distances, LEAST_DISTANCE) / self.variance
         logs = self.kernel.log_slope(u) - np.log(self._totals)
-        if logs.max() == -np.inf:
+        logs -= max(logs.max(), np.finfo(float).min)
+        return np.asarray(np.where(logs > _NEGLIGIBLE_LOG_SHARE, np.exp(logs), 0.0))
+
+    def _mean(self, state: Array, shares: Array) -> Array:
+        if not shares.any():
             return state
-        logs -= logs.max()
-        shares = np.where(logs > _NEGLIGIBLE_LOG_SHARE, np.exp(logs), 0.0)
         operands = state, self._seen, self.patterns, self.saliency, shares, self._unit
         return loops.means(self.penalty, *operands)
 
@@ -168,9 +186,16 @@ class Field:
 
     def _step(self, point: Point) -> Point | None:
         """Move to m, which descends where κ is convex; elsewhere shorten the step until it does."""
-        target = self.mean(point.state, point.distances)
+        shares = self._shares(point.distances)
+        if np.count_nonzero(shares) == 1 and self.width is None and point.index is None:
+            # One pattern pulls alone, so m is that pattern, whose distances the width has needed.
+            alone = int(shares.argmax())
+            state, distances = self.as_state(self.patterns[alone]), self._gaps[alone]
+            if (log_depth := self._log_depth(distances)) >= point.log_depth:
+                return Point(state, distances, log_depth, alone)
+        target = self._mean(point.state, shares)
         for attempt in range(_HALVINGS):
-            if np.abs(target - point.state).max() <= _STILL:
+            if self._is_within(point.state, target, _STILL):
                 return None
             following = self.at(target)
             if following.log_depth > point.log_depth:
