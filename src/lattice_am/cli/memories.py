@@ -70,7 +70,7 @@ def _prepared_cue(options: Options, memory: Any) -> tuple[Array, Array | None]:
             f"{shape[1]}x{shape[0]}; store them with --size to have cues resized too"
         )
     known = None if mask is None else prepare_mask(mask, cue.shape[:2], shape[:2])
-    cue = prepare(INTERVAL.convert(cue, INTERVAL.common_dtype(cue.dtype, stored.dtype)), shape)
+    cue = prepare(cue, shape, INTERVAL.common_dtype(cue.dtype, stored.dtype))
     # To an algebra of plain numbers, 8-bit white and 16-bit white are different values.
     return (cue if memory.holds_fractions else INTERVAL.convert(cue, stored.dtype)), known
 

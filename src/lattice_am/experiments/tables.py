@@ -91,7 +91,7 @@ def read_csv(path: str | Path) -> pd.DataFrame:
     def restore(value: Any) -> Any:
         return value.removeprefix("'") if isinstance(value, str) else value
 
-    return pd.read_csv(path, float_precision="round_trip").map(restore).rename(columns=restore)
+    return pd.read_csv(path).map(restore).rename(columns=restore)
 
 
 def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:

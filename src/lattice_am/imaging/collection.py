@@ -9,7 +9,7 @@ from natsort import natsorted, ns
 from PIL import Image
 
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.arrays import Array, Mask, Shape, has_channels
+from lattice_am.arrays import Array, DType, Mask, Shape, has_channels
 from lattice_am.errors import TooLargeError
 from lattice_am.imaging.reading import MAX_PIXELS, read_frames
 from lattice_am.imaging.values import as_image, from_floats, to_floats
@@ -75,7 +75,7 @@ def read_all(
     dtype = INTERVAL.common_dtype(*(image.dtype for image in images.values()))
     is_colour = any(image.ndim == 3 for image in images.values()) if colour is None else colour
     return {
-        name: prepare(INTERVAL.convert(image, dtype), image.shape[:2] + (3,) * is_colour)
+        name: prepare(image, image.shape[:2] + (3,) * is_colour, dtype)
         for name, image in images.items()
     }
 
@@ -97,8 +97,8 @@ def _require_one_size(images: dict[str, Array]) -> None:
         )
 
 
-def prepare(image: Any, shape: Shape) -> Array:
-    """Return an image in `shape`, `(rows, columns)` or `(rows, columns, 3)`, and its own dtype.
+def prepare(image: Any, shape: Shape, dtype: DType | None = None) -> Array:
+    """Return an image in a gray or colour `shape`, and in `dtype` or else its own.
 
     Resizing is Lanczos's, and stretches. Gray is repeated to make colour; luma makes gray.
     """
@@ -114,6 +114,7 @@ def prepare(image: Any, shape: Shape) -> Array:
             for p in planes
         ]
         pixels = as_image(from_floats(np.dstack([np.asarray(p) for p in resized]), pixels.dtype))
+    pixels = pixels if dtype is None else INTERVAL.convert(pixels, np.dtype(dtype))
     if pixels.ndim > len(shape):
         return from_floats(to_floats(pixels) @ _LUMA, pixels.dtype)
     return np.dstack([pixels] * 3) if pixels.ndim < len(shape) else pixels

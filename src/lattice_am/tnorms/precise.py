@@ -20,6 +20,8 @@ Degree: TypeAlias = tuple[Scalar, Scalar]
 #: `f(a, b, p)`, for 1 > a ≥ b > 0 if it is a t-norm and for 1 > a > b ≥ 0 if it is a residuum.
 PreciseFormula: TypeAlias = Callable[[Degree, Degree, Scalar], Degree]
 
+_NEAR_ONE = 0.125
+
 
 def gap(a: Degree, b: Degree) -> Scalar:
     """Return a − b."""
@@ -81,7 +83,9 @@ def _side(formula: PreciseFormula, *, dual: bool) -> Operator:
     def side(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
         x, y = np.float64(a), np.float64(b)
         if dual:
-            return like(a, formula((1.0 - x, x), (1.0 - y, y), p[0])[1])
-        return like(a, formula((x, 1.0 - x), (y, 1.0 - y), p[0])[0])
+            rest, value = formula((1.0 - x, x), (1.0 - y, y), p[0])
+        else:
+            value, rest = formula((x, 1.0 - x), (y, 1.0 - y), p[0])
+        return like(a, 1.0 - rest if rest < _NEAR_ONE else value)
 
     return side

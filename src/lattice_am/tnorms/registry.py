@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ENTRY_POINT_GROUP = "lattice_am.tnorms"
 _ALIASES = {"godel": "minimum", "goedel": "minimum", "min": "minimum", "goguen": "product"}
-_PLAIN_LETTERS = str.maketrans("_ łöéá", "--loea")
+_PLAIN_LETTERS = str.maketrans("_ –łöéá", "---loea")
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 
 _Named = TypeVar("_Named", TNorm, Family)

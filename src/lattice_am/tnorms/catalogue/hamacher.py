@@ -16,7 +16,7 @@ def _operation(x: Degree, y: Degree, p: Scalar) -> Degree:
 
 def _residuum(x: Degree, y: Degree, p: Scalar) -> Degree:
     (a, not_a), (b, _) = x, y
-    part, rest = b * (p * not_a / a + 1.0), gap(x, y) / a
+    part, rest = b / a * (p * not_a + a), gap(x, y) / a
     return part / (part + rest), rest / (part + rest)
 
 

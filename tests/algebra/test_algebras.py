@@ -1,0 +1,122 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import lattice_am as la
+from lattice_am import algebra, relations, specs, tnorms
+from lattice_am.kernels.compiled import CompiledFold
+from tests.algebras import DIAMOND, NON_COMMUTATIVE, OTHERS, PENTAGON
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_algebras_are_values_and_data(name):
+    value = OTHERS[name]
+    assert eval(repr(value), vars(algebra) | {"tnorms": tnorms}) == value
+    assert specs.from_data(specs.to_data(value)) == pickle.loads(pickle.dumps(value)) == value
+    assert len({value, pickle.loads(pickle.dumps(value)), algebra.LukasiewiczChain(9)}) == 2
+
+
+@pytest.mark.parametrize("name", sorted(OTHERS.keys() - {"intervals"}))
+def test_they_run_compiled(name):
+    value = OTHERS[name]
+    assert isinstance(value.engine(np.asarray(value.lattice.bottom)).sup_product, CompiledFold)
+
+
+def test_both_residuals_of_a_table_are_derived():
+    A, table = NON_COMMUTATIVE, np.array(NON_COMMUTATIVE.arguments[1])
+    assert (A.unit, A.is_associative, A.is_commutative) == (3, True, False)
+    for x, b in np.ndindex(4, 4):
+        assert A.residual(b, x) == max(w for w in range(4) if table[w, x] <= b)
+        assert A.left_residual(x, b) == max(a for a in range(4) if table[x, a] <= b)
+    assert relations.greatest_solution([[2]], [0], A) != relations.superproduct([0], [[2]], A)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (
+            lambda: algebra.FiniteLattice.from_covers(["0x", "0y"]),
+            "'x' and 'y' have no least upper",
+        ),
+        (lambda: algebra.FiniteLattice.from_covers(["xy", "yx"]), "'x' ≤ 'y' ≤ 'x'"),
+        (lambda: algebra.FiniteLattice([[1, 1, 0], [0, 1, 1], [0, 0, 1]]), "transitive: 0 ≤ 2"),
+        (lambda: algebra.FiniteLattice([[0]]), "reflexive"),
+        (lambda: algebra.FiniteLattice([[1, 1], [0, 1]], negation=[0, 1]), "involution"),
+        (
+            lambda: algebra.Heyting(PENTAGON),
+            r"not residuated: the w with w ⊗ 2 ≤ 1 are \[0, 1, 3\]",
+        ),
+        (lambda: algebra.TableAlgebra(algebra.Chain(2), [[1, 1], [1, 1]]), "not residuated"),
+    ],
+)
+def test_a_wrong_table_is_refused_with_the_elements_that_show_it(make, message):
+    with pytest.raises(la.AxiomError, match=message):
+        make()
+
+
+def test_finite_lattices_join_and_meet_by_their_order():
+    x, y = DIAMOND.encode(["x", "y"])
+    assert DIAMOND.decode([DIAMOND.join(x, y), DIAMOND.meet(x, y), DIAMOND.dual.top]) == [
+        "1",
+        "0",
+        "0",
+    ]
+    assert (DIAMOND.is_chain, bool(DIAMOND.leq(x, y))) == (False, False)
+    assert algebra.Heyting(algebra.Powerset(3)).residual(0b001, 0b011) == 0b101
+    assert DIAMOND.supremum(np.zeros((0, 2), int)).tolist() == [DIAMOND.bottom] * 2
+
+
+def test_the_three_orders_on_colours():
+    red, cyan = np.uint8([200, 0, 0]), np.uint8([0, 255, 255])
+    assert algebra.MarginalRGB().join(red, cyan).tolist() == [200, 255, 255]
+    assert algebra.LexicographicRGB().join(red, cyan).tolist() == [200, 0, 0]
+    assert algebra.ReferenceRGB().join(red, cyan).tolist() == [0, 255, 255]
+    assert algebra.ReferenceRGB((255, 0, 0)).bottom.tolist() == [0, 255, 255]
+
+
+@pytest.mark.parametrize("name", ["marginal", "lexicographic", "reference"])
+def test_sparse_colour_memories_restore_eroded_images(name, rng):
+    X, lattice = rng.integers(0, 256, (2, 9, 9, 3), np.uint8), OTHERS[name].lattice
+    memory, known = la.LatticeMemory(OTHERS[name], "window:5").fit(X), rng.random((9, 9)) < 0.7
+    result = memory.recall(X[0], known=known)
+    np.testing.assert_array_equal(result[known], X[0][known])
+    assert lattice.leq(result, X[0]).all()
+    assert not lattice.equal(result[~known], lattice.bottom).all()
+
+
+def test_intervals_multiply_by_their_ends_and_divide_to_an_interval():
+    A = OTHERS["intervals"]
+    assert A.product([0.5, 0.75], [0.5, 1.0]).tolist() == [0.25, 0.75]
+    assert A.residual([0.25, 0.25], [0.25, 1.0]).tolist() == [0.25, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("chain", [5]),
+        ("chain", [0.5]),
+        ("diamond", [-1]),
+        ("intervals", [[0.75, 0.5]]),
+        ("marginal", [[0.5] * 3]),
+        ("max-times", [-1.0]),
+    ],
+)
+def test_what_is_no_element_is_refused(name, values):
+    with pytest.raises(ValueError, match=r"holds|8-bit"):
+        la.LatticeMemory(OTHERS[name]).fit([values])
+
+
+def test_an_algebra_without_a_dual_refuses_one():
+    with pytest.raises(ValueError, match="has no dual"):
+        la.LatticeMemory(algebra.TableAlgebra(DIAMOND, np.zeros((4, 4), int)), dual=True)
+
+
+def test_adjunctions_compose_and_turn_over():
+    product = tnorms.get("product")
+    both = product.adjunction(0.5) @ tnorms.get("lukasiewicz").adjunction(0.75)
+    assert (both.dilate(0.75), both.erode(0.25)) == (0.25, 0.75)
+    assert (both.opening(0.5), both.closing(0.125)) == (0.375, 0.25)
+    assert (both.dual.dilate(0.25), both.dual.opening(0.125), both.dual.dual) == (0.75, 0.25, both)
+    with pytest.raises(ValueError, match="cannot compose"):
+        both @ algebra.MaxPlus().adjunction(1)

@@ -1,0 +1,191 @@
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lattice_am as la
+from lattice_am import experiments, imaging
+from lattice_am.cli import main
+
+
+@pytest.fixture
+def X(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    images = np.array(list(imaging.sample_images(24).values())[:3])
+    for number, image in enumerate(images):
+        imaging.write(f"in/{number}.png", image)
+    return images
+
+
+@pytest.fixture
+def run(capsys, X):
+    def run(line, status=0):
+        try:
+            code = main(shlex.split(line))
+        except SystemExit as stop:
+            code = stop.code
+        captured = capsys.readouterr()
+        assert code == status, captured.err
+        return captured
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "memory"),
+    [
+        ("", la.ImplicativeMemory()),
+        ("--tnorm 'a*b' --topology band:5:F", la.ImplicativeMemory("a*b", "band:5:F")),
+        ("--tnorm gaines --topology window:3", la.LatticeMemory("gaines", "window:3")),
+        ("--memory morphological", la.MorphologicalMemory()),
+        ("--memory projection --dual", la.ProjectionMemory(dual=True)),
+        ("--memory potential-field --saliency none", la.PotentialFieldMemory(saliency=None)),
+    ],
+)
+def test_store_corrupt_recall_and_info(options, memory, run, X):
+    run(f"store in -o m.npz {options}")
+    run("corrupt in/1.png -o cue.png --noise pepper:0.1 --seed 4")
+    assert run("recall m.npz cue.png -o out.png").err == ""
+    cue = imaging.pepper(X[1], 0.1, seed=4)
+    np.testing.assert_array_equal(imaging.read("cue.png"), cue)
+    np.testing.assert_array_equal(imaging.read("out.png"), memory.fit(X).recall(cue).clip(0))
+    assert "images: 0.png, 1.png, 2.png" in run("info m.npz").out
+
+
+def test_a_cue_is_prepared_as_the_stored_images_were(run, X):
+    imaging.write("in/3.png", np.dstack([X[0], X[1], X[2]])[:20] * np.uint16(257))
+    assert "--size 24x24" in run("store in -o m.npz", 2).err
+    for options, shape in (("--size 16x12", (12, 16, 3)), ("--size 16 --gray --force", (16, 16))):
+        run(f"store in -o m.npz {options}")
+        for number in (0, 3):
+            assert run(f"recall m.npz in/{number}.png -o out.png").err == ""
+            np.testing.assert_array_equal(
+                imaging.read("out.png"), la.load("m.npz").patterns_[number], strict=True
+            )
+            assert imaging.read("out.png").shape == shape
+
+
+@pytest.mark.parametrize("size", ["", "--size 12"])
+def test_what_is_not_known_has_no_effect(size, run, X):
+    known, results = np.tile(np.arange(24) < 16, (24, 1)), []
+    imaging.write("known.png", known)
+    run(f"store in -o m.npz {size}")
+    for filler in (0, 255):
+        imaging.write("cue.png", np.where(known, X[0], np.uint8(filler)))
+        assert run("recall m.npz cue.png --known known.png -o out.png").err == ""
+        results.append(imaging.read("out.png"))
+    np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize(
+    ("options", "noise", "advice"),
+    [
+        ("", "salt:0.1", "below no stored image.*store with --dual"),
+        ("--dual", "pepper", "above no stored image.*store without --dual"),
+        ("", "gaussian", "below no stored image.*--memory potential-field"),
+        ("--memory projection", "pepper", "above no stored image.*with --dual"),
+        ("--memory morphological", "salt:0.1", "beyond black or white"),
+    ],
+)
+def test_recall_names_the_memory_for_other_noise(options, noise, advice, run):
+    run(f"store in -o m.npz {options}")
+    run(f"corrupt in/0.png -o cue.png --noise {noise}")
+    assert re.search(advice, run("recall m.npz cue.png -o out.png").err)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("store in -o m.npz", "--force"),
+        ("store in -o in/0.png --force", "is an input"),
+        ("store missing.png -o new.npz", "missing.png: No such file"),
+        ("store empty -o new.npz", "no images"),
+        ("store cut.npz -o new.npz", "not an image"),
+        ("store in -o nowhere/new.npz", "no folder"),
+        ("store in -o new.npz --tnorm lukas", "lukasiewicz"),
+        ("store in -o new.npz --tnorm frank:-2", "p in [0, inf]"),
+        ("store in -o new.npz --tnorm drastic", "left-continuity"),
+        ("store in -o new.npz --topology band:0", "1 or more"),
+        ("store in -o new.npz --memory correlation --dual", "takes no dual"),
+        ("store in -o new.npz --size 99999", "pixels"),
+        ("store in -o new.npz --size big", "640x480"),
+        ("recall m.npz in/0.png -o link.png", "is an input"),
+        ("recall m.npz small.png -o out.png", "5x4"),
+        ("recall cut.npz in/0.png -o out.png", "damaged"),
+        ("recall m.npz in/0.png -o out.xyz", "must end in"),
+        ("corrupt in/0.png -o in/0.png", "is an input"),
+        ("corrupt in/0.png -o out.png --noise pepper:30", "[0, 1]"),
+        ("info in/0.png", "not a saved memory"),
+        ("verify 9**9**9", "float can hold"),
+        ("verify missing.py", "No such file"),
+        ("sweep in -o in", "another folder"),
+        ("", "COMMAND"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(line, message, run, X):
+    run("store in -o m.npz")
+    Path("empty").mkdir()
+    Path("link.png").symlink_to("in/0.png")
+    Path("cut.npz").write_bytes(Path("m.npz").read_bytes()[:300])
+    imaging.write("small.png", X[0, :4, :5])
+
+    def contents():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    before, (error,) = contents(), run(line, 2).err.splitlines()
+    assert message in error
+    assert contents() == before
+
+
+def test_verify_takes_a_spec_a_formula_or_a_file(run):
+    Path("mine.py").write_text("def mine(a, b):\n    return a * b\n", encoding="utf-8-sig")
+    assert "0 failed" in run("verify mine.py --examples 2").out
+    assert "FAILED  unit" in run("verify 'a*b/2' --examples 2", 1).out
+    assert "FAILED  left-continuity" in run("verify drastic --examples 2", 1).out
+    run("store in -o m.npz --tnorm mine.py:mine")
+    assert "Python code" in run("info m.npz", 2).err
+    assert "mine" in run("info m.npz --tnorm mine.py").out
+
+
+def test_tnorms_lists_the_catalogue(run):
+    assert {line.split()[0] for line in run("tnorms").out.splitlines() if line} >= set(
+        la.tnorms.names()
+    )
+
+
+def test_sweep_writes_trials_and_summaries(run):
+    assert (
+        "band:3" in run("sweep in --topology full band:3 --noise pepper salt --trials 3 -o out").out
+    )
+    assert len(experiments.read_csv("out/trials.csv")) == 12
+    assert {p.suffix for p in Path("out").glob("summary.*")} == {".csv", ".md", ".tex"}
+
+
+def test_the_demo_prints_errors_and_writes_its_figure(run):
+    rows = [
+        line for line in run("demo --size 64").out.splitlines() if line.startswith("30% pepper")
+    ]
+    assert [float(row[38:47]) < 0.1 for row in rows] == [True] * 4
+    assert imaging.read("lattice-am-demo.png").std() > 20
+
+
+def test_reproduce_scafim_keeps_published_figures_apart(run):
+    assert "512 x 512" in run("reproduce scafim in --trials 2 --large-trials 1").out
+    table = experiments.read_csv("scafim-results/scafim-64-table.csv").set_index(
+        ["quantity", "source"]
+    )
+    assert table.loc["density", "blocks:256:F"].tolist() == ["6.25%", "6.25%"]
+    computed, published = table.loc["pepper: log10 RNMSE (steps)", "band:19:F"]
+    assert computed != published == "-1.78 (2.3)"
+    assert "published" not in Path("scafim-results/scafim-512-table.md").read_text()
+
+
+def test_reproduce_saliency_reports_the_baseline_too(run):
+    header = run("reproduce saliency in --trials 1").out.splitlines()[2]
+    assert all(
+        name in header for name in ("SD-AAM-HAM", "U-AAM", "nearest neighbour", "implicative")
+    )
+    assert len(list(Path("saliency-results").glob("*.png"))) == 2

@@ -1,0 +1,108 @@
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+
+import lattice_am as la
+from lattice_am import experiments, imaging, tnorms
+from lattice_am.experiments import trials
+
+
+@pytest.fixture
+def X(rng):
+    return rng.integers(0, 256, (3, 10, 12), np.uint8)
+
+
+def test_one_row_for_each_trial_of_each_memory_on_the_same_cues(X):
+    memories = ["implicative", "morphological", "dual-projection", "nearest-neighbour"]
+    table = experiments.sweep(
+        X, memories, ["minimum", "product"], ["full", "band:3"], ["pepper", "salt:0.2"], 3
+    )
+    assert table.groupby("memory", sort=False).size().tolist() == [24, 12, 12, 6]
+    assert (table.groupby(["noise", "trial"])[["image", "cue_seed"]].nunique() == 1).all(axis=None)
+    assert (table["numpy_version"] == np.__version__).all()
+
+    row = table.query("tnorm == 'product' and topology == 'band:3'").iloc[1]
+    rng = np.random.default_rng(row["cue_seed"])
+    image = X[index := rng.integers(3)]
+    cue = imaging.pepper(image, row["level"], seed=rng)
+    result = la.ImplicativeMemory("product", "band:3").fit(X).recall(cue) / 255
+    assert row["image"] == f"image {index}"
+    assert row["nmse"] == pytest.approx(
+        ((result - image / 255) ** 2).sum() / ((image / 255) ** 2).sum()
+    )
+
+
+def own_sweep(X, **options):
+    p = 2
+    tnorms.register(
+        tnorms.from_function(lambda a, b: a * b / (p + (1 - p) * (a + b - a * b))), "own"
+    )
+    return experiments.sweep(
+        X, tnorms=["own", "minimum"], noises=["pepper", "background"], trials=12, **options
+    )
+
+
+def test_workers_do_not_change_the_table(X):
+    pd.testing.assert_frame_equal(own_sweep(X, n_jobs=2), own_sweep(X), check_exact=True)
+
+
+@pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
+def test_it_runs_on_a_dask_cluster_with_a_users_t_norm(X):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with (
+        distributed.LocalCluster(n_workers=2, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        with joblib.parallel_config(backend="dask"):
+            table = own_sweep(X)
+        assert any(client.run(lambda: len(la.experiments.trials.last_fitted)).values())
+    pd.testing.assert_frame_equal(table, own_sweep(X), check_exact=True)
+
+
+def test_an_interrupted_sweep_resumes_without_losing_or_repeating_trials(X, tmp_path, monkeypatch):
+    expected, measure, calls = own_sweep(X), trials._measure, []
+
+    def interrupted(*arguments):
+        calls.append(arguments)
+        if len(calls) == 21:
+            raise KeyboardInterrupt
+        return measure(*arguments)
+
+    monkeypatch.setattr(trials, "_measure", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        own_sweep(X, checkpoint=tmp_path / "done")
+    pd.testing.assert_frame_equal(
+        own_sweep(X, checkpoint=tmp_path / "done"), expected, check_exact=True
+    )
+    assert len(calls) == len(expected) + 1
+
+
+def test_a_checkpoint_serves_no_other_images_seed_or_operator(X, tmp_path):
+    for images, seed, formula in (
+        (X, 0, "a*b"),
+        (~X, 0, "a*b"),
+        (X, 1, "a*b"),
+        (X, 0, "min(a, b)"),
+    ):
+        tnorms.register(tnorms.from_formula(formula), "own")
+        tables = (
+            experiments.sweep(images, tnorms="own", trials=2, seed=seed, checkpoint=c)
+            for c in (tmp_path / "done", None)
+        )
+        pd.testing.assert_frame_equal(*tables)
+
+
+def test_a_foreign_file_is_not_taken_for_a_checkpoint(X, tmp_path):
+    (tmp_path / "notes").write_text("important " * 99)
+    with pytest.raises(la.FormatError, match="checkpoint"):
+        experiments.sweep(X, checkpoint=tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "important " * 99
+
+
+def test_the_baseline_returns_the_nearest_pattern_in_its_norm():
+    X, cue = [[0.5, 0.5, 0.5], [0.0, 0.0, 1.0]], [0.0, 0.0, 0.0]
+    assert [experiments.NearestNeighbour(n).fit(X).recall(cue).tolist() for n in (2, 1)] == X

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from lattice_am import imaging
+from tests.definitions import random_values
+
+GRAY = np.full((300, 300), 0.5)
+
+
+@pytest.mark.parametrize("name", imaging.NOISES)
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32, np.float64])
+def test_noise_is_seeded_keeps_the_dtype_and_leaves_its_input(name, dtype, rng):
+    noise, image = imaging.NOISES[name], random_values(rng, (20, 30, 3), dtype)
+    image.flags.writeable = False
+    first, again, other = (noise(image, 0.2, seed=seed) for seed in (1, 1, 2))
+    np.testing.assert_array_equal(first, again, strict=True)
+    np.testing.assert_array_equal(noise(image, 0), image, strict=True)
+    assert (first != other).any()
+    with pytest.raises(ValueError, match="must lie in"):
+        noise(image, -0.1)
+
+
+@pytest.mark.parametrize(
+    ("noise", "black", "white"),
+    [
+        (imaging.pepper, 0.3, 0),
+        (imaging.salt, 0, 0.01),
+        (imaging.salt_and_pepper, 0.025, 0.025),
+        (imaging.occlude, 0.5, 0),
+    ],
+)
+def test_the_default_shares_are_the_papers(noise, black, white):
+    noisy = noise(GRAY, seed=0)
+    assert [(noisy == 0).mean(), (noisy == 1).mean()] == pytest.approx([black, white], rel=0.1)
+
+
+def test_the_default_variances_are_the_papers():
+    assert imaging.gaussian(GRAY, seed=0).var() == pytest.approx(0.01, rel=0.03)
+    assert (imaging.speckle(GRAY, seed=0) / GRAY).var() == pytest.approx(0.04, rel=0.03)
+
+
+def test_a_new_background_goes_behind_the_object():
+    changed = imaging.change_background(GRAY, 0.25, background=0 * GRAY)
+    assert (changed[150, 150], changed[0, 0], (changed == 0).mean()) == (0.5, 0, 0.25)
+    mask = np.tri(300, dtype=bool)
+    np.testing.assert_array_equal(
+        imaging.change_background(GRAY, background=0 * GRAY, mask=mask), mask / 2
+    )
+
+
+def test_measures_are_their_definitions(rng):
+    x, noisy, y = rng.random((3, 7, 7))
+    error = ((x - y) ** 2).sum()
+    assert imaging.rnmse(x, noisy, y) == pytest.approx(error / ((x - noisy) ** 2).sum())
+    assert imaging.nmse(x, y) == pytest.approx(error / (x**2).sum())
+    assert imaging.psnr(x, y) == pytest.approx(10 * np.log10(49 / error))
+    (var_x, covariance), (_, var_y) = np.cov(x.ravel(), y.ravel())
+    luminance = (2 * x.mean() * y.mean() + 1e-4) / (x.mean() ** 2 + y.mean() ** 2 + 1e-4)
+    assert imaging.ssim(x, y) == pytest.approx(
+        luminance * (2 * covariance + 9e-4) / (var_x + var_y + 9e-4)
+    )
+    assert imaging.exact_recall_rate([x, x, x, x], [x, y, y, y]) == 0.25
+
+
+def test_measures_read_levels_as_fractions_and_have_limits():
+    black, white = np.zeros((4, 4), np.uint8), np.full((4, 4), 255, np.uint8)
+    assert (imaging.nmse(white, np.ones((4, 4))), imaging.psnr(black, white)) == (0, 0)
+    assert (imaging.rnmse(white, white, white), imaging.rnmse(white, white, black)) == (0, np.inf)
+    assert imaging.psnr(white, white) == np.inf
+    with pytest.raises(ValueError, match="differ in shape"):
+        imaging.nmse(white, white[0])
+
+
+@pytest.mark.parametrize("method", imaging.SALIENCY_METHODS)
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_an_object_stands_out_and_a_flat_image_does_not(method, channels):
+    image = np.full((150, 200, *channels), 60, np.uint8)
+    assert not imaging.saliency(image, method).any()
+    image[90:110, 40:60] = 220
+    weights = imaging.saliency(image, method)
+    assert (weights.shape, weights.max()) == ((150, 200), 1)
+    assert weights[90:110, 40:60].mean() > 5 * weights[:60, 100:].mean()
+    assert imaging.saliency(image[:1, :2], method).shape == (1, 2)

@@ -1,0 +1,99 @@
+import os
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pytest
+
+import lattice_am as la
+from lattice_am.kernels.threads import for_blocks
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and CPU affinity")
+
+
+@linux_only
+def test_recall_survives_a_fork_after_threads_have_run(python):
+    code = """
+        import multiprocessing, numpy as np, lattice_am as la
+        la.set_threads(2)
+        X = np.random.default_rng(0).integers(0, 256, (4, 128, 128), np.uint8)
+        memory = la.ImplicativeMemory().fit(X)
+        def recall(cue): return memory.recall(cue)
+        expected = [recall(cue) for cue in X // 2]
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(np.array_equal(pool.map(recall, X // 2), expected))
+    """
+    assert python(code) == "True"
+
+
+@pytest.mark.parametrize("topology", ["full", "band:19"])
+def test_callers_and_thread_counts_do_not_change_the_answer(topology, rng):
+    X = rng.integers(0, 256, (4, 300, 300), np.uint8)
+    memory, cues = la.ImplicativeMemory(topology=topology).fit(X), [*(X // 2), *(X / 300)]
+    try:
+        la.set_threads(1)
+        expected = [memory.recall(cue) for cue in cues]
+        la.set_threads(3)
+        with ThreadPoolExecutor(2) as callers:
+            np.testing.assert_array_equal(list(callers.map(memory.recall, cues)), expected)
+    finally:
+        la.set_threads(None)
+
+
+@linux_only
+def test_ctrl_c_stops_a_long_fit(python):
+    code = """
+        import numpy as np, lattice_am as la
+        X = np.random.default_rng(0).random((8, 1024, 1024))
+        memory = la.ImplicativeMemory("frank:2", "strength:1")
+        memory.fit(X[:, :40, :40])
+        print("ready", flush=True)
+        memory.fit(X)
+    """
+    process = python(code, wait=False)
+    assert process.stdout.readline() == "ready\n"
+    time.sleep(1)
+    process.send_signal(signal.SIGINT)
+    # The fit would take hours; the limit only keeps a failure from hanging the suite.
+    assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]
+
+
+@linux_only
+def test_threads_follow_affinity_and_joblib_workers(python):
+    code = "import os, lattice_am as la; os.sched_setaffinity(0, {%d}); print(la.get_threads())"
+    assert python(code % min(os.sched_getaffinity(0))) == "1"
+    counts = joblib.Parallel(2)(joblib.delayed(la.get_threads)() for _ in range(2))
+    assert counts == [max(1, joblib.cpu_count() // 2)] * 2
+    with pytest.raises(ValueError, match="at least 1"):
+        la.set_threads(0)
+
+
+def test_blocks_cover_the_work_once_and_errors_reach_the_caller():
+    seen = []
+    for_blocks(lambda start, stop: seen.extend(range(start, stop)), 1000, 2**20)
+    assert sorted(seen) == list(range(1000))
+    with pytest.raises(ZeroDivisionError):
+        for_blocks(lambda start, stop: 1 / (stop - 1000), 1000, 2**20)
+
+
+def test_built_in_t_norms_load_no_slow_library(python):
+    code = """
+        import sys, lattice_am as la
+        la.ImplicativeMemory("frank:2").fit([[0.2, 0.5]]).recall([0.1, 0.5])
+        la.PotentialFieldMemory().fit([[0.2, 0.5]]).recall([0.1, 0.5])
+        print(sorted({"sympy", "hypothesis", "matplotlib", "sklearn", "pandas"} & set(sys.modules)))
+    """
+    assert python(code) == "[]"
+
+
+def test_the_kernels_pass_their_tests_with_bounds_checked(python):
+    tests = Path(__file__).parents[1]
+    chosen = [str(tests / "kernels/test_folds.py"), str(tests / "memories/test_potential.py")]
+    arguments = ["-q", "-p", "no:cacheprovider", "-k", "test_folds or plain_iteration", *chosen]
+    assert " passed" in python(
+        f"import pytest; exit(pytest.main({arguments}))", NUMBA_BOUNDSCHECK=1
+    )

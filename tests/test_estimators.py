@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import lattice_am as la
+from lattice_am.estimators import MemoryClassifier, MemoryTransformer
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("adapter", [MemoryClassifier, MemoryTransformer])
+@pytest.mark.parametrize(
+    "memory",
+    [None, la.ImplicativeMemory(), la.ProjectionMemory(masking=True)],
+    ids=repr,
+)
+def test_scikit_learn_accepts_them(adapter, memory):
+    assert "passed" in {result["status"] for result in check_estimator(adapter(memory))}
+
+
+def test_grid_search_reaches_a_t_norm_and_its_parameter():
+    X, y = load_iris(return_X_y=True)
+    pipeline = make_pipeline(MemoryClassifier(la.ProjectionMemory("frank:5", masking=True)))
+    prefix = "memoryclassifier__memory__"
+    grid = [
+        {f"{prefix}algebra__p": [0.01, 100]},
+        {f"{prefix}algebra": ["minimum"], f"{prefix}dual": [True]},
+    ]
+    search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, y)
+    assert search.best_score_ > 0.9
+    assert (
+        pipeline.set_params(**{f"{prefix}algebra__p": 7}).fit(X, y)[0].memories_[0].algebra.spec
+        == "frank:7"
+    )
+
+
+def test_features_may_have_any_units():
+    X, y = load_iris(return_X_y=True)
+    shifted = X * [1024, 1, 2**-9, 8] - 64
+    predictions = [
+        MemoryClassifier().fit(data[::2], y[::2]).predict(data[1::2]) for data in (X, shifted)
+    ]
+    np.testing.assert_array_equal(*predictions)
+    transformer = MemoryTransformer(la.ImplicativeMemory())
+    np.testing.assert_allclose(transformer.fit_transform(shifted), shifted)
+    assert make_pipeline(transformer, LogisticRegression(max_iter=999)).fit(X, y).score(X, y) > 0.9

@@ -1,0 +1,85 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lattice_am import TooLargeError
+from lattice_am.tnorms.expression import parse
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max(0, a**2 + b**2 - 1)",
+        "Max(0, x^2 + y^2 - 1)",
+        "\ufeff T(a, b) = MAX{0, a² + b² − 1}\r\n",
+        "max[0, a·a + pow(b, 2) – 1]",
+        "a^2+b^2-1 if a^2+b^2 ≥ 1 else 0",
+        "Piecewise((0, a*a + b*b < 1), (a*a + b*b - 1, True))",
+    ],
+)
+def test_formulas_are_read_as_people_type_them(text):
+    assert parse(text, "ab")([0.75, 0.5], [1, 0.5]).tolist() == [0.5625, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ab", "write products with"),
+        ("2a", "write products with"),
+        ("a(1-b)", "write products with"),
+        ("a*b*p", "as in p=2"),
+        ("max(0, a+b-1", "brackets"),
+        ("", "cannot read"),
+        ("a*b/0,5", "cannot contain"),
+        ("a.real", "cannot contain"),
+        ("open('made', 'w')", "not known"),
+        ("__import__('os').getcwd()", "cannot contain"),
+        ("(lambda: a)()", "cannot contain"),
+        ("'a'", "real numbers"),
+        ("a if b else 0", "comparison"),
+    ],
+)
+def test_anything_else_is_refused_with_a_reason(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse(text, "ab")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["9**9**9", "a*9^9^9^9", "exp(exp(exp(9)))", "1e999*a", "a+" * 2000 + "b", "-" * 100 + "a"],
+)
+def test_a_formula_past_a_limit_is_refused(text):
+    with pytest.raises(TooLargeError):
+        parse(text, "ab")
+
+
+TOKENS = [*"abxp019+-*/^(),<.'j", ".5", "1e308", "pi", "==", "if", "else", "and", "min(", "exp("]
+
+
+@settings(max_examples=600)
+@given(st.text(max_size=30) | st.lists(st.sampled_from(TOKENS), max_size=12).map(" ".join))
+def test_any_text_gives_a_formula_or_a_value_error(text):
+    formula = None
+    with contextlib.suppress(ValueError):
+        formula = parse(text, "ab", "p")
+    if formula is not None:
+        assert parse(formula.text, "ab", "p") == formula
+        assert isinstance(formula(0.5, 0.25, 2), float)
+
+
+@settings(max_examples=100)
+@given(
+    st.recursive(
+        st.sampled_from(["a", "b", "2", "0.5"]),
+        lambda inner: st.tuples(
+            st.sampled_from(["({}+{})", "({}-{})", "{}*{}", "-{}*{}", "min({},{})", "max({},{})"]),
+            inner,
+            inner,
+        ).map(lambda parts: parts[0].format(*parts[1:])),
+        max_leaves=10,
+    )
+)
+def test_a_formula_computes_what_python_would(text):
+    assert parse(text, "ab")(0.3, 0.7) == eval(text, {"a": 0.3, "b": 0.7})
