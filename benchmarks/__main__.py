@@ -20,6 +20,7 @@ SECTIONS = {
     "calls": scaling.calls,
     "start": processes.start_up,
     "memory": processes.peak_memory,
+    "choosing": quality.choosing,
     "similar": quality.similar,
     "faces": quality.faces,
     "saliency": quality.saliency,

@@ -7,6 +7,27 @@ from benchmarks.common import data, header, photographs, row
 from lattice_am import imaging
 
 
+def choosing():
+    memories = {
+        "implicative": la.ImplicativeMemory(),
+        "implicative, dual": la.ImplicativeMemory(dual=True),
+        "implicative, minimum": la.ImplicativeMemory("minimum"),
+        "morphological": la.MorphologicalMemory(),
+        "projection": la.ProjectionMemory(),
+        "projection, masked": la.ProjectionMemory(masking=True),
+        "correlation": la.CorrelationMemory(),
+        "potential field": la.PotentialFieldMemory(),
+        "potential field, robust": la.PotentialFieldMemory(penalty="robust"),
+        "nearest neighbour, L1": la.experiments.NearestNeighbour(1),
+    }
+    noises = ["pepper:0.3", "salt:0.3", "salt-and-pepper:0.3", "gaussian:0.05", "occlusion:0.4"]
+    noises.append("background:0.6")
+    table = la.experiments.sweep(photographs(128), memories, noises=noises, trials=40)
+    header("mean RNMSE", *noises)
+    for name, part in table.groupby("memory", sort=False):
+        row(name, *(f"{e:.2g}" for e in part.groupby("noise", sort=False)["rnmse"].mean()))
+
+
 def similar():
     images = photographs()
     halves = images.copy()

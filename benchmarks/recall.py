@@ -77,12 +77,12 @@ def full():
         ("minimum, float64", "minimum", levels / 255, minimum),
     ):
         memory, X = la.ImplicativeMemory(spec).fit(images), images.reshape(8, -1)
-        memory.recall(images[0] // 2 + images[1] // 2)
         for noise in NOISES:
             own, peer = [], []
             for number, image in enumerate(images):
                 cue = imaging.NOISES[noise](image, seed=number)
-                elapsed, result = once(partial(memory.recall, cue))
+                result = memory.recall(cue)
+                elapsed = once(partial(memory.recall, cue))[0]
                 own.append(elapsed)
                 for i in rows[number::8]:
                     elapsed, value = once(partial(definition, X, cue.ravel(), i))

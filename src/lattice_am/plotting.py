@@ -24,6 +24,7 @@ _PANEL_INCHES = 2.1
 _MARKERS = "osD^vP*Xh<>"
 _LABELS = {"exact": "share recalled exactly", "psnr": "PSNR (dB)"}
 _LOGARITHMIC = ("rnmse", "nmse")
+_LEAST_ERROR = 1e-4
 
 
 def _axes(ax: Axes | None, **options: Any) -> Axes:
@@ -77,13 +78,15 @@ def _series(table: "pd.DataFrame", columns: Sequence[str]) -> Iterator[tuple[str
         yield _plain(", ".join(map(str, key))), part
 
 
-def _finish(ax: Axes, table: "pd.DataFrame", measure: str) -> Axes:
+def _finish(ax: Axes, measure: str) -> Axes:
     ax.set_ylabel(_LABELS.get(measure, measure.upper()))
-    values = table[measure].astype(float)
-    if measure in _LOGARITHMIC and (values > 0).any():
+    values = np.concatenate([np.asarray(line.get_ydata(), float) for line in ax.lines])
+    if measure in _LOGARITHMIC and (values > 0).all():
+        ax.set_yscale("log")
+    elif measure in _LOGARITHMIC:
         # Exact recall is an error of zero, which a plain logarithmic axis would leave out.
-        least = 10 ** np.floor(np.log10(max(values[values > 0].min(), 1e-6)))
-        ax.set_yscale("symlog", linthresh=least, linscale=0.5)
+        ax.set_yscale("symlog", linthresh=_LEAST_ERROR, linscale=0.5)
+        ax.set_ylim(bottom=-_LEAST_ERROR / 4, top=2 * values[np.isfinite(values)].max(initial=1))
     # Given explicitly, since Matplotlib hides labels that start with an underscore.
     ax.legend(ax.lines, [str(line.get_label()) for line in ax.lines], fontsize="small")
     return ax
@@ -103,7 +106,7 @@ def error_against_noise(
     ax.set_xlabel(
         f"level of {table['noise'].iloc[0]}" if table["noise"].nunique() == 1 else "level"
     )
-    return _finish(ax, table, measure)
+    return _finish(ax, measure)
 
 
 def error_against_density(
@@ -122,7 +125,7 @@ def error_against_density(
             means.index, means.to_numpy(float), marker=_MARKERS[number % len(_MARKERS)], label=label
         )
     ax.set(xscale="log", xlabel="share of weights kept")
-    return _finish(ax, kinds, measure)
+    return _finish(ax, measure)
 
 
 def sparsity(memory: WeightedMemory[Any], ax: Axes | None = None, *, bins: int = 512) -> Axes:

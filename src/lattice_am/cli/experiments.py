@@ -94,6 +94,7 @@ def reproduce(options: Options) -> None:
                 images = _images(options.images, size, False)
                 print(f"{len(images)} images of {size} x {size}, {trials} trials a cell\n")
                 print(to_markdown(scafim.reproduce(images, folder, trials, **shared)), flush=True)
+        print("The published rows are the paper's own, for eight images that it does not name.")
     say(f"the tables and figures are in {folder}")
 
 

@@ -54,13 +54,12 @@ def run_trials(images: Mapping[str, Array], trials: int, **options: Any) -> pd.D
 
 def _curves(results: pd.DataFrame, path: Path) -> None:
     figure = Figure((3.4 * len(LEVELS), 7), layout="constrained")
-    grid = figure.subplots(2, len(LEVELS), sharey="row")
+    grid = figure.subplots(2, len(LEVELS))
     for row, measure in zip(grid, ("exact", "nmse"), strict=True):
         for ax, noise in zip(row, LEVELS, strict=True):
             plotting.error_against_noise(
                 results[results["noise"] == noise], measure, ax
             ).legend().remove()
-    grid[1, 0].set_yscale("symlog", linthresh=1e-3, linscale=0.5)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
     figures.save(figure, path)
 
@@ -99,5 +98,6 @@ def reproduce(
     tables.write_all(tables.summarise(results, ("exact", "nmse")), folder / "saliency-summary")
     _curves(results, folder / "saliency-curves.png")
     _landscape(list(images.values()), seed, folder / "saliency-landscape.png")
-    rates = results.pivot_table("exact", ["noise", "level"], "memory", sort=False)
+    rows = [(noise, level) for noise, levels in LEVELS.items() for level in levels]
+    rates = results.pivot_table("exact", ["noise", "level"], "memory", sort=False).reindex(rows)
     return rates.map("{:.0%}".format).reset_index()

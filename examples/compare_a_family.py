@@ -1,0 +1,11 @@
+"""Find which members of Frank's family restore pepper noise best, as a table for a paper."""
+
+from lattice_am import experiments, imaging
+
+table = experiments.sweep(
+    imaging.sample_images(64),
+    tnorms=[f"frank:{p}" for p in (0.01, 1, 100, 1e8)],
+    topologies="window:5",
+    noises="pepper:0.3",
+)
+print(experiments.to_latex(experiments.summarise(table, "rnmse")))
