@@ -1,9 +1,10 @@
 """Lattice-algebra associative memories.
 
->>> import lattice_am as la
->>> memory = la.ImplicativeMemory("lukasiewicz").fit([[0.25, 0.5, 1.0], [0.5, 0.75, 0.25]])
->>> memory.recall([0.25, 0.0, 1.0])
-array([0.25, 0.5 , 1.  ])
+Examples:
+    >>> import lattice_am as la
+    >>> memory = la.ImplicativeMemory("lukasiewicz").fit([[0.25, 0.5, 1.0], [0.5, 0.75, 0.25]])
+    >>> memory.recall([0.25, 0.0, 1.0])
+    array([0.25, 0.5 , 1.  ])
 """
 
 import importlib

@@ -90,8 +90,9 @@ def compose(A: Any, B: Any, algebra: Algebra | str) -> Any:
     Either may be a SciPy sparse matrix, whose absent entries are the bottom of the lattice. The
     result is sparse if both are.
 
-    >>> compose([[0.8, 0.3], [0.4, 0.9]], [0.5, 0.6], "minimum")
-    array([0.5, 0.6])
+    Examples:
+        >>> compose([[0.8, 0.3], [0.4, 0.9]], [0.5, 0.6], "minimum")
+        array([0.5, 0.6])
     """
     if is_sparse(A) or is_sparse(B):
         return compose_sparse(A, B, get_algebra(algebra))
@@ -156,9 +157,10 @@ def _solve(operands: _Operands) -> Array:
 def closure(R: Any, algebra: Algebra | str) -> Array:
     """Return the transitive closure: the least C ≥ R with C ∘ C ≤ C.
 
-    >>> closure([[0, 0.8], [0.5, 0]], "minimum")
-    array([[0.5, 0.8],
-           [0.5, 0.5]])
+    Examples:
+        >>> closure([[0, 0.8], [0.5, 0]], "minimum")
+        array([[0.5, 0.8],
+               [0.5, 0.5]])
     """
     operands = _Operands(algebra, 8 * max(np.shape(R), default=1), R=R)
     engine, size = operands.engine, operands.require_square()

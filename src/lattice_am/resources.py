@@ -13,8 +13,9 @@ _USABLE_SHARE = 0.8
 def format_bytes(count: float) -> str:
     """Write a size in decimal units.
 
-    >>> format_bytes(5_242_880)
-    '5.2 MB'
+    Examples:
+        >>> format_bytes(5_242_880)
+        '5.2 MB'
     """
     for unit in ("B", "kB", "MB", "GB", "TB"):
         if count < 1000 or unit == "TB":

@@ -16,10 +16,11 @@ from lattice_am.arrays import Array
 class Adjunction:
     """A dilation from `source` to `target`, and the erosion that is adjoint to it.
 
-    >>> from lattice_am import tnorms
-    >>> halve = tnorms.get("product").adjunction(0.5)
-    >>> float(halve.dilate(0.5)), float(halve.erode(0.25)), float(halve.opening(0.75))
-    (0.25, 0.5, 0.5)
+    Examples:
+        >>> from lattice_am import tnorms
+        >>> halve = tnorms.get("product").adjunction(0.5)
+        >>> float(halve.dilate(0.5)), float(halve.erode(0.25)), float(halve.opening(0.75))
+        (0.25, 0.5, 0.5)
     """
 
     dilate: Callable[[Any], Array]

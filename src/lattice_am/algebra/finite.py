@@ -54,10 +54,11 @@ class FiniteLattice(Numbered):
 
     An order that is no lattice is refused, with the elements that show it.
 
-    >>> diamond = FiniteLattice.from_covers([("0", "x"), ("0", "y"), ("x", "1"), ("y", "1")])
-    >>> x, y = diamond.encode(["x", "y"])
-    >>> diamond.decode(diamond.join(x, y))
-    '1'
+    Examples:
+        >>> diamond = FiniteLattice.from_covers([("0", "x"), ("0", "y"), ("x", "1"), ("y", "1")])
+        >>> x, y = diamond.encode(["x", "y"])
+        >>> diamond.decode(diamond.join(x, y))
+        '1'
 
     Args:
         order: A square matrix in which `order[a][b]` tells whether a ≤ b.

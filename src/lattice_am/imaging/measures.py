@@ -30,8 +30,9 @@ def rnmse(original: Any, noisy: Any, recalled: Any) -> float:
 
     If the cue was undamaged it is 0 for exact recall, and ∞ for any other.
 
-    >>> rnmse([1.0, 1.0], noisy=[0.0, 1.0], recalled=[0.5, 1.0])
-    0.25
+    Examples:
+        >>> rnmse([1.0, 1.0], noisy=[0.0, 1.0], recalled=[0.5, 1.0])
+        0.25
     """
     x, cue, y = _fractions(original, noisy, recalled)
     return _ratio(x - y, x - cue)

@@ -130,8 +130,9 @@ NOISES: dict[str, Callable[..., Array]] = {
 def parse_noise(spec: str) -> tuple[str, float]:
     """Return the name and the level in a spec; without a level, the model's default.
 
-    >>> parse_noise("Salt_and_Pepper:0.3"), parse_noise("pepper")
-    (('salt-and-pepper', 0.3), ('pepper', 0.3))
+    Examples:
+        >>> parse_noise("Salt_and_Pepper:0.3"), parse_noise("pepper")
+        (('salt-and-pepper', 0.3), ('pepper', 0.3))
     """
     typed, _, text = spec.partition(":")
     name = typed.strip().lower().replace("_", "-").replace(" ", "-")

@@ -1,9 +1,10 @@
 """Check the axioms and the theorems for any t-norm, algebra, lattice, implication or memory.
 
->>> from lattice_am import laws, tnorms
->>> report = laws.check(tnorms.implications.get("reichenbach"))
->>> report.ok
-True
+Examples:
+    >>> from lattice_am import laws, tnorms
+    >>> report = laws.check(tnorms.implications.get("reichenbach"))
+    >>> report.ok
+    True
 """
 
 from lattice_am.laws import strategies

@@ -73,8 +73,9 @@ def check(subject: Any, *, seed: int = 0, examples: int = 60) -> Report:
 def holds(law: str, subject: Any, /, **case: Any) -> bool:
     """Tell whether one law holds in one case, such as a counterexample from a report.
 
-    >>> holds("associativity", "a*b*(1 + (1-a)*(1-b))", a=0.25, b=0.5, c=0.5)
-    False
+    Examples:
+        >>> holds("associativity", "a*b*(1 + (1-a)*(1-b))", a=0.25, b=0.5, c=0.5)
+        False
     """
     laws = {candidate.name: candidate for candidate in _laws(_resolve(subject))}
     if law not in laws:

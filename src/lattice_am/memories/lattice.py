@@ -158,9 +158,10 @@ class LatticeMemory(WeightedMemory[WeightedModel]):
 class ImplicativeMemory(LatticeMemory):
     """The lattice memory over a t-norm: IFAM, AFIM, or with a topology SCAFIM.
 
-    >>> memory = ImplicativeMemory("lukasiewicz").fit([[0.25, 0.5, 1.0], [0.5, 0.75, 0.25]])
-    >>> memory.recall([0.25, 0.0, 1.0])
-    array([0.25, 0.5 , 1.  ])
+    Examples:
+        >>> memory = ImplicativeMemory("lukasiewicz").fit([[0.25, 0.5, 1.0], [0.5, 0.75, 0.25]])
+        >>> memory.recall([0.25, 0.0, 1.0])
+        array([0.25, 0.5 , 1.  ])
 
     Args:
         tnorm: A t-norm, or a spec such as `"frank:2"`.
@@ -192,9 +193,10 @@ class MorphologicalMemory(LatticeMemory):
     Patterns are any numbers, with ±∞ among the floats. Integer results are exact, and come back in
     a signed type that is wide enough.
 
-    >>> memory = MorphologicalMemory().fit(np.array([[10, 200, 30], [50, 60, 70]], np.uint8))
-    >>> memory.recall(np.array([255, 200, 30], np.uint8))
-    array([255, 265, 275], dtype=int16)
+    Examples:
+        >>> memory = MorphologicalMemory().fit(np.array([[10, 200, 30], [50, 60, 70]], np.uint8))
+        >>> memory.recall(np.array([255, 200, 30], np.uint8))
+        array([255, 265, 275], dtype=int16)
     """
 
     kind = "morphological"

@@ -57,10 +57,11 @@ def format_number(value: float) -> str:
 class TNorm(CompiledAlgebra):
     """A triangular norm on [0, 1], with its residuum. All its operations broadcast.
 
-    >>> from lattice_am import tnorms
-    >>> t = tnorms.get("lukasiewicz")
-    >>> float(t(0.75, 0.5)), float(t.residuum(0.75, 0.5)), float(t.conorm(0.75, 0.5))
-    (0.25, 0.75, 1.0)
+    Examples:
+        >>> from lattice_am import tnorms
+        >>> t = tnorms.get("lukasiewicz")
+        >>> float(t(0.75, 0.5)), float(t.residuum(0.75, 0.5)), float(t.conorm(0.75, 0.5))
+        (0.25, 0.75, 1.0)
 
     Attributes:
         name: Its name, or its family's, if it has one.

@@ -119,8 +119,9 @@ def _number(node: ast.Constant) -> float:
 def parse(text: str, variables: Sequence[str], parameters: Sequence[str] = ()) -> Expression:
     """Read a formula in `variables` and `parameters`; `x` and `y` may stand for the variables.
 
-    >>> parse("T(x, y) = Max(0, x^2 + y^2 − 1)", "ab").text
-    'max(0, a ** 2 + b ** 2 - 1)'
+    Examples:
+        >>> parse("T(x, y) = Max(0, x^2 + y^2 − 1)", "ab").text
+        'max(0, a ** 2 + b ** 2 - 1)'
     """
     if len(text) > MAX_LENGTH:
         raise TooLargeError(f"a formula may have {MAX_LENGTH} characters; this has {len(text)}")

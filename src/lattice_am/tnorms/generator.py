@@ -17,10 +17,11 @@ _FLOAT_BITS = 63
 class Generator:
     """A continuous, strictly decreasing f on [0, 1] with f(1) = 0.
 
-    >>> from lattice_am import tnorms
-    >>> f = tnorms.get("lukasiewicz").generator
-    >>> float(f(0.25)), float(f.inverse(2.0)), f.is_strict
-    (0.75, 0.0, False)
+    Examples:
+        >>> from lattice_am import tnorms
+        >>> f = tnorms.get("lukasiewicz").generator
+        >>> float(f(0.25)), float(f.inverse(2.0)), f.is_strict
+        (0.75, 0.0, False)
 
     Attributes:
         formula: f, in `t`.

@@ -21,8 +21,9 @@ from lattice_am.tnorms.negations import Negation, on_unit_interval, standard
 class Implication:
     """An implication I(a, b), from a broadcasting formula on float64 arrays.
 
-    >>> float(get("reichenbach")(0.5, 0.5))
-    0.75
+    Examples:
+        >>> float(get("reichenbach")(0.5, 0.5))
+        0.75
     """
 
     name: str

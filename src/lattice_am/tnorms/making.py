@@ -68,9 +68,10 @@ def from_formula(formula: Any, /, **params: float) -> TNorm:
     SymPy looks for the residuum and the generator when they are first needed. Without a closed
     form, the residuum is found by compiled bisection.
 
-    >>> einstein = from_formula("a*b / (2 - a - b + a*b)")
-    >>> float(einstein(0.5, 0.5))
-    0.2
+    Examples:
+        >>> einstein = from_formula("a*b / (2 - a - b + a*b)")
+        >>> float(einstein(0.5, 0.5))
+        0.2
     """
     return FormulaTNorm(_read(formula, "ab", params), params)
 
@@ -78,8 +79,9 @@ def from_formula(formula: Any, /, **params: float) -> TNorm:
 def from_generator(generator: Any, /, **params: float) -> TNorm:
     """Make a t-norm from an additive generator f(t), strict or nilpotent.
 
-    >>> float(from_generator("1 - t")(0.75, 0.5))
-    0.25
+    Examples:
+        >>> float(from_generator("1 - t")(0.75, 0.5))
+        0.25
     """
     return GeneratedTNorm(_read(generator, "t", params), params)
 
@@ -98,9 +100,10 @@ def from_function(f: Formula, residuum: Formula | None = None, **params: float) 
 def ordinal_sum(*summands: Any) -> TNorm:
     """Make the ordinal sum of `(low, high, tnorm)` triples, given one by one or as a list.
 
-    >>> t = ordinal_sum((0, 0.5, "product"), (0.5, 1, "lukasiewicz"))
-    >>> t([0.25, 0.25, 0.75], [0.25, 0.75, 0.875])
-    array([0.125, 0.25 , 0.625])
+    Examples:
+        >>> t = ordinal_sum((0, 0.5, "product"), (0.5, 1, "lukasiewicz"))
+        >>> t([0.25, 0.25, 0.75], [0.25, 0.75, 0.875])
+        array([0.125, 0.25 , 0.625])
     """
     is_list = len(summands) == 1 and all(isinstance(item, tuple | list) for item in summands[0])
     return OrdinalSum([_summand(item) for item in (summands[0] if is_list else summands)])
@@ -130,9 +133,10 @@ def family(
 
     Call it to get a member. After `register(family)`, `"name:2"` works wherever a spec does.
 
-    >>> power = family("power", generator="1 - t**p", params={"p": (0.1, 10)})
-    >>> power(2).spec
-    'power:2'
+    Examples:
+        >>> power = family("power", generator="1 - t**p", params={"p": (0.1, 10)})
+        >>> power(2).spec
+        'power:2'
     """
     if sum(form is not None for form in (formula, generator, function)) != 1:
         raise ValueError("give exactly one of formula, generator and function")

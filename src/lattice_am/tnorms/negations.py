@@ -26,8 +26,9 @@ def on_unit_interval(formula: Callable[..., Array], *operands: Any) -> Array:
 class Negation:
     """A negation N(a), which broadcasts.
 
-    >>> float(sugeno(2)(0.25))
-    0.5
+    Examples:
+        >>> float(sugeno(2)(0.25))
+        0.5
     """
 
     name: str

@@ -27,8 +27,9 @@ reserved_names: set[str] = {"formula", "generator", "ordinal-sum"}
 def normalise(name: str) -> str:
     """Return the one spelling of a name.
 
-    >>> normalise(" Łukasiewicz"), normalise("Nilpotent_Minimum"), normalise("Gödel")
-    ('lukasiewicz', 'nilpotent-minimum', 'minimum')
+    Examples:
+        >>> normalise(" Łukasiewicz"), normalise("Nilpotent_Minimum"), normalise("Gödel")
+        ('lukasiewicz', 'nilpotent-minimum', 'minimum')
     """
     plain = name.strip().lower().translate(_PLAIN_LETTERS)
     return _ALIASES.get(plain, plain)

@@ -18,8 +18,9 @@ EXAMPLES = "full, band:19, band:19:F, blocks:256, window:5, similar:19 or streng
 def get(spec: Topology | str | None) -> Topology | None:
     """Return the topology that a spec names; `None` stands for the fully connected one.
 
-    >>> get("band:19:F"), get("full")
-    (Band(19, 'F'), None)
+    Examples:
+        >>> get("band:19:F"), get("full")
+        (Band(19, 'F'), None)
     """
     if spec is None or isinstance(spec, Topology):
         return spec

@@ -112,9 +112,10 @@ class PotentialFieldMemory(Memory[_Model]):
     It restores a whole stored pattern from mixed noise, occlusion or a changed background. This is
     SD-AAM; with `saliency=None`, U-AAM; and with targets, SD-AAM-HAM.
 
-    >>> memory = PotentialFieldMemory().fit([[0.1, 0.9, 0.5], [0.8, 0.2, 0.4]])
-    >>> memory.recall([0.3, 0.7, 0.9])
-    array([0.1, 0.9, 0.5])
+    Examples:
+        >>> memory = PotentialFieldMemory().fit([[0.1, 0.9, 0.5], [0.8, 0.2, 0.4]])
+        >>> memory.recall([0.3, 0.7, 0.9])
+        array([0.1, 0.9, 0.5])
 
     Args:
         tnorm: An Archimedean t-norm. The kernel is the pseudo-inverse of its additive generator.
