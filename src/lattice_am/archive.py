@@ -26,7 +26,8 @@ def write_archive(
     path: str | Path, metadata: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> None:
     """Write a versioned archive; a failure leaves any old file whole."""
-    text = json.dumps({"format": FORMAT, "version": VERSION, **metadata}, allow_nan=False)
+    header = {"format": FORMAT, "version": VERSION, "arrays": sorted(arrays)}
+    text = json.dumps({**header, **metadata}, allow_nan=False)
     members: dict[str, Any] = {_METADATA: np.array(text.encode("ascii")), **arrays}
     if len(text) > MAX_METADATA_BYTES:
         raise TooLargeError(f"the metadata may take {format_bytes(MAX_METADATA_BYTES)} at most")
@@ -45,6 +46,9 @@ def read_archive(path: str | Path) -> tuple[dict[str, Any], dict[str, Array]]:
                     raise ValueError("it does not have the contents of one")
                 text = _read_member(archive, members.pop(_METADATA), size, MAX_METADATA_BYTES)
                 metadata = _read_metadata(text, path)
+                # The checksums of a zip file cover its members, but not its list of them.
+                if metadata["arrays"] != sorted(members):
+                    raise ValueError(f"it lacks or adds to the arrays {metadata['arrays']}")
                 return metadata, {
                     name: _read_member(archive, member, size, MAX_ARRAY_BYTES)
                     for name, member in members.items()

@@ -14,7 +14,7 @@ from lattice_am.arrays import Array
 from lattice_am.imaging.salience import saliency
 from lattice_am.imaging.values import as_image, to_floats
 from lattice_am.memories import PotentialFieldMemory
-from lattice_am.memories.potential import FieldTrace
+from lattice_am.memories.potential import FieldTrace, Trajectory
 from lattice_am.memories.weighted import WeightedMemory
 
 if TYPE_CHECKING:
@@ -41,6 +41,9 @@ def _plain(label: object) -> str:
 
 
 def _show(ax: Axes, image: Any) -> None:
+    if np.asarray(image).dtype == np.int16:
+        # A morphological memory of 8-bit images gives these, and they may lie beyond white.
+        image = np.clip(image, 0, 255).astype(np.uint8)
     ax.imshow(to_floats(as_image(image)), cmap="gray", vmin=0, vmax=1)
     ax.set(xticks=[], yticks=[])
 
@@ -79,8 +82,11 @@ def _series(table: "pd.DataFrame", columns: Sequence[str]) -> Iterator[tuple[str
 
 
 def _finish(ax: Axes, measure: str) -> Axes:
+    lines = [line for line in ax.lines if not str(line.get_label()).startswith("_child")]
     ax.set_ylabel(_LABELS.get(measure, measure.upper()))
-    values = np.concatenate([np.asarray(line.get_ydata(), float) for line in ax.lines])
+    if not lines:
+        raise ValueError("the table has no rows to draw")
+    values = np.concatenate([np.asarray(line.get_ydata(), float) for line in lines])
     if measure in _LOGARITHMIC and (values > 0).all():
         ax.set_yscale("log")
     elif measure in _LOGARITHMIC:
@@ -88,7 +94,7 @@ def _finish(ax: Axes, measure: str) -> Axes:
         ax.set_yscale("symlog", linthresh=_LEAST_ERROR, linscale=0.5)
         ax.set_ylim(bottom=-_LEAST_ERROR / 4, top=2 * values[np.isfinite(values)].max(initial=1))
     # Given explicitly, since Matplotlib hides labels that start with an underscore.
-    ax.legend(ax.lines, [str(line.get_label()) for line in ax.lines], fontsize="small")
+    ax.legend(lines, [str(line.get_label()) for line in lines], fontsize="small")
     return ax
 
 
@@ -172,11 +178,13 @@ def saliency_overlay(image: Any, weights: Any = "barrier", ax: Axes | None = Non
     return ax
 
 
-def energy_curve(trace: FieldTrace, ax: Axes | None = None) -> Axes:
+def energy_curve(trace: FieldTrace | Trajectory, ax: Axes | None = None) -> Axes:
     """Draw the potential at each step as −log(−U), since U underflows far from a pattern."""
     ax = _axes(ax)
-    ax.plot(-trace.log_depth, marker="o")
-    ax.set(xlabel="step", ylabel="−log(−U)")
+    is_continuous = isinstance(trace, Trajectory)
+    when = getattr(trace, "times", np.arange(len(trace.states)))
+    ax.plot(when, -trace.log_depth, marker="o")
+    ax.set(xlabel="time" if is_continuous else "step", ylabel="−log(−U)")
     ax.locator_params(axis="x", integer=True)
     return ax
 

@@ -184,7 +184,7 @@ def _matching_code(data: dict[str, Any], supplied: Algebra | str | None) -> Alge
         advice = f"register it as {name!r}, or " if name else ""
         raise MissingCodeError(
             f"this memory rests on Python code that no file holds, {description}; {advice}pass it "
-            "as load(path, algebra=...)"
+            "as load(path, algebra=...) or --tnorm FILE.py"
         )
     candidate = get_algebra(name if supplied is None else supplied)
     points, expected = _from_text(data["points"]), _from_text(data["values"])
@@ -196,6 +196,6 @@ def _matching_code(data: dict[str, Any], supplied: Algebra | str | None) -> Alge
     ):
         raise MissingCodeError(
             f"this memory was saved with {description}, and {candidate!r} computes other values; "
-            "pass the original as load(path, algebra=...)"
+            "pass the original as load(path, algebra=...) or --tnorm FILE.py"
         )
     return candidate

@@ -101,6 +101,9 @@ def test_recall_names_the_memory_for_other_noise(options, noise, advice, run):
     [
         ("store in -o m.npz", "--force"),
         ("store in -o in/0.png --force", "is an input"),
+        ("store in -o typo.py --tnorm typo.py --force", "is an input"),
+        ("store in -o new.npz --tnorm typo.py", "NameError"),
+        ("info m.npz --tnorm minimum", "its own algebra"),
         ("store missing.png -o new.npz", "missing.png: No such file"),
         ("store empty -o new.npz", "no images"),
         ("store cut.npz -o new.npz", "not an image"),
@@ -128,6 +131,7 @@ def test_recall_names_the_memory_for_other_noise(options, noise, advice, run):
 def test_bad_input_gets_one_line_and_loses_nothing(line, message, run, X):
     run("store in -o m.npz")
     Path("empty").mkdir()
+    Path("typo.py").write_text("def mine(a, b):\n    return a * c\n")
     Path("link.png").symlink_to("in/0.png")
     Path("cut.npz").write_bytes(Path("m.npz").read_bytes()[:300])
     imaging.write("small.png", X[0, :4, :5])
@@ -141,13 +145,27 @@ def test_bad_input_gets_one_line_and_loses_nothing(line, message, run, X):
 
 
 def test_verify_takes_a_spec_a_formula_or_a_file(run):
-    Path("mine.py").write_text("def mine(a, b):\n    return a * b\n", encoding="utf-8-sig")
-    assert "0 failed" in run("verify mine.py --examples 2").out
+    Path("my.python").mkdir()
+    for name in ("mine.py", "my.python/MINE.PY"):
+        Path(name).write_text("def mine(a, b):\n    return a * b\n", encoding="utf-8-sig")
+    assert "0 failed" in run("verify my.python/MINE.PY --examples 2").out
     assert "FAILED  unit" in run("verify 'a*b/2' --examples 2", 1).out
     assert "FAILED  left-continuity" in run("verify drastic --examples 2", 1).out
     run("store in -o m.npz --tnorm mine.py:mine")
     assert "Python code" in run("info m.npz", 2).err
     assert "mine" in run("info m.npz --tnorm mine.py").out
+
+
+def test_a_file_may_be_the_target_of_two_images(run, X):
+    run("store in -o m.npz --memory potential-field --targets in/2.png in/2.png in/0.png")
+    np.testing.assert_array_equal(la.load("m.npz").targets_, X[[2, 2, 0]])
+
+
+def test_a_mask_of_zeros_and_ones_means_what_it_does_in_python(run, X):
+    np.save("ones.npy", np.ones((24, 24), np.uint8))
+    run("store in -o m.npz")
+    run("recall m.npz in/1.png --known ones.npy -o out.png")
+    np.testing.assert_array_equal(imaging.read("out.png"), X[1])
 
 
 def test_tnorms_lists_the_catalogue(run):

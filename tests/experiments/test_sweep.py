@@ -43,6 +43,13 @@ def own_sweep(X, **options):
     )
 
 
+def test_memories_that_print_alike_are_summarised_apart(X):
+    lambdas = [tnorms.from_function(f) for f in (lambda a, b: a * b, lambda a, b: min(a, b))]
+    summary = experiments.summarise(experiments.sweep(X, tnorms=[*lambdas, "max-plus"], trials=2))
+    assert summary["memory"].tolist() == ["implicative", "implicative (2)", "implicative"]
+    assert summary["rnmse"].max() < 1
+
+
 def test_workers_do_not_change_the_table(X):
     pd.testing.assert_frame_equal(own_sweep(X, n_jobs=2), own_sweep(X), check_exact=True)
 

@@ -1,3 +1,4 @@
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -77,6 +78,12 @@ def test_deep_tiff_layouts(tmp_path):
     for pixels, options, expected in (
         (colour.transpose(2, 0, 1), {"photometric": "rgb", "planarconfig": "separate"}, colour),
         (colour, {"photometric": "rgb", "compression": "lzw", "byteorder": ">"}, colour),
+        (
+            np.dstack([colour, 0 * colour[..., 0]]),
+            {"photometric": "rgb", "extrasamples": [0]},
+            colour,
+        ),
+        (np.uint8([[1, 2]]), {"bigtiff": True, "byteorder": ">"}, np.uint8([[1, 2]])),
         (colour[..., 1], {"photometric": "miniswhite"}, ~colour[..., 1]),
     ):
         tifffile.imwrite(tmp_path / "a.tif", pixels, **options)
@@ -116,6 +123,25 @@ def test_a_truncated_or_foreign_file_is_named(suffix, tmp_path, rng):
         path.write_bytes(content)
         with pytest.raises(la.FormatError, match=path.name):
             imaging.read(path)
+
+
+def test_images_that_follow_one_another_in_a_pnm_file_are_frames(tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 2 1 255\nP5P2 1 1 255\n7\nP5 1 1 65535\n\1\0")
+    assert [f.tolist() for f in imaging.read_frames(tmp_path / "a.pgm")] == [
+        [[80, 53]],
+        [[7]],
+        [[256]],
+    ]
+
+
+def test_what_would_lose_depth_or_frames_is_refused(tmp_path):
+    deep = np.full((2, 8, 8, 3), 1000, np.uint16)
+    (tmp_path / "a.png").write_bytes(imagecodecs.apng_encode(deep))
+    (tmp_path / "a.jp2").write_bytes(imagecodecs.jpeg2k_encode(deep[0]))
+    tifffile.imwrite(tmp_path / "a.tif", deep[..., 0], imagej=True, truncate=True)
+    for path in tmp_path.iterdir():
+        with pytest.raises(la.FormatError, match=r"16 bits|known kind|ImageJ"):
+            imaging.read_frames(path)
 
 
 def test_too_many_pixels_are_refused_from_the_header(tmp_path):

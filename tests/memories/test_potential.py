@@ -80,6 +80,17 @@ def test_the_energy_never_rises_even_where_the_kernel_is_not_convex(spec, rng):
         assert (np.diff(trace.energy) <= 0).all()
 
 
+@pytest.mark.parametrize("options", [{}, {"penalty": "robust"}, {"width": 0.01}])
+def test_a_clean_half_of_a_photograph_is_completed(options):
+    images, known = (
+        list(imaging.sample_images(64, colour=True).values()),
+        np.indices((64, 64))[0] < 32,
+    )
+    np.testing.assert_array_equal(
+        la.PotentialFieldMemory(**options).fit(images).recall(images, known=known), images
+    )
+
+
 def test_known_elements_alone_choose_the_pattern(X):
     known = np.arange(12)[:, None] < np.full(10, 2)
     cues = np.where(known[..., None], X, X[::-1])
@@ -151,7 +162,16 @@ def test_the_network_ends_where_the_fast_recall_does(g, X):
     np.testing.assert_allclose(velocity, 2 * (X[2] / 255 - x), 0, 1e-6)
 
 
-@pytest.mark.parametrize("g", [np.zeros_like, lambda x: x - 0.3712, lambda x: x])
+@pytest.mark.parametrize(
+    "g",
+    [
+        np.zeros_like,
+        lambda x: x - 0.3712,
+        lambda x: x,
+        lambda x: (x - 0.31) * (x - 0.32),
+        lambda x: abs(x - 0.3712),
+    ],
+)
 def test_an_activation_that_reaches_zero_is_an_error(g):
     network = la.PotentialFieldMemory().fit([[0.0, 0.9]]).network(g=g)
     with pytest.raises(ValueError, match="g reaches zero"):

@@ -98,6 +98,10 @@ def reproduce(options: Options) -> None:
     say(f"the tables and figures are in {folder}")
 
 
+def _count(text: str) -> int:
+    return 0 if text == "0" else _positive(text)
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number of 1 or more; got {text!r}")
@@ -130,7 +134,7 @@ def add_commands(commands: Commands) -> None:
     reproducing.add_argument("-o", "--output", type=Path, help="a folder; by default PAPER-results")
     reproducing.add_argument("--trials", type=_positive, help="100 for scafim, 20 for saliency")
     reproducing.add_argument(
-        "--large-trials", type=int, default=20, help="for scafim at 512 x 512; 0 leaves it out"
+        "--large-trials", type=_count, default=20, help="for scafim at 512 x 512; 0 leaves it out"
     )
     for parser in (sweeping, reproducing):
         parser.add_argument("--seed", type=int, default=0)

@@ -17,7 +17,7 @@ from lattice_am.cli.common import (
     say,
 )
 from lattice_am.cli.images import read_one
-from lattice_am.cli.tnorms import SPEC_HELP, read_algebra
+from lattice_am.cli.tnorms import SPEC_HELP, file_in, read_algebra
 from lattice_am.memories.loading import make
 from lattice_am.topology.text import EXAMPLES
 
@@ -31,7 +31,9 @@ def store(options: Options) -> None:
     """Store images in a memory, and save it."""
     from lattice_am.imaging.collection import find, read_all
 
-    require_output(options.output, find([*options.images, *options.targets]))
+    require_output(
+        options.output, [*find([*options.images, *options.targets]), file_in(options.tnorm)[0]]
+    )
     if options.output.exists() and not options.force:
         raise FileExistsError(f"{options.output} exists; add --force to replace it")
     names = ("topology", "dual", "masking", "penalty", "saliency", "width")
@@ -41,15 +43,17 @@ def store(options: Options) -> None:
     memory = make(options.memory, options.tnorm and read_algebra(options.tnorm), **params)
     colour = False if options.gray else None
     images = read_all(options.images, options.size, colour=colour)
-    targets = list(read_all(options.targets).values()) if options.targets else None
-    memory.fit(list(images.values()), targets)
+    targets = read_all(options.targets, options.size, colour=colour) if options.targets else {}
+    memory.fit(list(images.values()), list(targets.values()) or None)
     memory.notes = {"names": [Path(name).name for name in images], "resized": bool(options.size)}
     memory.save(options.output)
     _print_facts(memory.describe())
 
 
 def _load(options: Options) -> Any:
-    return memories.load(options.memory, algebra=options.tnorm and read_algebra(options.tnorm))
+    memory = memories.load(options.memory, algebra=options.tnorm and read_algebra(options.tnorm))
+    memory.notes = memory.notes if isinstance(memory.notes, dict) else {}
+    return memory
 
 
 def _prepared_cue(options: Options, memory: Any) -> tuple[Array, Array | None]:

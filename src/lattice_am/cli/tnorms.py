@@ -1,6 +1,7 @@
 """The commands `tnorms` and `verify`, and reading a t-norm from the command line."""
 
 import inspect
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -27,16 +28,22 @@ def _run_file(path: Path) -> dict[str, Any]:
         del sys.path[0]
 
 
+def file_in(text: str | None) -> tuple[Path | None, str | None]:
+    """Return the Python file that an argument names, if any, and the name to take from it."""
+    match = re.fullmatch(r"(.+\.py)(?::(\w+))?", text or "", re.IGNORECASE | re.DOTALL)
+    return (Path(match[1]), match[2]) if match else (None, None)
+
+
 def _subjects(text: str) -> list[Any]:
     """Return what an argument names: a spec's algebra, or what a Python file defines."""
-    file, is_file, name = text.partition(".py")
-    if not is_file or name[:1] not in ("", ":"):
+    file, name = file_in(text)
+    if file is None:
         return [specs.get_algebra(text)]
-    members = _run_file(Path(f"{file}.py"))
+    members = _run_file(file)
     if name:
-        if name[1:] not in members:
-            raise ValueError(f"{file}.py defines no {name[1:]!r}")
-        found = [members[name[1:]]]
+        if name not in members:
+            raise ValueError(f"{file} defines no {name!r}")
+        found = [members[name]]
     else:
         public = [value for key, value in members.items() if not key.startswith("_")]
         kinds = (Algebra, catalogue.Family, Lattice, catalogue.implications.Implication)
@@ -44,8 +51,8 @@ def _subjects(text: str) -> list[Any]:
         functions = [value for value in public if _is_operation(value)]
         if not found and len(functions) != 1:
             raise ValueError(
-                f"{file}.py defines no t-norm, and {len(functions)} functions of two arguments; "
-                f"name one as {file}.py:NAME"
+                f"{file} defines no t-norm, and {len(functions)} functions of two arguments; "
+                f"name one as {file}:NAME"
             )
         found = found or functions
     return [_as_subject(value) for value in found]

@@ -22,7 +22,7 @@ from lattice_am.experiments.checkpoint import open_checkpoint
 from lattice_am.experiments.trials import Trial
 from lattice_am.imaging.noise import parse_noise
 from lattice_am.kernels.snapshot import digest
-from lattice_am.memories import Memory
+from lattice_am.memories import ImplicativeMemory, Memory
 from lattice_am.memories.loading import make
 from lattice_am.memories.patterns import read_patterns
 from lattice_am.memories.saving import ALGEBRA_PARAMETERS, pinned
@@ -52,7 +52,7 @@ def _prototypes(memories: Any) -> list[tuple[str, Memory[Any]]]:
     def resolve(memory: Memory[Any] | str) -> Memory[Any]:
         if isinstance(memory, Memory):
             return memory
-        return NearestNeighbour() if memory == NearestNeighbour.kind else make(memory)
+        return NearestNeighbour() if memory.lower().startswith("nearest") else make(memory)
 
     if isinstance(memories, Mapping):
         return [(str(label), resolve(memory)) for label, memory in memories.items()]
@@ -82,7 +82,11 @@ def _variants(
                 "tnorm": getattr(algebra, "spec", None) or str(algebra),
                 "topology": kept.spec if kept else "full" if "topology" in params else "none",
             }
-            yield labels, type(prototype)(**pinned(chosen))
+            is_other = slot == "tnorm" and not isinstance(specs.get_algebra(algebra), TNorm)
+            if is_other and type(prototype) is ImplicativeMemory:
+                yield labels, make(prototype.kind, chosen.pop("tnorm"), **chosen)
+            else:
+                yield labels, type(prototype)(**pinned(chosen))
 
 
 def _identity(value: Any) -> Any:
@@ -141,9 +145,14 @@ def sweep(
 
     data = joblib.hash((stack, outputs, repr(versions)))
     variants, by_key = {}, {}
+    keys_by_label: dict[tuple[str, ...], list[str]] = {}
     for labels, memory in _variants(memories, tnorms, topologies):
         params = [(name, _identity(value)) for name, value in memory.get_params().items()]
         key = joblib.hash((data, type(memory).__qualname__, [joblib.hash(p) for p in params]))
+        # Two lambdas or two adjacency matrices print alike, and a summary must not merge them.
+        alike = keys_by_label.setdefault(tuple(labels.values()), [])
+        alike += [key] * (key not in alike)
+        labels["memory"] += f" ({alike.index(key) + 1})" * (key != alike[0])
         variants[key, *labels.values()], by_key[key] = labels, memory
     if not (variants and plan):
         raise ValueError("a sweep needs at least one memory, t-norm, topology and noise")

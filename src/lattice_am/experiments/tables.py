@@ -79,7 +79,8 @@ def to_csv(table: pd.DataFrame, path: str | Path | None = None) -> str:
     def protect(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and _NOT_PLAIN_TEXT.fullmatch(value) else value
 
-    safe = table.map(protect).rename(columns=protect)
+    labelled = table.apply(lambda c: c if str(c.name).endswith("_version") else c.map(protect))
+    safe = labelled.rename(columns=protect)
     return _deliver(
         safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"), path
     )

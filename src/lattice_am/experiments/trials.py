@@ -53,7 +53,7 @@ def _measure(
     index, cue = trial.cue(images)
     trace = memory.trace(cue)
     wanted, recalled = (images if targets is None else targets)[index], trace.states[-1]
-    if recalled.dtype.kind == "i":
+    if not memory.holds_fractions:
         # A morphological memory returns plain numbers, which may lie beyond white.
         recalled = recalled / full_scale(wanted.dtype)
     return {

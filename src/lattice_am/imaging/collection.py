@@ -1,5 +1,6 @@
 """Files, folders and arrays, brought to one size, one number of channels and one depth."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -62,12 +63,15 @@ def read_all(
         size: The (rows, columns) to resize to. Without it, all must have one size.
         colour: Whether to make them all colour or all gray; by default, colour if any is.
     """
-    images = {}
+    images, seen = {}, Counter[str]()
     for path in find([paths] if isinstance(paths, str | Path) else paths):
         frames = [image for frame in read_frames(path) for image in _unstack(frame)]
         for index, frame in enumerate(frames):
             name = f"{path}[{index}]" if len(frames) > 1 else str(path)
             image = as_image(frame, name)
+            # A file may be named twice, such as the target of two images.
+            seen[name] += 1
+            name += f" ({seen[name]})" * (seen[name] > 1)
             images[name] = prepare(image, size + image.shape[2:]) if size else image
     if not images:
         raise ValueError("no images were given")
@@ -122,7 +126,10 @@ def prepare(image: Any, shape: Shape, dtype: DType | None = None) -> Array:
 
 def prepare_mask(mask: Any, cue_size: Shape, size: Shape) -> Mask:
     """Return where a cue is known once it is resized, from a picture that is white where it is."""
-    known: Mask = np.atleast_3d(to_floats(as_image(mask, "the mask"))).mean(axis=2) >= 0.5
+    picture = as_image(mask, "the mask")
+    # A mask of zeros and ones means what it does in Python, whatever its dtype.
+    levels = picture if picture.max() <= 1 else to_floats(picture)
+    known: Mask = np.atleast_3d(levels).mean(axis=2) >= 0.5
     if known.shape not in (cue_size, size):
         raise ValueError(f"the mask has shape {known.shape}, but the cue has {cue_size}")
     if known.shape == size:

@@ -1,9 +1,12 @@
 """Read an image file as a viewer shows it, at its full depth.
 
-Pillow reads everything of up to 8 bits. It cuts deeper colour to 8, so PNG, deep TIFF and PNM are
-decoded by libraries of their own.
+Pillow cuts deep colour to 8 bits, so PNG, most TIFF and deep PNM are decoded by libraries of their
+own, and Pillow reads the rest.
 """
 
+import io
+import logging
+import re
 import struct
 import warnings
 import zlib
@@ -27,8 +30,16 @@ from lattice_am.imaging.values import as_image, from_floats, to_floats
 MAX_PIXELS = 2**27
 
 _DAMAGE = (*DAMAGE, IndexError, ZeroDivisionError, struct.error, zlib.error)
+# Pillow opens more, such as JPEG 2000 and AVIF, but would silently cut those to 8 bits.
+_PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "PPM", "PCX", "TGA")
+_PNM_START = rb"P[1-6][\s#]"
 _GRAY_MODES = ("1", "L", "LA", "La")
 _DEEP_GRAY_MODES = ("I;16", "I;16B", "I;16L", "F")
+
+# libpng says this of every interlaced file, and then reads it correctly.
+logging.getLogger("imagecodecs").addFilter(
+    lambda note: "Interlace handling" not in note.getMessage()
+)
 
 
 def read(path: str | Path, frame: int | None = None) -> Array:
@@ -80,7 +91,7 @@ def _decode(file: BinaryIO) -> Iterator[Array]:
     if signature.startswith(np.lib.format.MAGIC_PREFIX):
         array = read_array(file, size, 3 * 8 * MAX_PIXELS)
         yield array.astype(array.dtype.newbyteorder("="), copy=False)
-    elif signature[:2] in (b"P1", b"P2", b"P3", b"P4", b"P5", b"P6"):
+    elif re.match(_PNM_START, signature):
         yield from _netpbm(file)
     elif signature[:2] in (b"II", b"MM"):
         yield from _tiff(file)
@@ -89,7 +100,7 @@ def _decode(file: BinaryIO) -> Iterator[Array]:
 
 
 def _pillow(file: BinaryIO) -> Iterator[Array]:
-    with Image.open(file) as image:
+    with Image.open(file, formats=_PILLOW_FORMATS) as image:
         # A camera's JPEG may carry previews or depth maps, which are not frames.
         count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         _require_size(count * image.width * image.height)
@@ -97,6 +108,8 @@ def _pillow(file: BinaryIO) -> Iterator[Array]:
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
             file.seek(0)
             yield _orient(_over_white(imagecodecs.png_decode(file.read())), orientation)
+        elif image.format == "PNG" and "16" in str(image.tile[0].args):
+            raise ValueError("an animated PNG of 16 bits is not supported; save its frames apart")
         else:
             for _, frame in zip(range(count), ImageSequence.Iterator(image), strict=False):
                 yield _pillow_frame(frame)
@@ -114,21 +127,31 @@ def _tiff(file: BinaryIO) -> Iterator[Array]:
     with tifffile.TiffFile(file) as tiff:
         pages = [page.aspage() for page in tiff.pages]
         _require_size(sum(page.size // page.samplesperpixel for page in pages))
+        if tiff.is_imagej and tiff.series[0].is_truncated:
+            raise ValueError("it is an ImageJ stack without pages; save it as a plain TIFF")
         for page in pages:
             if page.is_reduced and len(pages) > 1:
                 continue
-            if np.max(page.bitspersample) > 8:
-                yield _deep_tiff_page(page)
+            is_plain = page.photometric in (
+                tifffile.PHOTOMETRIC.MINISBLACK,
+                tifffile.PHOTOMETRIC.RGB,
+            )
+            if np.max(page.bitspersample) + is_plain > 8:
+                yield _tiff_page(page)
             else:
                 with Image.open(file) as image:
                     image.seek(pages.index(page))
                     yield _pillow_frame(image)
 
 
-def _deep_tiff_page(page: tifffile.TiffPage) -> Array:
+def _tiff_page(page: tifffile.TiffPage) -> Array:
     pixels, kind = page.asarray(), tifffile.PHOTOMETRIC
     if page.axes == "SYX":
         pixels = np.moveaxis(pixels, 0, -1)
+    if tifffile.EXTRASAMPLE.UNSPECIFIED in page.extrasamples:
+        if page.photometric != kind.RGB:
+            raise ValueError(f"it has {page.samplesperpixel} channels that are not colours")
+        pixels = pixels[..., :3]
     if pixels.dtype == np.uint16:
         pixels = _to_full_scale(pixels, 2**page.bitspersample - 1)
     pixels = INTERVAL.validate(pixels, "it")
@@ -145,15 +168,23 @@ def _deep_tiff_page(page: tifffile.TiffPage) -> Array:
 
 
 def _netpbm(file: BinaryIO) -> Iterator[Array]:
-    pnm = netpbmfile.NetpbmFile(file)
-    _require_size(pnm.frames * pnm.height * pnm.width)
-    if pnm.frames > 1:
-        raise ValueError("it has data after its first image; split it into single images")
-    if pnm.maxval <= 255:
-        # Pillow is the more tolerant of the comments and spacing that people type.
-        yield from _pillow(file)
-    else:
-        yield _to_full_scale(pnm.asarray().astype(np.uint16).reshape(pnm.shape), pnm.maxval)
+    """Yield each of the images that follow one another in a PNM file."""
+    rest, pixels = file.read(), 0
+    while re.match(_PNM_START, rest):
+        header = netpbmfile.NetpbmFile(io.BytesIO(rest[:4096]))
+        _require_size(pixels := pixels + header.height * header.width)
+        row = -(-header.width // 8) if header.magicnumber == "P4" else header.width * header.depth
+        end = header.dataoffset + header.height * row * header.dtype.itemsize
+        if header.magicnumber in ("P1", "P2", "P3"):
+            following = re.search(rb"\n" + _PNM_START, rest)
+            end = following.start() + 1 if following else len(rest)
+        one, rest = io.BytesIO(rest[:end]), rest[end:].lstrip()
+        if header.maxval <= 255:
+            # Pillow is the more tolerant of the comments and spacing that people type.
+            yield from _pillow(one)
+        else:
+            pnm = netpbmfile.NetpbmFile(one)
+            yield _to_full_scale(pnm.asarray().astype(np.uint16).reshape(pnm.shape), pnm.maxval)
 
 
 def _to_full_scale(levels: Array, maximum: int) -> Array:

@@ -62,10 +62,13 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None) -> Any:
     try:
         params = saving.params_from_data(metadata["params"], arrays, algebra)
         memory = KINDS[metadata["kind"]](**params)._restore(arrays)
-        memory.notes = dict(metadata["notes"])
+        memory.notes = metadata["notes"]
     except (MissingCodeError, TooLargeError):
         raise
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         reason = f"it lacks, or has an unknown, {error}" if isinstance(error, KeyError) else error
         raise FormatError(f"{path} is not a valid memory: {reason}") from error
+    saved = params.get("algebra", params.get("tnorm", "max-plus"))
+    if algebra is not None and get_algebra(algebra) != get_algebra(saved):
+        raise ValueError(f"{path} holds its own algebra, {saved!r}, and not {algebra!r}")
     return memory

@@ -49,11 +49,15 @@ class FunctionTNorm(Custom):
                 f"Numba cannot compile {self.label}, so it runs as slow plain Python; keep to "
                 "arithmetic, math and scalar NumPy calls"
             )
+            _lenient(operation, self.label)(np.float64(0.5), np.float64(0.25), self._values)
             warnings.warn(message, UncompiledWarning, stacklevel=2)
-            operation, residuum = _lenient(operation), residuum and _lenient(residuum)
+            operation, residuum = (
+                _lenient(operation, self.label),
+                residuum and _lenient(residuum, self.label),
+            )
 
         def evaluate(a: Array, b: Array) -> Array:
-            scalar = _lenient(operation)
+            scalar = _lenient(operation, self.label)
             with np.errstate(all="ignore"):
                 return np.array([scalar(x, y, self._values) for x, y in zip(a, b, strict=True)])
 
@@ -83,7 +87,7 @@ class FunctionTNorm(Custom):
         return self._call_text("from_function", self.label)
 
 
-def _lenient(operator: Operator) -> Operator:
+def _lenient(operator: Operator, label: str) -> Operator:
     """Give NaN, as compiled code does, where Python raises on log(0) and the like."""
 
     def lenient(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
@@ -91,5 +95,9 @@ def _lenient(operator: Operator) -> Operator:
             return float(operator(a, b, p))
         except (ArithmeticError, ValueError):
             return math.nan
+        except Exception as error:
+            raise ValueError(
+                f"{label} fails at ({a}, {b}): {type(error).__name__}: {error}"
+            ) from error
 
     return lenient

@@ -4,11 +4,11 @@ SymPy is slow to import, so nothing imports this module until it is needed.
 """
 
 import ast
+import itertools
 import operator
 import sys
 import time
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -16,10 +16,12 @@ from sympy.printing.str import StrPrinter
 
 from lattice_am.tnorms.expression import Expression, parse
 
-#: Seconds that SymPy may spend on one derivation or proof.
-TIME_LIMIT = 5.0
+#: Seconds that SymPy may spend on one derivation or proof: CPU time, so that a busy machine finds
+#: the same forms as an idle one.
+TIME_LIMIT = 10.0
 # Exact numbers beyond this become floats, since a power of big integers cannot be interrupted.
 _LARGEST_EXACT = 10**4
+_CALLS_PER_LOOK = 256
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -73,7 +75,7 @@ def to_sympy(expression: Expression) -> Any:
             case ast.BoolOp(op, parts):
                 result = _OPERATORS[type(op)](*map(convert, parts))
             case ast.Compare(left, ops, rest):
-                links = zip(ops, pairwise(map(convert, (left, *rest))), strict=True)
+                links = zip(ops, itertools.pairwise(map(convert, (left, *rest))), strict=True)
                 result = sympy.And(*(_OPERATORS[type(op)](*sides) for op, sides in links))
             case ast.IfExp(test, body, other):
                 result = sympy.Piecewise((convert(body), convert(test)), (convert(other), True))
@@ -119,11 +121,11 @@ class _OutOfTime(BaseException):
 
 def attempt(search: Callable[[], Iterable[Any]]) -> list[Any]:
     """Return what a symbolic search yields before it ends, gives up or runs out of time."""
-    deadline = time.monotonic() + TIME_LIMIT
+    deadline, calls = time.thread_time() + TIME_LIMIT, itertools.count()
 
     # A profile hook can stop pure Python in any thread and on any platform, as a signal cannot.
     def watch(_frame: Any, event: str, _argument: Any) -> None:
-        if event == "call" and time.monotonic() > deadline:
+        if event == "call" and next(calls) % _CALLS_PER_LOOK == 0 and time.thread_time() > deadline:
             raise _OutOfTime
 
     found, previous = [], sys.getprofile()

@@ -194,15 +194,15 @@ class Field:
             if (log_depth := self._log_depth(distances)) >= point.log_depth:
                 return Point(state, distances, log_depth, alone)
         target = self._mean(point.state, shares)
-        for attempt in range(_HALVINGS):
+        # Unknown elements do not count in the energy, so they are filled in whatever it says.
+        filled = target if self.known is None else np.where(self.known, point.state, target)
+        is_unfilled = self.known is not None and not self._is_within(point.state, filled, _STILL)
+        for _ in range(_HALVINGS):
             if self._is_within(point.state, target, _STILL):
-                return None
-            following = self.at(target)
-            if following.log_depth > point.log_depth:
+                break
+            if (following := self.at(target)).log_depth > point.log_depth:
                 return following
-            # Filling in unknown elements, or a last move within rounding, leaves the energy level.
-            is_level = np.allclose(following.distances, point.distances, 0, _STILL**2)
-            if is_level and not attempt:
-                return following
+            if is_unfilled:
+                return self.at(filled)
             target = (target + point.state) / 2
         return None

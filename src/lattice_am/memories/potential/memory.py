@@ -146,7 +146,9 @@ class PotentialFieldMemory(Memory[_Model]):
         maps.require_method(self.saliency)
         if self.penalty not in PENALTIES:
             raise ValueError(f"penalty must be 'quadratic' or 'robust'; got {self.penalty!r}")
-        is_number = isinstance(self.width, numbers.Real) and _WIDTHS[0] < self.width < _WIDTHS[1]
+        is_number = (
+            isinstance(self.width, numbers.Real) and _WIDTHS[0] < float(self.width) < _WIDTHS[1]
+        )
         if not is_number and str(self.width) != "auto":
             raise ValueError(f"width must be a positive number or 'auto'; got {self.width!r}")
 
@@ -216,7 +218,7 @@ class PotentialFieldMemory(Memory[_Model]):
         ]
         if strays := [number for number, (_, index) in enumerate(outcomes) if index is None]:
             which = f" for {len(strays)} of {len(outcomes)} cues" if given.is_batch else ""
-            message = f"recall ended off every stored pattern{which}; trace(cue) shows where"
+            message = f"recall ended off every stored pattern{which}"
             warnings.warn(message, RecallWarning, stacklevel=2)
         stored = model.patterns if model.targets is None else model.targets
         return given.as_given(np.array([result for result, _ in outcomes] or stored[:0]))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from lattice_am.memories.potential.field import Field
 _TIME_CONSTANTS = 30.0
 _ACCURACY = 1e-9
 _ARRIVED = 1e-6
-_BISECTIONS = 60
+_SAMPLES, _NARROWINGS, _VANISHED = 64, 64, 1e-9
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Trajectory:
         states: The states, as float64.
         synapses: The diagonal of W at each state; it has no other entries.
         energy: U at each state.
+        log_depth: log(−U), which does not underflow.
         index: The stored pattern that the last state is within 1e-6 of, or `None`.
     """
 
@@ -38,6 +38,7 @@ class Trajectory:
     states: Array
     synapses: Array
     energy: Array
+    log_depth: Array
     index: int | None
 
 
@@ -122,24 +123,37 @@ class Network:
         states = rows.reshape(frames, *self.shape)
         index = field.index(rows[-1], field.distances(rows[-1]), _ARRIVED)
         limit = [] if index is None else [field.as_state(field.patterns[index]).reshape(self.shape)]
-        for before, after in pairwise([*states, *limit]):
-            self._require_no_crossing(before, after)
+        visited = np.array([*states, *limit])
+        self._require_nonzero_between(visited.min(axis=0), visited.max(axis=0))
         synapses = np.array([self._terms(field, state)[1] for state in states])
-        energy = -np.exp([field.at(row).log_depth for row in rows])
-        return Trajectory(times, states, synapses, energy, index)
+        depths = np.array([field.at(row).log_depth for row in rows])
+        return Trajectory(times, states, synapses, -np.exp(depths), depths, index)
 
-    def _require_no_crossing(self, before: Array, after: Array) -> None:
-        """Where g changes sign, tell a jump, which is allowed, from a passage through zero."""
-        first, last = self._activation(before), self._activation(after)
-        if not (changes := np.sign(first) != np.sign(last)).any():
-            return
-        for _ in range(_BISECTIONS):
-            middle = (before + after) / 2
-            same = np.sign(self._activation(middle)) == np.sign(first)
-            before, after = np.where(same, middle, before), np.where(same, after, middle)
-        least = np.minimum(np.abs(self._activation(before)), np.abs(self._activation(after)))
-        if (vanishes := changes & (least < _ARRIVED * np.abs(first - last))).any():
-            raise _zero_activation(before[vanishes][0])
+    def _require_nonzero_between(self, low: Array, high: Array) -> None:
+        """Search the range that each element has run through for a zero of g; a jump is none."""
+        step = (high - low) / _SAMPLES
+        before = self._activation(low)
+        least, greatest, valley = np.abs(before), np.abs(before), low
+        suspects = []
+        for count in range(1, _SAMPLES + 1):
+            x = np.minimum(high, low + count * step)
+            g = self._activation(x)
+            if (np.sign(g) != np.sign(before)).any():
+                suspects.append(x - step / 2)
+            valley, before = np.where(np.abs(g) < least, x, valley), g
+            least, greatest = np.minimum(least, np.abs(g)), np.maximum(greatest, np.abs(g))
+        for centre in (valley, *suspects):
+            x = self._lowest(np.maximum(low, centre - step), np.minimum(high, centre + step))
+            if (vanishes := np.abs(self._activation(x)) < _VANISHED * greatest).any():
+                raise _zero_activation(x[vanishes][0])
+
+    def _lowest(self, low: Array, high: Array) -> Array:
+        """Return where |g| is least, element by element, by ternary search."""
+        for _ in range(_NARROWINGS):
+            left, right = (2 * low + high) / 3, (low + 2 * high) / 3
+            falls = np.abs(self._activation(left)) > np.abs(self._activation(right))
+            low, high = np.where(falls, left, low), np.where(falls, high, right)
+        return low
 
 
 def _zero_activation(x: float) -> ValueError:
