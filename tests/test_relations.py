@@ -86,6 +86,17 @@ def test_faults_of_other_libraries():
     assert not relations.is_solvable(A, [0.9, 0.6], "minimum")
 
 
+def test_the_greatest_solution_on_levels_is_a_solution():
+    b = np.arange(256, dtype=np.uint8)[None]
+    x = relations.greatest_solution(np.uint8([[200]]), b, "product")
+    np.testing.assert_array_equal(x, np.minimum(255, b.astype(int) * 255 // 200))
+
+
+def test_small_numbers_count_under_max_times():
+    assert not relations.is_fixed_point([[0.001]], [1e-15], "max-times")
+    assert not relations.is_solvable([[1.0], [1.0]], [1e-20, 1e-16], "max-times")
+
+
 def test_a_large_product_takes_quadratic_memory(rng):
     A = rng.random((2000, 2000), np.float32)
     relations.compose(A[:200], A, "max-plus")

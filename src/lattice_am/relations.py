@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra import Algebra
+from lattice_am.algebra import Algebra, NonNegativeReals
 from lattice_am.algebra.axioms import Judge
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.sparse import compose_sparse, is_sparse
@@ -29,6 +29,7 @@ MAX_CANDIDATES = 10**7
 _CANDIDATE_BATCH = 2**15
 _ROUNDING_ULPS = 64
 _LEAST_ROUNDS = 10_000
+_LEVEL_ERROR = 1e-12
 
 
 class _Operands:
@@ -79,9 +80,12 @@ class _Operands:
 
     def same(self, a: Array, b: Array) -> bool:
         """Tell whether codes are equal; floats may differ by rounding."""
-        is_rounded = a.dtype.kind == "f" and (self.dtype.kind == "f" or self.engine.slack)
-        tolerance = _ROUNDING_ULPS * float(np.finfo(a.dtype).eps) if is_rounded else 0.0
-        return bool(Judge(self.engine.lattice, tolerance).same(a, b).all())
+        if a.dtype.kind != "f" or not (self.dtype.kind == "f" or self.engine.slack):
+            return np.array_equal(a, b)
+        tolerance = _ROUNDING_ULPS * float(np.finfo(a.dtype).eps)
+        # Products of positive numbers never cancel, so there a small value is as exact as any.
+        is_relative = NonNegativeReals() in (self.algebra.lattice, self.algebra.lattice.dual)
+        return bool(np.isclose(a, b, tolerance, tolerance * (not is_relative)).all())
 
 
 def compose(A: Any, B: Any, algebra: Algebra | str) -> Any:
@@ -134,7 +138,14 @@ def greatest_solution(A: Any, b: Any, algebra: Algebra | str) -> Array:
     If the equation A ∘ x = b has any solution, this is one; `is_solvable` tells.
     """
     operands = _Operands(algebra, A=A, b=b)
-    return operands.decode(_solve(operands))
+    exact = _solve(operands)
+    x = operands.decode(exact)
+    if x.dtype.kind != "u" or exact.dtype.kind != "f":
+        return x
+    # The t-norm leaves the levels, and the nearest one may be too great to be a solution.
+    rounded = operands.engine.encode(x)
+    is_over = ~Judge(operands.engine.lattice, _LEVEL_ERROR).leq(rounded, exact)
+    return np.asarray(x + is_over * np.sign(exact - rounded), x.dtype)
 
 
 def is_solvable(A: Any, b: Any, algebra: Algebra | str) -> bool:

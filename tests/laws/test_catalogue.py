@@ -7,7 +7,7 @@ from tests.definitions import MEMBERS
 EXAMPLES = 12
 
 
-@pytest.mark.parametrize("spec", MEMBERS)
+@pytest.mark.parametrize("spec", [*MEMBERS, "dombi:8", "schweizer-sklar:-10"])
 def test_every_residuated_t_norm_passes(spec):
     report = laws.check(spec, examples=EXAMPLES)
     assert report.ok, report

@@ -153,6 +153,11 @@ def test_a_plausible_formula_fails_associativity_alone():
     )
 
 
+def test_a_slip_in_a_narrow_summand_is_found():
+    report = laws.check(tnorms.ordinal_sum((0.4, 0.45, "a*b*(1+(1-a)*(1-b))")), examples=3)
+    assert report["associativity, in summand 1"].status == "failed"
+
+
 def test_a_whole_check_of_a_broken_memory_finds_it():
     assert "perfect storage" in {
         f.law for f in laws.check(memory(recall=without_diagonal), examples=5).failures

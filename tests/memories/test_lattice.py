@@ -70,6 +70,26 @@ def test_a_float_within_two_ulps_of_a_level_is_that_level(dtype, rng):
     np.testing.assert_array_equal(la.ImplicativeMemory("minimum").fit(rough).recall(X), rough)
 
 
+@pytest.mark.parametrize("spec", ["nilpotent-minimum", "uninorm", "kleene-dienes"])
+@pytest.mark.parametrize("dual", [False, True])
+def test_levels_as_floats_fall_on_the_same_side_of_a_jump(spec, dual):
+    levels = np.arange(256, dtype=np.uint8)
+    memory = la.LatticeMemory.from_weights(levels[:, None], spec, dual=dual)
+    np.testing.assert_array_equal(
+        memory.recall(levels[:, None] / 255), memory.recall(levels[:, None]) / 255
+    )
+
+
+def test_large_elements_do_not_blur_small_ones_without_the_matrix(rng):
+    X = rng.random((3, 600))
+    X[:, :400] = -1e30
+    cue = np.r_[np.full(400, -np.inf), X[0, 400:] + rng.normal(0, 0.1, 200)]
+    expected = plain.MAX_PLUS.step(plain.MAX_PLUS.weights(X[:, 400:]), -np.inf, cue[400:])
+    np.testing.assert_allclose(
+        la.MorphologicalMemory().fit(X).recall(cue)[400:], expected, 0, 1e-14
+    )
+
+
 def test_targets_give_their_shape_and_dtype(X, rng):
     Y = np.eye(3, dtype=np.uint16)[:, None] * 65535
     X[:, 0, :3] = np.eye(3) * 255

@@ -104,10 +104,27 @@ def test_a_generator_with_no_inverse_in_closed_form_is_inverted_by_search():
     )
 
 
-@pytest.mark.parametrize(("text", "message"), [("t", r"f\(1\) must be 0"), ("t*(1-t)", "decrease")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("t", r"f\(1\) must be 0"), ("t*(1-t)", "decrease"), ("min(1, 2-2*t)", "decrease")],
+)
 def test_what_is_no_generator_is_refused(text, message):
     with pytest.raises(ValueError, match=message):
         tnorms.from_generator(text)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: tnorms.from_generator("1 - t^p", p=5),
+        lambda: tnorms.from_formula("max(a^lambda + b^lambda - 1, 0)^(1/lambda)", **{"lambda": 5}),
+    ],
+)
+def test_a_right_formula_that_cancels_in_floats_is_accepted(make):
+    t = make()
+    assert (t(0.9, 0.95), t(1, 1e-4)) == (pytest.approx((0.9**5 + 0.95**5 - 1) ** 0.2), 1e-4)
+    assert la.ImplicativeMemory(t).fit([[0.2, 0.7]]).recall([0.2, 0.7]).tolist() == [0.2, 0.7]
+    assert eval(repr(t)) == t
 
 
 def test_sympy_expressions_keep_their_cases_and_digits():
@@ -173,6 +190,7 @@ def test_the_catalogue_cannot_be_replaced_and_a_name_is_needed():
         (lambda: "yager:0", "left-continuity"),
         (lambda: "a*b*(1+(1-a)*(1-b))", "associativity"),
         (lambda: "a*b/2", "unit"),
+        (lambda: tnorms.ordinal_sum((0.4, 0.45, "a*b*(1+(1-a)*(1-b))")), "associativity"),
         (lambda: "a+b-1", "closure"),
         (lambda: tnorms.ordinal_sum((0.1, 0.7, "drastic")), "left-continuity"),
         (lambda: tnorms.from_function(lambda a, b: a * b, lambda a, b: 1 - a + b), "too large"),

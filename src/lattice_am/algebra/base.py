@@ -65,6 +65,16 @@ class Algebra(ABC):
         return self._apply(lambda engine: engine.inf_left_residual, w, b)
 
     @property
+    def parts(self) -> tuple["Algebra", ...]:
+        """The algebras that it is built from, whose faults a sample of the whole could miss."""
+        return ()
+
+    @property
+    def is_continuous_by_construction(self) -> bool:
+        """Whether its form rules out a jump, however steep it is."""
+        return False
+
+    @property
     def has_left_residual(self) -> bool:
         """Whether `left_residual` is given, or can be derived."""
         return self.engine(np.asarray(self.lattice.bottom)).inf_left_residual is not None

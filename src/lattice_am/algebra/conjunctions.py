@@ -14,7 +14,7 @@ from lattice_am.kernels.scalars import Parameters, Scalar
 
 
 class _Oriented(CompiledAlgebra):
-    """A product that only compares and complements, and so is exact on levels and on floats."""
+    """A product that only compares and complements, and so is exact on levels."""
 
     lattice = UnitInterval()
     is_verified = True

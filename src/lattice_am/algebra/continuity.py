@@ -28,7 +28,8 @@ def jumps(algebra: Algebra, w: Array, a: Array) -> Mask:
     """Tell where the product jumps as its first operand rises to w."""
     value = algebra.product(w, a)
     near, far = (value - algebra.product(np.maximum(w - step, 0), a) for step in (_NEAR, _FAR))
-    return np.asarray((near > TOLERANCE) & (near > _PERSISTENCE * far))
+    found = np.asarray((near > TOLERANCE) & (near > _PERSISTENCE * far))
+    return np.asarray(found & (found.any() and not algebra.is_continuous_by_construction))
 
 
 def first_jump(algebra: Algebra) -> dict[str, Any] | None:

@@ -53,6 +53,9 @@ class ExtendedReals(NumericChain):
             else dtype
         )
 
+    def holds_exactly(self, wanted: DType, working: DType, stored: DType) -> bool:
+        return wanted.kind in "if" and super().holds_exactly(wanted, working, stored)
+
     def bounds(self, dtype: DType) -> tuple[Array, Array]:
         carrier = dtype if dtype.kind in "fO" else np.dtype(np.float64)
         return np.array(-np.inf, carrier), np.array(np.inf, carrier)

@@ -1,14 +1,14 @@
 """The order of [0, 1] as scalar functions, upright and upside down.
 
 An operator that only compares, and tests a + b against 1, is written once over an `Orientation`.
-Its dual is the same text over the other one. Nothing rounds, on levels or on floats.
+Its dual is the same text over the other one.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from lattice_am.kernels.rounding import above, below
-from lattice_am.kernels.scalars import Scalar, complement, like
+from lattice_am.kernels.scalars import Scalar, complement, epsilon, like
 
 
 class Orientation(NamedTuple):
@@ -20,7 +20,7 @@ class Orientation(NamedTuple):
         bottom: 0, in the type of its argument.
         top: 1, in the type of its argument.
         overlap: Whether a + b > 1.
-        opposite: The greatest value that does not overlap a: 1 − a, rounded down.
+        opposite: 1 − a, rounded so that it does not overlap a.
     """
 
     meet: Callable[[Scalar, Scalar], Scalar]
@@ -39,13 +39,16 @@ def _one(a: Scalar) -> Scalar:
     return complement(like(a, 0))
 
 
-# 1 − max(a, b) is exact whenever the comparison is close; a + b would round 1 + 1e-20 to 1.
+# A float sum within rounding of 1 is 1: 0.1 and 0.9, or the levels k and 255 − k as floats, would
+# otherwise fall on either side of the jump by chance. The unit is exact even beside 1e-20.
 def _sum_exceeds_one(a: Scalar, b: Scalar) -> Scalar:
-    return min(a, b) > complement(max(a, b))
+    room = complement(max(a, b))
+    return min(a, b) > (like(a, room + epsilon(a) + epsilon(a)) if room > 0 else room)
 
 
 def _sum_is_below_one(a: Scalar, b: Scalar) -> Scalar:
-    return min(a, b) < complement(max(a, b))
+    low = min(a, b)
+    return (like(a, low + epsilon(a) + epsilon(a)) if low > 0 else low) < complement(max(a, b))
 
 
 def _complement_down(a: Scalar) -> Scalar:

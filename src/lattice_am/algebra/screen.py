@@ -30,6 +30,8 @@ def screen(algebra: Algebra, data: Array) -> None:
     """
     if algebra.is_verified or id(algebra) in _passed:
         return
+    for part in algebra.parts:
+        screen(part, data)
     for law, counterexample in _violations(algebra, _few_elements(algebra.lattice, data)):
         raise AxiomError(
             f"{algebra!r} cannot drive a memory: it fails {law}, at {describe(counterexample)}"

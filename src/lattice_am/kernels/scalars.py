@@ -32,6 +32,11 @@ def complement(a: Scalar) -> Scalar:
     return ~a if isinstance(a, np.unsignedinteger) else like(a, 1) - a
 
 
+def epsilon(a: Scalar) -> Scalar:
+    """Return the rounding unit of a's type: 0 for an integer."""
+    return like(a, 0 if isinstance(a, np.integer) else np.finfo(type(a)).eps)
+
+
 def ordinal(a: Scalar) -> Scalar:
     """Return how many values of its type lie in [0, |a|)."""
     size = np.abs(a)
@@ -67,6 +72,12 @@ def _complement(a: Any) -> Any:
     if isinstance(a, types.Integer):
         return lambda a: type(a)(~a)
     return lambda a: type(a)(1) - a
+
+
+@_compiled_form(epsilon)
+def _epsilon(a: Any) -> Any:
+    unit = 0.0 if isinstance(a, types.Integer) else float(np.finfo(a.name).eps)
+    return lambda a: type(a)(unit)
 
 
 @_compiled_form(ordinal)

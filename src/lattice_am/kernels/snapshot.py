@@ -96,7 +96,9 @@ def _capture(value: Any, names: tuple[str, ...], parents: tuple[Any, ...]) -> tu
         )
     import cloudpickle
 
-    return value, _hash(cloudpickle.dumps(value))
+    content = cloudpickle.dumps(value)
+    is_container = isinstance(value, dict | list | set)
+    return cloudpickle.loads(content) if is_container else value, _hash(content)
 
 
 def _capture_members(

@@ -1,6 +1,7 @@
 """Laws about single elements: of lattices, algebras, adjunctions, implications and negations."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -180,6 +181,9 @@ def algebra_laws(algebra: Algebra) -> Iterator[Law]:
     """Yield the axioms that an algebra claims, and the consequences of its adjunction."""
     yield from _laws(ALGEBRA_AXIOMS, algebra, algebra.lattice)
     yield _left_continuity(algebra)
+    for number, part in enumerate(algebra.parts, 1):
+        for law in () if part.is_verified else algebra_laws(part):
+            yield replace(law, name=f"{law.name}, in summand {number}")
     yield from _laws([_for_every_factor(rule) for rule in _CONSEQUENCES], algebra, algebra.lattice)
 
 

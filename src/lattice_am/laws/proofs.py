@@ -24,7 +24,8 @@ def proves(law: str, subject: Any) -> bool:
     a, b, c = symbol("a"), symbol("b"), sympy.Dummy("c", positive=True)
 
     def simplifications() -> Iterator[bool]:
-        values = {symbol(k): sympy.Rational(repr(v)) for k, v in subject.params.items()}
+        given = zip(subject.expression.names[2:], subject.params.values(), strict=True)
+        values = {symbol(name): sympy.Rational(repr(value)) for name, value in given}
         formula = to_sympy(subject.expression)
         if formula.has(sympy.Float) or any(max(abs(v.p), v.q) > 10**4 for v in values.values()):
             return

@@ -94,10 +94,10 @@ class Setting:
         return self.lattice.convert(values, np.dtype(np.float64))
 
     def nudged(self, values: Array) -> Array:
-        """Return float elements raised by a rounding error, where that is an element too."""
+        """Raise computed floats by their rounding error, which a residual could magnify."""
         raised = values
-        for sign in (-1, 1):
-            moved = values + sign * 1e-13 * np.clip(np.abs(values), 1, 1e300)
+        for sign in (-1, 1) if values.dtype.kind == "f" else ():
+            moved = values + sign * 1e-13 * np.clip(np.abs(values), 1, 1e300) * (values != 0)
             inside = self.lattice.where(self.lattice.contains(moved), moved, values)
             raised = self.lattice.join(raised, inside)
         return raised

@@ -104,12 +104,12 @@ def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
     memory = s.memory(topology=None, threshold=True).fit(list(X), list(Y))
     W, threshold = s.shown(memory, X)
     has_threshold = "threshold" in memory.get_params()
-    reachable = [s.apply(A, x) for x in X]
+    reachable = np.array([s.apply(A, x) for x in X])
     return (
         s.same(W, s.record(X, Y))
         and (not has_threshold or s.same(threshold, s.lattice.infimum(Y)))
         and s.leq(memory.recall(X), Y)
-        and s.same(memory.fit(list(X), reachable).recall(X), reachable)
+        and s.same(memory.fit(list(X), list(s.nudged(reachable))).recall(X), reachable)
     )
 
 
@@ -297,9 +297,8 @@ def _isomorphism(s: Setting, X: Array, Y: Array, x: Array) -> bool:
 def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
     project = partial(s.memory(ProjectionMemory, masking=False).fit(list(X)).recall, cap=False)
     once = project(x)
-    # A float result may lie an ulp low, which a discontinuous residual would magnify; x ∧ (once
-    # raised by that ulp) has the same projection in exact arithmetic.
-    raised = once if once.dtype.kind != "f" else s.lattice.meet(x, s.nudged(once))
+    # Anything between a cue and its projection has that same projection.
+    raised = s.lattice.meet(x, s.nudged(once))
     return (
         s.leq(once, x)
         and s.leq(once, project(s.lattice.join(x, y)))

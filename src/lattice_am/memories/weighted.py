@@ -57,7 +57,7 @@ class WeightedModel(AlgebraicModel):
         stored = lattice.common_dtype(*(array.dtype for array in self.sources))
         wanted = lattice.weight_dtype(stored) if dtype is None else np.dtype(dtype)
         engine = self.algebra.engine(*self.sources, np.zeros(0, wanted))
-        if not lattice.holds_exactly(wanted, engine.bottom.dtype, stored):
+        if dtype is not None and not lattice.holds_exactly(wanted, engine.bottom.dtype, stored):
             raise ValueError(
                 f"the weights of {self.algebra!r} for {stored} patterns are not exact in {wanted}; "
                 "leave dtype out"

@@ -118,6 +118,10 @@ class TNorm(CompiledAlgebra):
         return self.generator is not None
 
     @property
+    def is_continuous_by_construction(self) -> bool:
+        return self.is_continuous and (self.is_verified or self.generator is not None)
+
+    @property
     def latex(self) -> str | None:
         """T(a, b) in LaTeX, if it has a formula."""
         return None

@@ -12,7 +12,7 @@ from lattice_am.tnorms.generator import Generator
 
 Binary: TypeAlias = Callable[[Array, Array], Array]
 
-_CLOSE = 1e-9
+_CLOSE, _SATURATED = 1e-9, 1e-6
 # Evenly spread, near both ends, and off any threshold that a person would choose.
 _POINTS = np.sort(np.r_[np.arange(1, 41) * (5**0.5 - 1) / 2 % 1, 1.1e-4, 3.3e-3, 1 - 1.3e-3])
 _LOW, _HIGH = (_POINTS[index] for index in np.triu_indices(len(_POINTS), 1))
@@ -65,7 +65,12 @@ def _fault(generator: Generator) -> str | None:
         return f"f(1) must be 0, and is {at_one}"
     points = np.r_[0.0, _POINTS, 1.0]
     values = generator(points)
+    # A steep generator overflows, or saturates in floats, before it reaches either end.
+    inner = values[(values != values[0]) & (values != 0)]
+    saturates = inner.size and (values[0] == np.inf or inner[0] > values[0] * (1 - _SATURATED))
+    underflows = inner.size and inner[-1] < _SATURATED
     for t, u, f_t, f_u in zip(points, points[1:], values, values[1:], strict=False):
-        if not f_t > f_u:
+        is_rounding = (saturates and f_u == values[0]) or (underflows and f_t == 0)
+        if not (f_t > f_u or (f_t == f_u and is_rounding)):
             return f"it must decrease strictly, but f({t:.4g}) = {f_t} and f({u:.4g}) = {f_u}"
     return None

@@ -1,5 +1,6 @@
 """What the t-norms of the user's own have in common."""
 
+import keyword
 import math
 from collections.abc import Mapping
 from typing import Any, Self
@@ -7,9 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lattice_am.kernels.scalars import Operator
-from lattice_am.tnorms import checks
 from lattice_am.tnorms.base import Operators, TNorm
-from lattice_am.tnorms.checks import Binary
 from lattice_am.tnorms.operators import Pair, clamped, unmended, widened
 
 
@@ -33,14 +32,16 @@ class Custom(TNorm):
         return tuple(map(np.float64, self.params.values()))
 
     def _operators(
-        self, operation: Operator, guess: Operator | None, evaluate: Binary | None, **options: Any
+        self, operation: Operator, guess: Operator | None, is_sound: bool, **options: Any
     ) -> Operators:
-        """Make raw operators safe; `evaluate` shows them to the checks, if they need any."""
-        is_sound = evaluate is None or checks.looks_like_t_norm(evaluate)
+        """Make raw operators safe; `is_sound` says that the operation looks like a t-norm."""
         safe = (clamped if is_sound else unmended)(widened(operation))
         pair = Pair.settled(safe, guess and widened(guess), **options)
         return Operators(pair, pair.mirrored(), parameters=self._values, is_below_minimum=is_sound)
 
     def _call_text(self, function: str, first: str) -> str:
-        arguments = "".join(f", {name}={value!r}" for name, value in self.params.items())
+        arguments = "".join(
+            f", **{ {name: value} }" if keyword.iskeyword(name) else f", {name}={value!r}"
+            for name, value in self.params.items()
+        )
         return f"tnorms.{function}({first}{arguments})"

@@ -128,6 +128,10 @@ def parse(text: str, variables: Sequence[str], parameters: Sequence[str] = ()) -
     for name in parameters:
         if not re.fullmatch(r"[^\W\d_]\w*", name) or name in {*variables, *FUNCTIONS, "min", "max"}:
             raise ValueError(f"{name!r} cannot be the name of a parameter")
+    if "lambda" in parameters:
+        # The literature's favourite name for a parameter is a keyword of Python.
+        text = re.sub(r"\blambda\b", "λ", text)
+        parameters = ["λ" if name == "lambda" else name for name in parameters]
     plain = _HEAD.sub("", " ".join(text.translate(_SPELLINGS).split())).strip()
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -68,4 +68,6 @@ def _inside(low: float, high: float) -> float:
     if low < 2 < high:
         return 2.0
     middle = (low + high) / 2
+    # Formulas are often 0/0 at 0 and at 1.
+    middle = (middle + high) / 2 if middle in (0, 1) else middle
     return {math.inf: low + 1, -math.inf: high - 1}.get(middle, middle)

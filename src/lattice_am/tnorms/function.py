@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from lattice_am.arrays import Array
 from lattice_am.errors import UncompiledWarning
@@ -16,6 +16,7 @@ from lattice_am.kernels import loops
 from lattice_am.kernels.cache import compile_kernel
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.kernels.snapshot import digest, snapshot
+from lattice_am.tnorms import checks
 from lattice_am.tnorms.base import Operators
 from lattice_am.tnorms.custom import Custom, read_params
 from lattice_am.tnorms.operators import Formula, spread
@@ -30,9 +31,11 @@ class FunctionTNorm(Custom):
         if not callable(function) or not (residuum is None or callable(residuum)):
             raise TypeError("from_function takes functions; for text, use from_formula")
         self.label = getattr(function, "__name__", type(function).__name__)
-        taken = list(inspect.signature(function).parameters)[2:][: len(params)] if params else []
+        taken = _positional_names(function)[2:][: len(params)] if params else []
         if sorted(taken) != sorted(params):
-            raise ValueError(f"{self.label} must take a and b, and then {', '.join(params)}")
+            raise ValueError(
+                f"{self.label} must take a and b, and then {', '.join(params)}, by position"
+            )
         self.params = read_params({name: params[name] for name in taken})
         self._function, self._residuum = snapshot(function), residuum and snapshot(residuum)
 
@@ -43,7 +46,7 @@ class FunctionTNorm(Custom):
         try:
             for operator in filter(None, (operation, residuum)):
                 compile_kernel(loops.pointwise(operator), (points, points, points, self._values))
-        except NumbaError:
+        except (NumbaError, UnsupportedBytecodeError):
             is_compilable = False
             message = (
                 f"Numba cannot compile {self.label}, so it runs as slow plain Python; keep to "
@@ -61,7 +64,9 @@ class FunctionTNorm(Custom):
             with np.errstate(all="ignore"):
                 return np.array([scalar(x, y, self._values) for x, y in zip(a, b, strict=True)])
 
-        operators = self._operators(operation, residuum, evaluate, mend=residuum is None)
+        operators = self._operators(
+            operation, residuum, checks.looks_like_t_norm(evaluate), mend=residuum is None
+        )
         return replace(operators, is_compilable=is_compilable)
 
     def identity(self) -> tuple[Any, ...]:
@@ -85,6 +90,11 @@ class FunctionTNorm(Custom):
 
     def __repr__(self) -> str:
         return self._call_text("from_function", self.label)
+
+
+def _positional_names(function: Formula) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [parameter.name for parameter in parameters if parameter.kind < parameter.VAR_POSITIONAL]
 
 
 def _lenient(operator: Operator, label: str) -> Operator:

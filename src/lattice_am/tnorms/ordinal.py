@@ -80,6 +80,14 @@ class OrdinalSum(TNorm):
         return tnorm.generator if (low, high) == (0, 1) else None
 
     @property
+    def parts(self) -> tuple[TNorm, ...]:
+        return tuple(summand.tnorm for summand in self.summands)
+
+    @property
+    def is_continuous_by_construction(self) -> bool:
+        return all(part.is_continuous_by_construction for part in self.parts)
+
+    @property
     def is_continuous(self) -> bool:
         return all(summand.tnorm.is_continuous for summand in self.summands)
 

@@ -18,6 +18,8 @@ from lattice_am.tnorms.expression import Expression, parse
 from lattice_am.tnorms.generator import Generator
 from lattice_am.tnorms.operators import SCALAR_COST, SEARCH_COST, Formula, spread
 
+_DIGITS = 200
+
 
 class Written(Custom):
     """A t-norm that is defined by text, and so can be saved as data.
@@ -63,6 +65,10 @@ class Written(Custom):
         inverse = self._derive("inverse", "u", formula, lambda g: checks.is_inverse(generator, g))
         return replace(generator, inverse_formula=inverse)
 
+    @property
+    def is_continuous(self) -> bool:
+        return not any(isinstance(node, ast.IfExp) for node in ast.walk(self.expression.tree))
+
     def identity(self) -> tuple[Any, ...]:
         return self.kind, self.expression.text, *sorted(self.params.items())
 
@@ -82,6 +88,28 @@ class FormulaTNorm(Written):
     def _evaluate(self, a: Array, b: Array) -> Array:
         return np.asarray(self.expression(a, b, *self._values))
 
+    def _evaluate_precisely(self, a: Array, b: Array) -> Array:
+        import mpmath
+
+        mp = mpmath.MPContext()
+        mp.dps = _DIGITS
+        function = self.expression.function_in(mp)
+
+        def scalar(*values: float) -> float:
+            try:
+                return float(function(*map(mp.mpf, values)))
+            except (ArithmeticError, TypeError):
+                return np.nan
+
+        try:
+            # mpmath would never finish a tower of powers, on which floats overflow at once.
+            with np.errstate(all="ignore", over="raise"):
+                for pair in zip(a, b, strict=True):
+                    self.expression.function(*pair, *self._values)
+        except FloatingPointError:
+            return self._evaluate(a, b)
+        return np.array([scalar(x, y, *self._values) for x, y in zip(a, b, strict=True)])
+
     @property
     def residuum_formula(self) -> Expression | None:
         """The closed form of I(a, b) for a > b, or `None` if it is found by bisection."""
@@ -94,7 +122,9 @@ class FormulaTNorm(Written):
     def build_operators(self) -> Operators:
         form = self.residuum_formula
         guess = form and spread(form.function)
-        return self._operators(spread(self.expression.function), guess, self._evaluate)
+        # A formula can be right and yet cancel, as aᵖ + 1 − 1 does; mpmath tells that from a slip.
+        is_sound = any(map(checks.looks_like_t_norm, (self._evaluate, self._evaluate_precisely)))
+        return self._operators(spread(self.expression.function), guess, is_sound)
 
     @cached_property
     def generator(self) -> Generator | None:
@@ -103,10 +133,6 @@ class FormulaTNorm(Written):
 
         form = self._derive("generator", "t", self.expression, is_right)
         return self._with_inverse(form) if form else None
-
-    @property
-    def is_continuous(self) -> bool:
-        return not any(isinstance(node, ast.IfExp) for node in ast.walk(self.expression.tree))
 
     @property
     def latex(self) -> str:
@@ -151,7 +177,7 @@ class GeneratedTNorm(Written):
 
         parameters = self._values, np.float64(self.generator(0.0))
         cost = SCALAR_COST * (1 if closed else SEARCH_COST)
-        operators = self._operators(operation, residuum, None, cost=cost)
+        operators = self._operators(operation, residuum, True, cost=cost)
         return replace(operators, parameters=parameters)
 
     @property

@@ -43,9 +43,12 @@ class Implicit(Network):
         self.threshold = lessons.threshold()
         self._input_threshold = replace(lessons, outputs=lessons.inputs).threshold()
         self.connections = lessons.inputs.shape[1] * len(self.threshold)
-        if self.engine.slack:
-            values = lessons.inputs.ravel()[:: -(-lessons.inputs.size // _SCALE_SAMPLES)]
-            self._scale = np.median(np.abs(np.nan_to_num(values, posinf=0, neginf=0)))
+        # On a bounded interval rounding errors are of the size of typical values; on the whole
+        # line, where elements may differ by many orders, only a value's own size is safe.
+        self._scale = 0.0
+        if self.engine.slack and np.isfinite(self.engine.top):
+            stride = -(-lessons.inputs.size // _SCALE_SAMPLES)
+            self._scale = float(np.median(lessons.inputs.ravel()[::stride]))
 
     def step(self, states: Array) -> Array:
         if self._matrix_repays(len(states)):

@@ -123,24 +123,37 @@ class Field:
         return np.asarray(sums / self._totals)
 
     @cached_property
-    def _gaps(self) -> Array:
-        return np.array([self.distances(self.as_state(pattern)) for pattern in self.patterns])
+    def _measured(self) -> dict[int, Array]:
+        return {}
+
+    def _gaps(self, index: int) -> Array:
+        """Return the distances at a stored pattern, measured once."""
+        if index not in self._measured:
+            self._measured[index] = self.distances(self.as_state(self.patterns[index]))
+        return self._measured[index]
+
+    def _at_pattern(self, index: int) -> Point:
+        state, distances = self.as_state(self.patterns[index]), self._gaps(index)
+        return Point(state, distances, self._log_depth(distances), index)
 
     @cached_property
     def variance(self) -> float:
         """σ². By default, the greatest under which every stored pattern is a fixed point."""
         if self.width is not None:
             return self.width**2
-        distinct = self._gaps[self._gaps > LEAST_DISTANCE]
+        gaps = np.array([self._gaps(index) for index in range(len(self.patterns))])
+        distinct = gaps[gaps > LEAST_DISTANCE]
         if not distinct.size:
             # One pattern has no rival. No distance exceeds 1, so this reaches every cue.
             return 2 / min(1.0, self.kernel.support)
         return float(distinct.min() / self.kernel.reach(distinct.min()))
 
     def at(self, state: Array) -> Point:
-        """Evaluate the field at a state."""
+        """Evaluate the field at a state, or at the stored pattern that it is within rounding of."""
         distances = self.distances(state)
-        return Point(state, distances, self._log_depth(distances), self.index(state, distances))
+        if (index := self.index(state, distances)) is not None:
+            return self._at_pattern(index)
+        return Point(state, distances, self._log_depth(distances), None)
 
     def _log_depth(self, distances: Array) -> float:
         return log_sum_exp(self.kernel.log_value(distances / self.variance))
@@ -187,12 +200,11 @@ class Field:
     def _step(self, point: Point) -> Point | None:
         """Move to m, which descends where κ is convex; elsewhere shorten the step until it does."""
         shares = self._shares(point.distances)
-        if np.count_nonzero(shares) == 1 and self.width is None and point.index is None:
-            # One pattern pulls alone, so m is that pattern, whose distances the width has needed.
-            alone = int(shares.argmax())
-            state, distances = self.as_state(self.patterns[alone]), self._gaps[alone]
-            if (log_depth := self._log_depth(distances)) >= point.log_depth:
-                return Point(state, distances, log_depth, alone)
+        if np.count_nonzero(shares) == 1 and point.index is None:
+            # One pattern pulls alone, so m is that pattern.
+            following = self._at_pattern(int(shares.argmax()))
+            if following.log_depth >= point.log_depth:
+                return following
         target = self._mean(point.state, shares)
         # Unknown elements do not count in the energy, so they are filled in whatever it says.
         filled = target if self.known is None else np.where(self.known, point.state, target)
