@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lattice_am.algebra.coding import Coding, Packable
-from lattice_am.algebra.lattice import Lattice, NumericChain, as_numbers, first_offender
+from lattice_am.algebra.lattice import Lattice, NumericChain
 from lattice_am.algebra.tables import MAX_TABULATED, greatest_elements
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.arrays import Array, DType, Mask, as_numbers, first_offender
 from lattice_am.errors import AxiomError, TooLargeError
 from lattice_am.kernels.scalars import Parameters, Scalar, like
 

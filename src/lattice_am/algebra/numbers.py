@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.lattice import NumericChain, as_numbers
-from lattice_am.arrays import Array, DType
+from lattice_am.algebra.lattice import NumericChain
+from lattice_am.arrays import Array, DType, as_numbers
 from lattice_am.kernels.rounding import above, add_down, below, multiply_down
 from lattice_am.kernels.scalars import Parameters, Scalar, product_error
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.lattice import Lattice, first_offender, positions
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.algebra.lattice import Lattice
+from lattice_am.arrays import Array, DType, Mask, first_offender, positions
 from lattice_am.errors import AxiomError
 from lattice_am.kernels.fold import Broadcasting
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lattice_am.algebra.lattice import NumericChain, as_numbers, first_offender
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.algebra.lattice import NumericChain
+from lattice_am.arrays import Array, DType, Mask, as_numbers, first_offender
 
 LEVEL_DTYPES = (np.dtype(np.uint8), np.dtype(np.uint16))
 _ULPS_OF_A_LEVEL = 2

@@ -14,8 +14,6 @@ from lattice_am.algebra.unit_interval import full_scale
 from lattice_am.arrays import Array
 from lattice_am.memories import Memory
 
-MEASURES = ("rnmse", "nmse", "psnr", "ssim", "exact", "steps")
-
 
 @dataclass(frozen=True)
 class Trial:

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.lattice import as_numbers
-from lattice_am.arrays import Array, has_channels
+from lattice_am.arrays import Array, as_numbers, has_channels
 from lattice_am.imaging.values import to_floats
 
 _SSIM_WINDOW = 7

@@ -13,9 +13,6 @@ from lattice_am.algebra.base import Algebra
 from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, Mask, Shape
 
-#: Indices are 32-bit.
-MAX_ELEMENTS = 2**32 - 1
-
 
 @dataclass(frozen=True)
 class Stored:

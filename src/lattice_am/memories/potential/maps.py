@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.lattice import as_numbers
-from lattice_am.arrays import Array, Shape
+from lattice_am.arrays import Array, Shape, as_numbers
 from lattice_am.kernels import progress
 
 #: No element counts for less than this share of the peak, or recall would ignore it.

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.lattice import as_numbers
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.arrays import Array, Shape
+from lattice_am.arrays import Array, Shape, as_numbers
 from lattice_am.errors import ConvergenceError
 from lattice_am.memories.patterns import read_cues
 from lattice_am.memories.potential.field import Field
