@@ -134,8 +134,9 @@ def test_targets_of_another_shape_are_chained_behind(X, rng):
     memory = la.PotentialFieldMemory().fit(X, Y)
     np.testing.assert_array_equal(memory.recall(cues), Y)
     np.testing.assert_array_equal(memory.trace(cues[1]).states[-1], Y[1])
+    memory.fit(X[[0, 0]], Y[:2])
     with pytest.warns(la.RecallWarning):
-        np.testing.assert_allclose(memory.fit(X[[0, 0]], Y[:2]).recall(X[0]), Y[:2].mean(axis=0))
+        np.testing.assert_allclose(memory.recall(X[0]), Y[:2].mean(axis=0))
 
 
 def test_partial_fit_gives_what_one_fit_would(X):
