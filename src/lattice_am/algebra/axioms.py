@@ -17,7 +17,6 @@ from lattice_am.arrays import Array, Mask
 
 #: The error forgiven on floats: absolute up to magnitude 1, and relative beyond.
 TOLERANCE = 1e-7
-_SCREEN_ELEMENTS = 28
 
 
 @dataclass(frozen=True)

@@ -271,3 +271,9 @@ class Opposite(Lattice):
 
     def __repr__(self) -> str:
         return f"{self.primal!r}.dual"
+
+
+def bounds_and_sample(lattice: Lattice, count: int, seed: int = 0) -> Array:
+    """Return a lattice's bounds, then `count` elements that the seed decides."""
+    drawn = lattice.sample(count, np.random.default_rng(seed))
+    return np.concatenate([lattice.bounds(drawn.dtype), drawn])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from lattice_am.algebra import Adjunction, Algebra, Lattice, UnitInterval, continuity
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Axiom, Judge, axiom
+from lattice_am.algebra.lattice import bounds_and_sample
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask
 from lattice_am.laws import proofs, strategies
@@ -30,17 +31,12 @@ def _sweep(holds: Callable[..., Mask], domains: dict[str, Lattice], seed: int) -
     )
     if not is_exhaustive:
         side = min(4096, round(_SWEPT_CASES ** (1 / len(domains))))
-        pools = [_sample(lattice, side, seed) for lattice in domains.values()]
+        pools = [bounds_and_sample(lattice, side, seed) for lattice in domains.values()]
     grid = np.indices([len(pool) for pool in pools]).reshape(len(pools), -1)
     case = {name: pool[index] for name, pool, index in zip(domains, pools, grid, strict=True)}
     failing = np.flatnonzero(~np.asarray(holds(**case)))
     failure = {name: values[failing[0]] for name, values in case.items()} if failing.size else None
     return Sweep(grid.shape[1], bool(is_exhaustive), failure and _simplified(holds, failure))
-
-
-def _sample(lattice: Lattice, count: int, seed: int) -> Array:
-    drawn = lattice.sample(count, np.random.default_rng(seed))
-    return np.concatenate([lattice.bounds(drawn.dtype), drawn])
 
 
 def _simplified(holds: Callable[..., Mask], case: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from lattice_am.algebra import Algebra, Lattice, UnitInterval
 from lattice_am.algebra.axioms import Judge
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
-from lattice_am.errors import AxiomError
 from lattice_am.laws import strategies
 from lattice_am.memories import LatticeMemory, Memory
 from lattice_am.topology import Band, Blocks, Similar, Strength, Topology
@@ -54,7 +53,7 @@ class Setting:
         """Why no memory can be made, if none can."""
         try:
             screen(self.primal, np.array([self.lattice.bottom]))
-        except (AxiomError, ValueError):
+        except ValueError:
             return "memories refuse this algebra, since it fails an axiom"
         return None
 

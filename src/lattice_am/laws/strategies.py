@@ -13,7 +13,7 @@ from hypothesis.strategies import SearchStrategy
 
 from lattice_am import relations
 from lattice_am.algebra import Algebra, ExtendedReals, Lattice, NonNegativeReals, UnitInterval
-from lattice_am.algebra.lattice import Opposite
+from lattice_am.algebra.lattice import Opposite, bounds_and_sample
 from lattice_am.arrays import Array
 from lattice_am.specs import get_algebra
 
@@ -33,8 +33,7 @@ def _fractions(denominator: int) -> SearchStrategy[float]:
 def _pool(lattice: Lattice) -> Array:
     if (listed := lattice.elements()) is not None:
         return listed
-    drawn = lattice.sample(_POOL, np.random.default_rng(0))
-    return np.concatenate([lattice.bounds(drawn.dtype), drawn])
+    return bounds_and_sample(lattice, _POOL)
 
 
 def elements(subject: Algebra | Lattice | str) -> SearchStrategy[Any]:

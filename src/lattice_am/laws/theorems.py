@@ -230,21 +230,19 @@ def _single_step(s: Setting, X: Array, x: Array) -> bool:
     )
 
 
-def _ordered(s: Setting, X: Array, x: Array) -> bool:
-    memories = [s.memory(topology=kept).fit(list(X)) for kept in ("band:3", "band:5", None)]
-    eroded = s.lattice.meet(x, X[0])
-    ascents = ([cue, *(m.recall(cue, cap=False) for m in memories)] for cue in (x, eroded))
-    return s.leq(*next(ascents)) and s.leq(*next(ascents), X[0])
-
-
-_theorem(
+@_theorem(
     "noise ordering",
     "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ",
     _no_unit,
     _not_associative,
     X="kn",
     x="n",
-)(_ordered)
+)
+def _ordered(s: Setting, X: Array, x: Array) -> bool:
+    memories = [s.memory(topology=kept).fit(list(X)) for kept in ("band:3", "band:5", None)]
+    eroded = s.lattice.meet(x, X[0])
+    ascents = ([cue, *(m.recall(cue, cap=False) for m in memories)] for cue in (x, eroded))
+    return s.leq(*next(ascents)) and s.leq(*next(ascents), X[0])
 
 
 @_theorem(
