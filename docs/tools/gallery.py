@@ -13,10 +13,10 @@ INTRODUCTION = r"""# The catalogue of t-norms
 
 <!-- Written by docs/tools/gallery.py. -->
 
-Families are parametrised as in Klement, Mesiar and Pap, *Triangular Norms* (2000), and a spec such
+Each family's formula shows its parameter $p$, and a spec such
 as `"frank:2"` or `"yager:inf"` names a member. The residuum $I(a, b)$ is 1 for $a \le b$, so only
 the case $a > b$ is shown. The t-conorm is always the dual $S(a, b) = 1 - T(1 - a, 1 - b)$ at the
-same $p$; for Sugeno-Weber that is the book's t-conorm at $-p / (1 + p)$.
+same $p$.
 [Accuracy](limits.md#accuracy) says how closely the operators follow these formulas.
 """
 
