@@ -13,7 +13,7 @@ from typing import Any
 from lattice_am.algebra.display.latex import to_latex
 from lattice_am.arrays import Array
 
-_TESTS = {
+COMPARISONS = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
@@ -103,7 +103,7 @@ class _Decided(ast.NodeTransformer):
         match node.test:
             case ast.Compare(ast.Name(name), [sign], [bound]) if name in self._params:
                 with contextlib.suppress(ValueError):
-                    holds = _TESTS[type(sign)](self._params[name], ast.literal_eval(bound))
+                    holds = COMPARISONS[type(sign)](self._params[name], ast.literal_eval(bound))
                     return node.body if holds else node.orelse
         return node
 
