@@ -2,11 +2,14 @@
 
 import runpy
 import sys
+from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import lattice_am as la
 from lattice_am import experiments
 from lattice_am.experiments.identity import identity
 
@@ -76,3 +79,26 @@ def test_an_unedited_class_keeps_its_identity(define, python):
     )
     code = "import mine, lattice_am.experiments.identity as i; print(i.identity(mine.Mine()))"
     assert python(code).strip() == expected
+
+
+@dataclass(slots=True)
+class Slotted:
+    gain: float
+
+
+class Scaled(la.Memory):
+    def __init__(self, scale=None):
+        self.scale = scale
+
+    def learn(self, data):
+        gain = self.scale.gain
+        return gain if callable(gain) else lambda cues: gain * cues
+
+
+@pytest.mark.parametrize(
+    "holding", [Slotted, lambda gain: SimpleNamespace(gain=lambda cues: gain * cues)]
+)
+def test_memories_that_differ_inside_a_parameter_do_not_share_results(holding):
+    memories = {gain: Scaled(holding(gain)) for gain in (0.5, 0.75)}
+    table = experiments.sweep(np.full((2, 4), 0.5), memories, noises="pepper:0", trials=1)
+    assert table["nmse"].tolist() == [(1 - gain) ** 2 for gain in memories]

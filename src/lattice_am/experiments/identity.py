@@ -5,10 +5,13 @@ user's other modules. The library and installed packages count by name alone.
 """
 
 import inspect
+import io
+import pickle
 import site
 import sys
 import sysconfig
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from functools import cached_property, partial
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
@@ -30,6 +33,18 @@ _BOOKKEEPING |= {"__doc__", "__module__", "__firstlineno__"}
 def identity(value: Any) -> str:
     """Return a digest of a memory's class and parameters, or of any other value."""
     return str(joblib.hash(repr(_Description().of(value))))
+
+
+class _DataPickler(pickle.Pickler):
+    """Pickles an object without the functions and classes in it, which it lists in `code`."""
+
+    code: tuple[Any, ...] = ()
+
+    def persistent_id(self, part: Any) -> str | None:
+        if not isinstance(part, type | FunctionType):
+            return None
+        self.code += (part,)
+        return "code"
 
 
 class _Description:
@@ -65,21 +80,19 @@ class _Description:
         if any(value is parent for parent in parents):
             return "recursive"
         self._code += [value] * is_code
-        parts, names = self._parts(value, names)
-        return [self.of(part, names, (*parents, value)) for part in parts]
-
-    def _parts(self, value: Any, names: tuple[str, ...]) -> tuple[Any, tuple[str, ...]]:
         if isinstance(value, FunctionType):
-            codes = list(nested_code(value.__code__))
-            names = tuple(sorted({name for code in codes for name in code.co_names}))
-            read = {name: value.__globals__[name] for name in names if name in value.__globals__}
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            defaults = value.__defaults__, value.__kwdefaults__
-            return [repr(list(map(describe_code, codes))), read, cells, defaults], names
-        return self._members(value, names), names
+            names = tuple(
+                sorted({n for code in nested_code(value.__code__) for n in code.co_names})
+            )
+        return [self.of(part, names, (*parents, value)) for part in self._parts(value, names)]
 
-    def _members(self, value: Any, names: tuple[str, ...]) -> Any:
+    def _parts(self, value: Any, names: tuple[str, ...]) -> Any:
         match value:
+            case FunctionType():
+                code = repr(list(map(describe_code, nested_code(value.__code__))))
+                read = {n: value.__globals__[n] for n in names if n in value.__globals__}
+                cells = [cell.cell_contents for cell in value.__closure__ or ()]
+                return code, read, cells, (value.__defaults__, value.__kwdefaults__)
             case Memory():
                 # A plugin is installed, and yet may change under the same name.
                 kinds = [base for base in type(value).__mro__ if issubclass(base, Memory)]
@@ -107,9 +120,14 @@ class _Description:
             case _ if (inner := inspect.unwrap(value)) is not value:
                 return [inner]
             case _ if self._is_users(type(value).__module__):
-                return type(value), getattr(value, "__dict__", None)
-        try:
+                # Unlike `vars`, this has the values of slots too.
+                return type(value), object.__getstate__(value)
+        with suppress(Exception):
             return [joblib.hash(value)]
-        except Exception:
-            # Locks, open files and the like have no content to go by.
-            return [type(value)]
+        # A library's object may hold a user's lambda, which has no name to be pickled by.
+        with suppress(Exception):
+            pickler = _DataPickler(data := io.BytesIO())
+            pickler.dump(value)
+            return data.getvalue(), pickler.code
+        # Locks, open files and the like have no content to go by.
+        return [type(value)]
