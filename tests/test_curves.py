@@ -54,8 +54,9 @@ def test_exact_recall_stays_in_sight_and_infinities_are_owned_up_to():
     table = pd.concat([trials(0), trials(1e-6, level=0.2), trials(level=0.3)])
     low, high = plotting.error_against_noise(table, ax=axes()).get_ylim()
     assert -1e-5 < low < 0 < 5 + MARGIN < high
-    ax = plotting.error_against_noise(trials().assign(psnr=np.inf), "psnr", axes())
-    assert legend(ax) == ["m (∞ left out)"]
+    for psnr in (np.inf, [np.inf, 20, 30, 40]):
+        ax = plotting.error_against_noise(trials().assign(psnr=psnr), "psnr", axes())
+        assert legend(ax) == ["m (∞ left out)"]
 
 
 def test_two_scans_of_one_density_are_not_averaged():

@@ -105,8 +105,8 @@ def draw_curves(
                 ax.axhspan(lows[0], highs[0], color=style["color"], alpha=0.08, linewidth=0)
         else:
             (line,) = ax.plot(places, means, **style)
-            reach = np.nan_to_num([means - lows, highs - means]).clip(0)
             shown = np.where(np.isfinite(means), means, np.nan)
+            reach = np.nan_to_num([shown - lows, highs - shown]).clip(0)
             bars = ax.errorbar(places, shown, reach, fmt="none", ecolor=style["color"], lw=0.8)
             inches = shift * (number - (len(curves) - 1) / 2), 0
             aside = ScaledTranslation(*inches, ax.figure.dpi_scale_trans)
