@@ -118,3 +118,10 @@ def test_standings_put_the_best_first_and_workers_change_nothing(rng):
 def test_bad_arguments_are_refused(options, X):
     with pytest.raises(ValueError, match=r"must|needs"):
         experiments.leaderboard(X, **options)
+
+
+def test_memories_that_print_alike_are_ranked_apart(X):
+    lambdas = [la.tnorms.from_function(f) for f in (lambda a, b: a * b, lambda a, b: min(a, b))]
+    memories = list(map(la.ImplicativeMemory, lambdas))
+    board = experiments.leaderboard(X, memories, "pepper", 9, rules="recall", time_limit=600)
+    assert board["memory"].tolist() == [repr(memories[0]), f"{memories[0]!r} (2)"]

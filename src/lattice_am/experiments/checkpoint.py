@@ -9,30 +9,13 @@ from typing import Any
 
 from lattice_am.errors import FormatError
 
+#: Measurements by the key of a memory and of a trial.
 Results = Mapping[tuple[str, str], dict[str, Any]]
 _SCHEMA = "CREATE TABLE trials (memory, trial, measures, UNIQUE (memory, trial))"
 
 
-class Checkpoint:
-    """Measurements by the key of a memory and of a trial."""
-
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-
-    def add(self, results: Results) -> None:
-        """Keep these results, all or none."""
-        rows = [(*key, json.dumps(values)) for key, values in results.items()]
-        with self._connection:
-            self._connection.executemany("INSERT OR IGNORE INTO trials VALUES (?, ?, ?)", rows)
-
-    def results(self) -> Results:
-        """Return all that is kept."""
-        rows = self._connection.execute("SELECT memory, trial, measures FROM trials")
-        return {(memory, trial): json.loads(measures) for memory, trial, measures in rows}
-
-
 @contextmanager
-def open_checkpoint(path: str | Path | None) -> Iterator[Checkpoint]:
+def open_checkpoint(path: str | Path | None) -> Iterator[sqlite3.Connection]:
     """Open or create a checkpoint; without a path, one that lasts only for this context."""
     try:
         with closing(sqlite3.connect(":memory:" if path is None else path)) as connection:
@@ -40,6 +23,19 @@ def open_checkpoint(path: str | Path | None) -> Iterator[Checkpoint]:
             if (found := tables.fetchall()) and (_SCHEMA,) not in found:
                 raise sqlite3.DatabaseError("it is another program's database")
             connection.execute(_SCHEMA.replace("TABLE", "TABLE IF NOT EXISTS"))
-            yield Checkpoint(connection)
+            yield connection
     except sqlite3.Error as error:
         raise FormatError(f"cannot use {path} as a checkpoint: {error}") from error
+
+
+def add_results(checkpoint: sqlite3.Connection, results: Results) -> None:
+    """Keep these results, all or none."""
+    rows = [(*key, json.dumps(values)) for key, values in results.items()]
+    with checkpoint:
+        checkpoint.executemany("INSERT OR IGNORE INTO trials VALUES (?, ?, ?)", rows)
+
+
+def results_in(checkpoint: sqlite3.Connection) -> Results:
+    """Return all that is kept."""
+    rows = checkpoint.execute("SELECT memory, trial, measures FROM trials")
+    return {(memory, trial): json.loads(measures) for memory, trial, measures in rows}

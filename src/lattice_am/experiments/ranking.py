@@ -2,8 +2,8 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import joblib
@@ -20,9 +20,8 @@ from lattice_am.experiments.arguments import (
     unstored_like,
 )
 from lattice_am.experiments.bars import progress_bar
-from lattice_am.experiments.scoring import Cues, Scorer
-from lattice_am.experiments.trials import Trial
-from lattice_am.imaging.damage import parse_noise
+from lattice_am.experiments.scoring import Cues, Entry, Outcome
+from lattice_am.experiments.trials import trials_of
 
 #: Ten kinds of heavy damage, by label.
 DAMAGE = {
@@ -59,19 +58,15 @@ _COLUMNS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class _Entry:
-    label: str
-    setting: str
-    rule: str
-    make: Callable[[], registry.Memory]
-
-
-def _entries(memories: Any, rules: Any) -> Iterator[_Entry]:
+def _entries(memories: Any, rules: Any) -> Iterator[Entry]:
     if memories is not None:
+        seen = Counter[str]()
         for label, memory in named_memories(memories):
+            # Two lambdas print alike, and must not pass for two settings of one memory.
+            seen[label] += 1
+            number = f" ({seen[label]})" if seen[label] > 1 else ""
             for rule, ending in rules_of(memory, rules).items():
-                yield _Entry(label + ending, "", rule, memory.with_params)
+                yield Entry(label + ending + number, "", rule, memory.with_params)
         return
     for name in registry.names():
         cls: Any = registry.lookup(name).func
@@ -79,7 +74,7 @@ def _entries(memories: Any, rules: Any) -> Iterator[_Entry]:
         settings = SETTINGS.get(name) if cls.__module__.startswith("lattice_am.") else None
         for rule, ending in rules_of(cls, rules).items():
             for setting in settings or [""]:
-                yield _Entry(name + ending, setting, rule, registry.lookup(f"{name}:{setting}"))
+                yield Entry(name + ending, setting, rule, registry.lookup(f"{name}:{setting}"))
 
 
 def _counts(counts: Any, available: int) -> list[int]:
@@ -90,6 +85,10 @@ def _counts(counts: Any, available: int) -> list[int]:
     if not found or found[0] < 1 or found[-1] > available:
         raise ValueError(f"counts must lie between 1 and the {available} patterns; got {found}")
     return found
+
+
+def _is_too_slow(outcome: Outcome) -> bool:
+    return any(cell.get("status") == "too slow" for cell in outcome.values())
 
 
 def _merit(rows: list[dict[str, Any]]) -> tuple[float, float]:
@@ -148,8 +147,8 @@ def leaderboard(
         0  similarity       2    1.0
         1  projection       2    0.0
     """
-    if operator.index(trials) < 1 or operator.index(seed) < 0 or not time_limit > 0:
-        raise ValueError("trials must be 1 or more, seed 0 or more, and time_limit more than 0")
+    if not time_limit > 0:
+        raise ValueError(f"time_limit must be more than 0; got {time_limit}")
     stack = named_images(patterns, "patterns")[1]
     counts, others = _counts(counts, len(stack)), unstored_like(stack, unstored)
     if others is None and counts[-1] < len(stack):
@@ -157,30 +156,27 @@ def leaderboard(
     if noises is None:
         noises = TWO_VALUED_DAMAGE if is_two_valued(stack) else DAMAGE
     specs = noises if isinstance(noises, Mapping) else {spec: spec for spec in listed(noises)}
-    plans = {
-        str(label): [Trial(*parse_noise(spec), number, int(seed)) for number in range(trials)]
-        for label, spec in specs.items()
-    }
+    plans = {str(label): trials_of(spec, trials, seed) for label, spec in specs.items()}
     if not ((entries := list(_entries(memories, rules))) and plans):
         raise ValueError("a leaderboard needs at least one memory and one noise")
 
-    stopped: dict[_Entry, Any] = {}
+    # An entry that was too slow runs no more, and so keeps that outcome at greater counts.
+    outcomes: dict[Entry, Outcome] = {entry: {} for entry in entries}
     rivals: dict[tuple[str, int], list[list[dict[str, Any]]]] = {}
     with progress_bar(len(entries) * len(counts), "memory", progress) as bar:
         for count in counts:
             cues = {label: Cues.draw(stack[:count], others, plan) for label, plan in plans.items()}
-            scorers = [Scorer(e.make, e.rule, time_limit) for e in entries if e not in stopped]
-            jobs = (joblib.delayed(scorer.run)(stack[:count], cues) for scorer in scorers)
+            left = [entry for entry in entries if not _is_too_slow(outcomes[entry])]
+            jobs = (joblib.delayed(entry.run)(stack[:count], cues, time_limit) for entry in left)
             finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)
-            outcomes = (stopped.get(entry) or next(finished) for entry in entries)
-            for entry, outcome in zip(entries, outcomes, strict=True):
-                if any(cell.get("status") == "too slow" for cell in outcome.values()):
-                    stopped[entry] = outcome
+            bar.update(len(entries) - len(left))
+            for entry, outcome in zip(left, finished, strict=True):
+                outcomes[entry] = outcome
+                bar.update()
+            for entry, outcome in outcomes.items():
                 facts = {"memory": entry.label, "setting": entry.setting, "rule": entry.rule}
                 usual = {"stored": count, "trials": trials, "status": "ok", "note": ""}
                 rows = [facts | usual | {"noise": k} | cell for k, cell in outcome.items()]
                 rivals.setdefault((entry.label, count), []).append(rows)
-                bar.update()
-            list(finished)
     best = [row for settings in rivals.values() for row in max(settings, key=_merit)]
     return pd.DataFrame(best, columns=list(_COLUMNS))

@@ -23,6 +23,8 @@ from lattice_am.resources import require_memory
 WARM_UP_SIDE = 40
 # Batches are cut to about this long, so that a slow memory can be stopped.
 _BATCH_SECONDS = 0.5
+#: For each noise, the measures, or a status and a note of why there are none.
+Outcome = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -65,26 +67,30 @@ class _TooSlowError(Exception):
     pass
 
 
-class Scorer:
-    """Runs a memory by one rule, until its time is up.
+@dataclass(eq=False)
+class Entry:
+    """A memory at one setting, which runs by one rule until its time is up.
 
-    Args:
-        make: Gives the empty memory.
+    Attributes:
+        label: Its name on the leaderboard, which all its settings share.
+        setting: Its parameters, as in a spec.
         rule: The method to call: `"recall"` or `"restore"`.
-        time_limit: The seconds that fitting and all recalls may take.
+        make: Gives the empty memory.
     """
 
-    def __init__(self, make: Callable[[], Memory], rule: str, time_limit: float) -> None:
-        self._make, self._rule, self._time_limit = make, rule, time_limit
-        self._times: list[float] = []
+    label: str
+    setting: str
+    rule: str
+    make: Callable[[], Memory]
 
-    def run(self, patterns: Array, cues: Mapping[str, Cues]) -> dict[str, dict[str, Any]]:
-        """Return the measures for each noise, or a note of why there are none."""
+    def run(self, patterns: Array, cues: Mapping[str, Cues], time_limit: float) -> Outcome:
+        """Fit the memory and repair the cues; `time_limit` is the seconds for all of that."""
+        self._times, self._time_limit = list[float](), time_limit
         with warnings.catch_warnings(action="ignore", category=RecallWarning):
             try:
                 self._warm_up(patterns, cues)
-                memory = self._timed(self._make().fit, list(patterns))
-                facts = {"fit_seconds": self._times[0], "nbytes": size_of(memory, self._rule)}
+                memory = self._timed(self.make().fit, list(patterns))
+                facts = {"fit_seconds": self._times[0], "nbytes": size_of(memory, self.rule)}
                 return {k: facts | self._measure(memory, patterns, v) for k, v in cues.items()}
             except Exception as error:
                 return dict.fromkeys(cues, _note(error))
@@ -94,7 +100,7 @@ class Scorer:
         corner = (slice(2), slice(side), slice(side))[: patterns.ndim]
         # What it refuses here it will refuse again, or else it needs whole patterns.
         with suppress(Exception):
-            method = getattr(self._make().fit(list(patterns[corner])), self._rule)
+            method = getattr(self.make().fit(list(patterns[corner])), self.rule)
             method(np.array([batch.values[corner][0] for batch in cues.values()]))
 
     def _timed(self, function: Any, argument: Any) -> Any:
@@ -113,17 +119,15 @@ class Scorer:
         while len(scores) < len(cues.values):
             batch = slice(len(scores), len(scores) + size)
             try:
-                results = self._timed(getattr(memory, self._rule), cues.values[batch].copy())
+                results = self._timed(getattr(memory, self.rule), cues.values[batch].copy())
             except _TooSlowError:
                 raise
             except Exception as error:
                 return _note(error)
-            wanted, given = map(
-                FRACTIONS.as_floats, (patterns[cues.wanted[batch]], cues.values[batch])
-            )
-            scores += map(
-                _score, wanted, given, as_fractions(memory, results, patterns), cues.gaps[batch]
-            )
+            results = as_fractions(memory, results, patterns)
+            wanted = FRACTIONS.as_floats(patterns[cues.wanted[batch]])
+            given = FRACTIONS.as_floats(cues.values[batch])
+            scores += map(_score, wanted, given, results, cues.gaps[batch])
             size = math.ceil(size * _BATCH_SECONDS / max(self._times[-1], 1e-6))
         right, rnmse = np.mean(scores, axis=0)
         return {"right": right, "rnmse": rnmse, "seconds": sum(self._times[first:]) / len(scores)}

@@ -1,7 +1,6 @@
 """Memories × t-norms × topologies × noises × trials, as one tidy table."""
 
 import itertools
-import operator
 import platform
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
@@ -21,10 +20,8 @@ from lattice_am.experiments.arguments import (
     unstored_like,
 )
 from lattice_am.experiments.bars import progress_bar
-from lattice_am.experiments.checkpoint import open_checkpoint
+from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
 from lattice_am.experiments.identity import identity
-from lattice_am.experiments.trials import Trial
-from lattice_am.imaging.damage import parse_noise
 from lattice_am.measurements import ABSENT
 from lattice_am.memories import Memory, get
 from lattice_am.memories.patterns import by_pattern
@@ -106,15 +103,12 @@ def sweep(
         >>> table.groupby("image")["exact"].sum().to_dict()
         {'falling': 2, 'rising': 2}
     """
-    if operator.index(trials) < 1 or operator.index(seed) < 0:
-        raise ValueError(f"trials must be 1 or more and seed 0 or more; got {trials} and {seed}")
     names, stack = named_images(images, "images")
     targets = by_pattern(targets, images, "targets")
     if isinstance(images, Mapping) and isinstance(targets, Mapping):
         targets = [targets[key] for key in images] if targets.keys() == images.keys() else targets
     outputs = None if targets is None else named_images(targets, "targets")[1]
-    levels = dict.fromkeys(map(parse_noise, listed(noises)))
-    planned = (Trial(*noise, number, int(seed)) for noise in levels for number in range(trials))
+    planned = (t for noise in listed(noises) for t in running.trials_of(noise, trials, seed))
     plan = {trial.key(len(stack)): trial for trial in planned}
     versions = {f"{name.replace('-', '_')}_version": version(name) for name in _PACKAGES}
     versions["python_version"] = platform.python_version()
@@ -134,7 +128,7 @@ def sweep(
         raise ValueError("a sweep needs at least one memory, t-norm, topology and noise")
 
     with open_checkpoint(checkpoint) as kept:
-        done = kept.results()
+        done = results_in(kept)
         left = {key: [t for name, t in plan.items() if (key, name) not in done] for key in by_key}
         batches = (
             joblib.delayed(running.run)(key, *by_key[key], data, todo[i : i + _BATCH])
@@ -145,11 +139,11 @@ def sweep(
         try:
             with progress_bar(total, "trial", progress, total - missing) as bar:
                 for results in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
-                    kept.add(results)
+                    add_results(kept, results)
                     bar.update(len(results))
         finally:
             running.last_fitted.clear()
-        done = kept.results()
+        done = results_in(kept)
 
     return pd.DataFrame(
         labels

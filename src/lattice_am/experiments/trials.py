@@ -1,6 +1,7 @@
 """One trial: a cue that depends only on the seed, a recall, and its errors."""
 
 import math
+import operator
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 from lattice_am import imaging
 from lattice_am.algebra.values import FRACTIONS, full_scale
 from lattice_am.arrays import Array
-from lattice_am.imaging.damage import damage
+from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
 
 #: The stored images, their targets if any, and images that are not stored if any.
@@ -66,6 +67,13 @@ class Trial:
             return other if noise == "background" else other[::-1]
 
         return index, damage(images[index], self.noise, self.level, rng, second_image)
+
+
+def trials_of(noise: str, count: int, seed: int) -> list[Trial]:
+    """Return the first trials of a noise, which is a spec such as `"pepper:0.3"`."""
+    if operator.index(count) < 1 or operator.index(seed) < 0:
+        raise ValueError(f"trials must be 1 or more and seed 0 or more; got {count} and {seed}")
+    return [Trial(*parse_noise(noise), number, int(seed)) for number in range(count)]
 
 
 def as_fractions(memory: Memory, results: Array, wanted: Array) -> Array:
