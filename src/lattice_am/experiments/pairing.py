@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from lattice_am.experiments.summaries import with_interval
+from lattice_am.experiments.summaries import means_by
 from lattice_am.measurements import CONFIDENCE, SERIES, measure_named, require_columns
 
 #: Two rows that agree in these columns had the same cue.
@@ -105,19 +105,12 @@ def compare(
     """
     require_columns(table, (*SERIES, *_CUE), measure)
     (one, ones), (other, others) = _select(table, first), _select(table, second)
-    pairs = _pairs(ones, others, measure)
-    labels = [*(name for name in SERIES if name in pairs), "noise", "level"]
+    named = {"first": one, "second": other, "measure": measure}
+    pairs = _pairs(ones, others, measure).assign(**named)
+    labels = [*(name for name in SERIES if name in pairs), "noise", "level", *named]
+    result = means_by(pairs, labels, ["difference"], confidence)
     sign = 1 if measure_named(measure).best == "high" else -1
-    rows = []
-    for key, group in pairs.groupby(labels, sort=False):
-        gains = sign * group["difference"]
-        rows.append(
-            dict(zip(labels, key, strict=True))
-            | {"first": one, "second": other, "measure": measure, "trials": len(group)}
-            | with_interval(group, "difference", confidence)
-            | {"wins": (gains > 0).sum(), "ties": (gains == 0).sum(), "losses": (gains < 0).sum()}
-            | {"p": _p_value(gains)}
-        )
-    result = pd.DataFrame(rows)
-    result.attrs["confidence"] = confidence
+    gains = [sign * group["difference"] for _, group in pairs.groupby(labels, sort=False)]
+    tallies = [((g > 0).sum(), (g == 0).sum(), (g < 0).sum(), _p_value(g)) for g in gains]
+    result[["wins", "ties", "losses", "p"]] = pd.DataFrame(tallies)
     return result

@@ -20,10 +20,19 @@ from lattice_am.measurements import (
 )
 
 
-def with_interval(rows: pd.DataFrame, measure: str, confidence: float) -> dict[str, float]:
-    """Return the three columns that a summary has for a measure."""
-    names = measure, f"{measure}_low", f"{measure}_high"
-    return dict(zip(names, estimate(rows, measure, confidence), strict=True))
+def means_by(
+    table: pd.DataFrame, labels: Sequence[str], measures: Sequence[str], confidence: float
+) -> pd.DataFrame:
+    """Return a summary that has a row for each group of trials with the same labels."""
+    rows = []
+    for key, group in table.groupby(list(labels), sort=False):
+        row: dict[str, Any] = dict(zip(labels, key, strict=True), trials=len(group))
+        for name in measures:
+            row[name], row[f"{name}_low"], row[f"{name}_high"] = estimate(group, name, confidence)
+        rows.append(row)
+    summary = pd.DataFrame(rows)
+    summary.attrs["confidence"] = confidence
+    return summary
 
 
 def summarise(
@@ -51,15 +60,7 @@ def summarise(
     """
     for measure in listed(measures):
         require_columns(table, GROUPS, measure)
-    rows = []
-    for key, group in table.groupby(list(GROUPS), sort=False):
-        row: dict[str, Any] = dict(zip(GROUPS, key, strict=True), trials=len(group))
-        for measure in listed(measures):
-            row |= with_interval(group, measure, confidence)
-        rows.append(row)
-    summary = pd.DataFrame(rows)
-    summary.attrs["confidence"] = confidence
-    return summary
+    return means_by(table, GROUPS, listed(measures), confidence)
 
 
 def _varying(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
