@@ -58,9 +58,8 @@ def to_csv(table: pd.DataFrame, path: str | Path | None = None) -> str:
     flat = flatten(table, "index")[0]
     labelled = flat.apply(lambda c: c if str(c.name).endswith("_version") else c.map(_protect))
     safe = labelled.rename(columns=_protect)
-    return _deliver(
-        safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"), path
-    )
+    text = safe.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    return _deliver(text, path)
 
 
 def read_csv(path: str | Path) -> pd.DataFrame:
@@ -109,7 +108,7 @@ def to_markdown(
         <BLANKLINE>
         noise: salt
     """
-    return _deliver(markdown.write(lay_out(table, best)), path)
+    return _deliver(markdown.write(*lay_out(table, best)), path)
 
 
 def to_latex(
@@ -144,7 +143,7 @@ def to_latex(
         \bottomrule
         \end{tabular}
     """
-    return _deliver(latex.write(lay_out(table, best), width), path)
+    return _deliver(latex.write(*lay_out(table, best), width), path)
 
 
 WRITERS: dict[str, Any] = {".csv": to_csv, ".md": to_markdown, ".tex": to_latex}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lattice_am.experiments.tables.numerals import Cell
-from lattice_am.experiments.tables.sheet import Column, Sheet
+from lattice_am.experiments.tables.sheet import Column
 from lattice_am.experiments.tables.typesetting import escape, pieces, width_of, wrap
 
 ARTICLE_WIDTH = 345.0
@@ -141,17 +141,10 @@ def _split(sizes: Sequence[float], room: float) -> list[slice]:
     return next(r for tenths in range(5, 11) if len(r := runs(room * tenths / 10)) == fewest)
 
 
-@dataclass
 class _Layout:
     """The table in one style. Each panel has the columns of labels, and as many others as fit."""
 
-    style: _Style
-    panels: list[list[_Typeset]]
-    sections: list[str]
-    room: float
-
-    @classmethod
-    def of(cls, columns: list[Column], style: _Style, room: float) -> "_Layout":
+    def __init__(self, columns: list[Column], style: _Style, room: float) -> None:
         count, sections = _label_count(columns), list[str]()
         columns = _stacked(columns) if style.is_stacked else columns
         if style.has_sections and count > 1:
@@ -171,7 +164,8 @@ class _Layout:
         if taken > spare:
             labels, others, taken = [], labels + others, 0
         runs = _split([column.width for column in others], room - taken)
-        return cls(style, [labels + others[run] for run in runs], sections, room)
+        self.panels = [labels + others[run] for run in runs]
+        self.style, self.sections, self.room = style, sections, room
 
     @property
     def slack(self) -> float:
@@ -222,20 +216,20 @@ class _Layout:
             yield "\n".join(lines)
 
 
-def write(sheet: Sheet, width: float) -> str:
+def write(columns: list[Column], note: str, width: float) -> str:
     """Return the table for a text of this width, in points."""
     if not width >= _LEAST_WIDTH:
         raise ValueError(f"width is in points, and must be {_LEAST_WIDTH:g} or more; got {width}")
     room = _USED_SHARE * width
     # In normal type nothing is put before the tabular, so a paragraph's indent must fit too.
-    layout = _Layout.of(sheet.columns, _NORMAL, room - _INDENT)
+    layout = _Layout(columns, _NORMAL, room - _INDENT)
     settings = ""
     if len(layout.panels) > 1 or layout.slack < 0:
-        layouts = (_Layout.of(sheet.columns, style, room) for style in (_SMALL, *_SMALLEST))
+        layouts = (_Layout(columns, style, room) for style in (_SMALL, *_SMALLEST))
         layout = min(layouts, key=lambda one: (len(list(one.tabulars(""))), len(one.panels)))
         padding = min(_NORMAL.padding, layout.style.padding + layout.slack)
         settings = rf"\noindent{layout.style.command}\setlength{{\tabcolsep}}{{{padding:.1f}pt}}"
-    text = "\n\\par\\medskip\\noindent\n".join(layout.tabulars(sheet.note))
+    text = "\n\\par\\medskip\\noindent\n".join(layout.tabulars(note))
     if r"\textbf" in text:
         # The usual bold is wider, and its digits would not line up with the others.
         settings += r"\renewcommand{\bfdefault}{b}"

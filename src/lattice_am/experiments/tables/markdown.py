@@ -2,7 +2,7 @@
 
 import re
 
-from lattice_am.experiments.tables.sheet import Column, Sheet
+from lattice_am.experiments.tables.sheet import Column
 
 
 def _escape(text: str) -> str:
@@ -26,10 +26,10 @@ def _lines(column: Column) -> list[str]:
     return [heading.ljust(width), "-" * width, *(text.ljust(width) for text in texts)]
 
 
-def write(sheet: Sheet) -> str:
+def write(columns: list[Column], note: str) -> str:
     """Return the table, and its note as a paragraph."""
-    rows = zip(*map(_lines, sheet.columns), strict=True)
+    rows = zip(*map(_lines, columns), strict=True)
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     # At the start of a paragraph these would make a heading or a list.
-    note = re.sub(r"^\s*(\d*)([#+.)-])", r"\1\\\2", _escape(sheet.note))
+    note = re.sub(r"^\s*(\d*)([#+.)-])", r"\1\\\2", _escape(note))
     return f"{table}\n{note}\n" if note else table

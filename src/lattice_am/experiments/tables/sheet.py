@@ -32,14 +32,6 @@ class Column:
     is_label: bool
 
 
-@dataclass
-class Sheet:
-    """The columns of a table, and the note that goes under it."""
-
-    columns: list[Column]
-    note: str
-
-
 def flatten(table: Any, unnamed: str) -> tuple[pd.DataFrame, int]:
     """Return a table with one row of headings and its index as columns, and how many those are."""
     frame = table.to_frame() if isinstance(table, pd.Series) else table
@@ -122,8 +114,8 @@ def _remarks(frame: Any, constant: list[Column], kept: list[Column]) -> Iterator
         yield f"{100 * confidence:g}% confidence intervals"
 
 
-def lay_out(table: Any, best: str | None) -> Sheet:
-    """Turn a frame or a series into text; `best` is as `to_markdown` has it."""
+def lay_out(table: Any, best: str | None) -> tuple[list[Column], str]:
+    """Turn a table into columns of text and a note; `best` is as `to_markdown` has it."""
     if best not in ("auto", "low", "high", None):
         raise ValueError(f"best must be 'auto', 'low', 'high' or None; got {best!r}")
     frame = table.to_frame() if isinstance(table, pd.Series) else table
@@ -141,10 +133,8 @@ def lay_out(table: Any, best: str | None) -> Sheet:
         if any(name in pair for pair in ends.values()):
             continue
         if place < indexed or (name in _LABELS and not any(levels)):
-            column, stays = (
-                _column(name, _labels(given), is_label=True),
-                place == 0 and len(given) == 1,
-            )
+            column = _column(name, _labels(given), is_label=True)
+            stays = place == 0 and len(given) == 1
         else:
             heading = frame.columns[place - indexed]
             parts = heading if len(levels) > 1 else [heading]
@@ -163,4 +153,4 @@ def lay_out(table: Any, best: str | None) -> Sheet:
         _mark_best(group, best)
     if not kept:
         kept, constant = constant, []
-    return Sheet(kept, "; ".join(filter(None, _remarks(frame, constant, kept))))
+    return kept, "; ".join(filter(None, _remarks(frame, constant, kept)))
