@@ -50,7 +50,7 @@ def sweep(options: Options) -> None:
     settings = memories, tnorms, options.topology, list(map(parse_noise, noises)), rules
     job = identity(settings), options.seed, *patterns.values()
     names = ["trials.csv", *all_forms("summary")]
-    with Outputs.of(options, folder, names, options.trials, *job).writing():
+    with Outputs(options, folder, names, options.trials, *job).writing():
         table = experiments.sweep(
             patterns,
             memories,
@@ -83,7 +83,7 @@ def leaderboard(options: Options) -> None:
     settings = options.memory, options.code, options.noise, options.counts, list(rules)
     job = repr(settings), options.seed, *patterns.values()
     names = ["leaderboard.csv", *all_forms("standings"), "capacity.png"]
-    with Outputs.of(options, folder, names, options.trials, *job).writing():
+    with Outputs(options, folder, names, options.trials, *job).writing():
         board = experiments.leaderboard(
             patterns,
             memories,

@@ -27,7 +27,7 @@ def demo(options: Options) -> None:
 
     require_output(path := options.output or Path(_DEMO_FIGURE), [])
     require_format(path)
-    unnamed = None if options.output else Outputs.of(options, Path(), [path.name], 1, options.size)
+    unnamed = None if options.output else Outputs(options, Path(), [path.name], 1, options.size)
     print(f"Storing eight {options.size} x {options.size} photographs. A first run also compiles.")
     with unnamed.writing() if unnamed else nullcontext():
         outcomes = run(path, options.size)
@@ -54,30 +54,23 @@ def reproduce(options: Options) -> None:
     """Run a paper's experiments, on the bundled photographs or on your own."""
     from lattice_am.experiments import saliency, scafim, to_markdown
 
-    folder, is_scafim = (
-        options.output or Path(f"{options.paper}-results"),
-        options.paper == "scafim",
-    )
-    paper = scafim if is_scafim else saliency
-    trials_by_size = (
-        {scafim.SMALL: options.trials or 100, scafim.LARGE: options.large_trials}
-        if is_scafim
-        else {saliency.SIZE: options.trials or 20}
-    )
+    folder = options.output or Path(f"{options.paper}-results")
+    paper = scafim if options.paper == "scafim" else saliency
+    if paper is scafim:
+        trials_by_size = {scafim.SMALL: options.trials or 100, scafim.LARGE: options.large_trials}
+    else:
+        trials_by_size = {saliency.SIZE: options.trials or 20}
     parts = []
     for size, trials in trials_by_size.items():
         if trials:
-            images = _images(options.images, size, colour=not is_scafim)
+            images = _images(options.images, size, colour=paper is saliency)
             job = options.paper, options.seed, *images.values()
-            parts.append(
-                (size, images, Outputs.of(options, folder, paper.files(size), trials, *job))
-            )
+            parts.append((size, images, Outputs(options, folder, paper.files(size), trials, *job)))
+    running = {"n_jobs": options.jobs, "checkpoint": folder / "checkpoint.sqlite"}
     for size, images, outputs in parts:
         print(f"{len(images)} images of {size} x {size}, {outputs.trials} trials a cell\n")
         with outputs.writing():
-            table = paper.reproduce(
-                images, folder, outputs.trials, seed=options.seed, n_jobs=options.jobs
-            )
+            table = paper.reproduce(images, folder, options.seed, trials=outputs.trials, **running)
         print(to_markdown(table), flush=True)
     say(f"the tables and figures are in {folder}")
 

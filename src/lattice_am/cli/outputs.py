@@ -6,11 +6,10 @@ A hidden record in the folder holds, for each such file, the job and the digest 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from lattice_am import files
 from lattice_am.cli.common import Options, require_output
@@ -23,27 +22,18 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@dataclass(frozen=True)
 class Outputs:
-    """The files that one job is to write.
+    """The files that one job is to write. It refuses at once if any would be lost.
 
-    Attributes:
-        folder: Where they go.
+    Args:
+        options: The command's, for its inputs and `--force`.
+        folder: Where the files go.
         names: Their names.
-        job: A digest of everything that decides their contents, apart from the trials.
         trials: How many trials the job runs. More trials continue a job, and fewer would cut it.
-        force: Whether to replace whatever is there.
+        job: Everything else that decides their contents.
     """
 
-    folder: Path
-    names: Iterable[str]
-    job: str
-    trials: int
-    force: bool
-
-    @classmethod
-    def of(cls, options: Options, folder: Path, names: list[str], trials: int, *job: Any) -> Self:
-        """Return the files of the job that `job` describes, once sure that none would be lost."""
+    def __init__(self, options: Options, folder: Path, names: list[str], trials: int, *job: Any):
         import joblib
 
         from lattice_am.imaging.finding import find
@@ -51,13 +41,10 @@ class Outputs:
         given = getattr(options, "images", [])
         if any(path.resolve() == folder.resolve() for path in given):
             raise ValueError(f"{folder} holds input images; write the results to another folder")
-        inputs = find(given)
-        for name in names if folder.is_dir() else ():
-            require_output(folder / name, inputs)
-        digest = joblib.hash(list(map(joblib.hash, job)))
-        outputs = cls(folder, names, digest, trials, options.force)
-        outputs.check()
-        return outputs
+        self.folder, self.names, self.inputs = folder, names, find(given)
+        self.job = joblib.hash(list(map(joblib.hash, job)))
+        self.trials, self.force = trials, options.force
+        self._check()
 
     def _record(self) -> dict[str, Any]:
         try:
@@ -82,13 +69,13 @@ class Outputs:
                 reason = "exists, and is not from this run"
         raise FileExistsError(f"{path} {reason}; choose another place with -o, or add --force")
 
-    def check(self) -> None:
+    def _check(self) -> None:
         """Refuse, before any work, if a file could not be written or would be lost."""
         if self.folder.exists() and not self.folder.is_dir():
             raise NotADirectoryError(f"{self.folder} exists, and is not a folder")
         for name in self.names if self.folder.exists() else ():
+            require_output(self.folder / name, self.inputs)
             self._require_free(self.folder / name)
-            files.require_writable(self.folder / name)
 
     def _admit(self, path: Path, draft: Path) -> None:
         if path.name == RECORD:
@@ -103,7 +90,7 @@ class Outputs:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Check and record every file that is written inside this context."""
-        self.check()
+        self._check()
         self.folder.mkdir(parents=True, exist_ok=True)
         token = files.before_replacing.set(self._admit)
         try:

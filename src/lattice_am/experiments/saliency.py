@@ -34,7 +34,7 @@ LEVELS = {
 _MEASURES = {"exact": "recalled exactly", "nmse": "NMSE"}
 
 
-def _run_trials(images: Mapping[str, Array], trials: int, **options: Any) -> pd.DataFrame:
+def _run_trials(images: Mapping[str, Array], **options: Any) -> pd.DataFrame:
     """Run every memory on the same cues. Each target is the next image, gray and half the size."""
     memories = {
         "SD-AAM": PotentialFieldMemory(penalty="quadratic"),
@@ -49,13 +49,10 @@ def _run_trials(images: Mapping[str, Array], trials: int, **options: Any) -> pd.
     small = [
         imaging.prepare(x, (-(-x.shape[0] // 2), -(-x.shape[1] // 2))) for x in images.values()
     ]
-    options |= {"noises": noises, "trials": trials}
     chained = {"SD-AAM-HAM": PotentialFieldMemory(penalty="quadratic")}
-    parts = (
-        sweep(images, memories, **options),
-        sweep(images, chained, targets=small[1:] + small[:1], **options),
-    )
-    return pd.concat(parts, ignore_index=True)
+    auto = sweep(images, memories, noises=noises, **options)
+    hetero = sweep(images, chained, noises=noises, targets=small[1:] + small[:1], **options)
+    return pd.concat([auto, hetero], ignore_index=True)
 
 
 def _curves(results: pd.DataFrame, path: Path) -> None:
@@ -99,18 +96,12 @@ def files(_size: int) -> list[str]:
     return [f"saliency-{end}" for end in ends]
 
 
-def reproduce(
-    images: Mapping[str, Array],
-    folder: Path,
-    trials: int,
-    *,
-    seed: int = 0,
-    n_jobs: int | None = None,
-) -> pd.DataFrame:
-    """Run the comparison, write tables and figures into `folder`, and return the success rates."""
-    results = _run_trials(
-        images, trials, seed=seed, n_jobs=n_jobs, checkpoint=folder / "checkpoint.sqlite"
-    )
+def reproduce(images: Mapping[str, Array], folder: Path, seed: int, **options: Any) -> pd.DataFrame:
+    """Run the comparison, write tables and figures into `folder`, and return the success rates.
+
+    The `seed` and the `options` are those of `sweep`.
+    """
+    results = _run_trials(images, seed=seed, **options)
     tables.to_csv(results, folder / "saliency-trials.csv")
     rates = wide(results, ["noise", "level"], "memory", "exact")
     summary = summarise(results, list(_MEASURES))

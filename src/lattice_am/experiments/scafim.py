@@ -1,7 +1,7 @@
 """Table 1 and Figure 2 of Valle's SCAFIM paper, and the same comparison at full size."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -66,14 +66,11 @@ def _errors(errors: Iterable[float], steps: Iterable[float]) -> list[Mean]:
 def _restored(error: float, noise: str) -> Mean:
     is_exact = error == (-math.inf if noise in LOGARITHMIC else 0)
     is_tiny = noise not in LOGARITHMIC and error < 0.01
-    text = (
-        "exact" if is_exact else f"{error:.0e}".replace("e-0", "e-") if is_tiny else f"{error:.2f}"
-    )
-    return Mean(error, "rnmse", text=text)
+    text = f"{error:.0e}".replace("e-0", "e-") if is_tiny else f"{error:.2f}"
+    return Mean(error, "rnmse", text="exact" if is_exact else text)
 
 
-def _percents(values: Iterable[float]) -> list[Mean]:
-    shares = list(values)
+def _percents(shares: Collection[float]) -> list[Mean]:
     decimals = 2 if min(shares) >= 0.1 else 4
     return [Mean(share, text=f"{share:.{decimals}f}%") for share in shares]
 
@@ -82,40 +79,28 @@ def _megabytes(values: Iterable[float]) -> list[Mean]:
     return [Mean(value, "nbytes", text=f"{value:.2f}") for value in values]
 
 
-def _rows(trials: pd.DataFrame, size: int) -> Iterator[tuple[str, str, list[Mean]]]:
-    """Yield the quantity, the source and the cells of each row."""
+def _table(trials: pd.DataFrame, size: int, *, with_published: bool) -> pd.DataFrame:
+    """Lay trials on patterns of `size` elements out as Table 1."""
     recalled, restored = (trials[trials["rule"] == rule] for rule in RULES)
-    memories = recalled.groupby("topology", sort=False).first()
-    density = memories["density"]
-    yield "density", "computed", _percents(100 * density)
-    yield "density", "published", _percents(PUBLISHED_DENSITY)
-    for source, rows in (("computed", recalled), (_OURS, restored)):
-        held = rows.groupby("topology", sort=False)["nbytes"].first()
-        yield "MB that recall needs here", source, _megabytes(held / 1e6)
-    as_in_paper = (
-        density * size**2 * np.where(density == 1, _DENSE_WEIGHT_BYTES, _SPARSE_WEIGHT_BYTES)
-    )
+    density = recalled.groupby("topology", sort=False)["density"].first()
+    rows = {("density", "computed"): _percents(100 * density)}
+    rows["density", "published"] = _percents(PUBLISHED_DENSITY)
+    for source, part in (("computed", recalled), (_OURS, restored)):
+        held = part.groupby("topology", sort=False)["nbytes"].first()
+        rows["MB that recall needs here", source] = _megabytes(held / 1e6)
+    weight_bytes = np.where(density == 1, _DENSE_WEIGHT_BYTES, _SPARSE_WEIGHT_BYTES)
     name = "MB of weights, at the paper's 16 bytes a sparse one"
-    yield name, "computed", _megabytes(as_in_paper / 1e6)
-    yield name, "published", _megabytes(PUBLISHED_MEGABYTES)
+    rows[name, "computed"] = _megabytes(density * size**2 * weight_bytes / 1e6)
+    rows[name, "published"] = _megabytes(PUBLISHED_MEGABYTES)
     for noise in NOISES:
         name = f"{noise}: {'log10 ' * (noise in LOGARITHMIC)}RNMSE (steps)"
         steps = recalled[recalled["noise"] == noise].groupby("topology", sort=False)["steps"].mean()
-        yield name, "computed", _errors(mean_errors(recalled, noise), steps)
-        yield name, "published", _errors(PUBLISHED_ERROR[noise], PUBLISHED_STEPS[noise])
-        yield name, _OURS, [_restored(error, noise) for error in mean_errors(restored, noise)]
-
-
-def _table(trials: pd.DataFrame, size: int, *, with_published: bool) -> pd.DataFrame:
-    """Lay trials on patterns of `size` elements out as Table 1."""
-    rows = {
-        (quantity, source): cells
-        for quantity, source, cells in _rows(trials, size)
-        if with_published or source != "published"
-    }
+        rows[name, "computed"] = _errors(mean_errors(recalled, noise), steps)
+        rows[name, "published"] = _errors(PUBLISHED_ERROR[noise], PUBLISHED_STEPS[noise])
+        rows[name, _OURS] = [_restored(error, noise) for error in mean_errors(restored, noise)]
+    rows = {key: cells for key, cells in rows.items() if with_published or "published" not in key}
     index = pd.MultiIndex.from_tuples(rows, names=["quantity", "source"])
-    columns = pd.Index(trials["topology"].unique(), name="topology")
-    table = pd.DataFrame(list(rows.values()), index, columns, dtype=object)
+    table = pd.DataFrame(list(rows.values()), index, density.index, dtype=object)
     table.attrs["note"] = f"means; trials: {trials['trial'].nunique()}" + with_published * (
         "; the published rows are the paper's own, for eight images that it does not name"
     )
@@ -141,28 +126,19 @@ def files(size: int) -> list[str]:
     return [f"scafim-{size}-{end}" for end in ends]
 
 
-def reproduce(
-    images: Mapping[str, Array],
-    folder: Path,
-    trials: int,
-    *,
-    seed: int = 0,
-    n_jobs: int | None = None,
-) -> pd.DataFrame:
+def reproduce(images: Mapping[str, Array], folder: Path, seed: int, **options: Any) -> pd.DataFrame:
     """Run the comparison, write its tables and figures into `folder`, and return the table.
 
     Images of 64 × 64 get the paper's seven memories beside the published figures. Any others get
-    the full and structured memories, `Window` and `Similar`.
+    the full and structured memories, `Window` and `Similar`. The `seed` and the `options` are
+    those of `sweep`.
     """
     first = next(iter(images.values()))
     is_paper = first.shape == (SMALL, SMALL)
     topologies = PAPER_TOPOLOGIES if is_paper else LARGE_TOPOLOGIES
-    stem, checkpoint = f"scafim-{len(first)}", folder / "checkpoint.sqlite"
+    stem = f"scafim-{len(first)}"
     noises = [f"{name}:{level}" for name, level in NOISES.items()]
-    options: dict[str, Any] = {"seed": seed, "n_jobs": n_jobs, "checkpoint": checkpoint}
-    results = sweep(
-        images, topologies=topologies, noises=noises, trials=trials, rules=RULES, **options
-    )
+    results = sweep(images, topologies=topologies, noises=noises, rules=RULES, seed=seed, **options)
     tables.to_csv(results, folder / f"{stem}-trials.csv")
     laid_out = _table(results, first.size, with_published=is_paper)
     tables.write_all(laid_out, folder / f"{stem}-table")
