@@ -16,25 +16,22 @@ def _equivalence(pair: Adjunction, _: Comparison, x: Array, y: Array) -> Mask:
     return forward & (~pair.source.leq(x, eroded) | Comparison(pair.target).leq(dilated, y))
 
 
-def _keeps_joins(pair: Adjunction, first: Array, second: Array) -> Mask:
-    source, target, compare = pair.source, pair.target, Comparison(pair.target)
-    joined = target.join(pair.dilate(first), pair.dilate(second))
-    bottom = source.bounds(first.dtype)[0]
-    keeps_bottom = compare.same(pair.dilate(bottom), target.bounds(joined.dtype)[0])
-    return keeps_bottom & compare.same(pair.dilate(source.join(first, second)), joined)
-
-
 @axiom(CONSEQUENCES, "dilation keeps joins", "δ(x ∨ x2) = δ(x) ∨ δ(x2), and δ(⊥) = ⊥")
 def _dilation(pair: Adjunction, _: Comparison, x: Array, x2: Array) -> Mask:
-    return _keeps_joins(pair, x, x2)
+    source, target, compare = pair.source, pair.target, Comparison(pair.target)
+    joined = target.join(pair.dilate(x), pair.dilate(x2))
+    bottom = source.bounds(x.dtype)[0]
+    keeps_bottom = compare.same(pair.dilate(bottom), target.bounds(joined.dtype)[0])
+    return keeps_bottom & compare.same(pair.dilate(source.join(x, x2)), joined)
 
 
 @axiom(CONSEQUENCES, "erosion keeps meets", "ε(y ∧ y2) = ε(y) ∧ ε(y2), and ε(⊤) = ⊤")
-def _erosion(pair: Adjunction, _: Comparison, y: Array, y2: Array) -> Mask:
-    return _keeps_joins(pair.dual, y, y2)
+def _erosion(pair: Adjunction, compare: Comparison, y: Array, y2: Array) -> Mask:
+    return _dilation.holds(pair.dual, compare, y, y2)
 
 
-def _opening_is_idempotent(pair: Adjunction, y: Array) -> Mask:
+@axiom(CONSEQUENCES, "opening is idempotent", "δε(δε(y)) = δε(y)")
+def _opening(pair: Adjunction, _: Comparison, y: Array) -> Mask:
     once = pair.opening(y)
     twice = pair.opening(once)
     # Where one map is steep, the other is flat: rounding shows on one side only.
@@ -42,14 +39,9 @@ def _opening_is_idempotent(pair: Adjunction, y: Array) -> Mask:
     return Comparison(pair.target).same(twice, once) | (is_rounding & (once.dtype.kind == "f"))
 
 
-@axiom(CONSEQUENCES, "opening is idempotent", "δε(δε(y)) = δε(y)")
-def _opening(pair: Adjunction, _: Comparison, y: Array) -> Mask:
-    return _opening_is_idempotent(pair, y)
-
-
 @axiom(CONSEQUENCES, "closing is idempotent", "εδ(εδ(x)) = εδ(x)")
-def _closing(pair: Adjunction, _: Comparison, x: Array) -> Mask:
-    return _opening_is_idempotent(pair.dual, x)
+def _closing(pair: Adjunction, compare: Comparison, x: Array) -> Mask:
+    return _opening.holds(pair.dual, compare, x)
 
 
 def for_every_factor(rule: Axiom) -> Axiom:

@@ -1,7 +1,6 @@
 """Operators on the real numbers, as a subject's formula defines them."""
 
 import ast
-import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias
 
+from lattice_am.algebra.display.equations import COMPARISONS
 from lattice_am.formulas.expression import Expression
 from lattice_am.formulas.interpreter import Interpreter
 from lattice_am.formulas.statements import BOTTOM, EPS, TOP
@@ -22,14 +22,6 @@ Meaning: TypeAlias = "Fraction | str | Definition"
 Meanings: TypeAlias = tuple[tuple[str, Meaning], ...]
 
 _RATIONAL = {"min", "max", "abs"}
-_RELATIONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-}
 
 
 def unknown(parameter: str, operator: str = "T") -> str:
@@ -100,7 +92,7 @@ class Exact(Interpreter):
 
     def compares(self, relation: type, left: ast.expr, right: ast.expr, truth: bool) -> bool:
         try:
-            return bool(_RELATIONS[relation](self.number(left), self.number(right))) == truth
+            return bool(COMPARISONS[relation](self.number(left), self.number(right))) == truth
         except UndefinedError:
             return False
 

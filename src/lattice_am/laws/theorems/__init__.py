@@ -9,4 +9,5 @@ from lattice_am.laws.theorems.setting import Setting
 
 def theorem_laws(setting: Setting) -> Iterator[Law]:
     """Yield every theorem, with the reason for each that does not apply."""
-    return (law(setting) for part in (recall, restoration, other_memories) for law in part.THEOREMS)
+    groups = recall.THEOREMS, restoration.THEOREMS, other_memories.PROJECTION, other_memories.FIELD
+    return (law(setting) for group in groups for law in group)

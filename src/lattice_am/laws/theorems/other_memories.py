@@ -8,10 +8,8 @@ from lattice_am import tnorms
 from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
 from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import Theorem, needs_unit, theorem
+from lattice_am.laws.theorems.theorem import Theorems, needs_unit
 from lattice_am.memories import PotentialFieldMemory, ProjectionMemory
-
-THEOREMS: list[Theorem] = []
 
 
 def _needs_generator(s: Setting) -> str | None:
@@ -19,12 +17,13 @@ def _needs_generator(s: Setting) -> str | None:
     return None if has_one else "no additive generator is known"
 
 
-@theorem(
-    THEOREMS,
+PROJECTION = Theorems(ProjectionMemory, needs_unit)
+FIELD = Theorems(PotentialFieldMemory, _needs_generator)
+
+
+@PROJECTION.add(
     "projection",
     "without masking, the projection memory is an opening that fixes every stored pattern",
-    needs_unit,
-    about=ProjectionMemory,
 )
 def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
     project = partial(s.memory(ProjectionMemory, masking=False).fit(list(X)).recall, cap=False)
@@ -39,13 +38,7 @@ def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
     )
 
 
-@theorem(
-    THEOREMS,
-    "descent",
-    "the potential never rises along a recall",
-    _needs_generator,
-    about=PotentialFieldMemory,
-)
+@FIELD.add("descent", "the potential never rises along a recall")
 def _descent(s: Setting, X: Array, x: Array) -> bool:
     for penalty, width in (("auto", "auto"), ("quadratic", "auto"), ("quadratic", 0.4)):
         memory = s.memory(PotentialFieldMemory, penalty=penalty, width=width)
@@ -59,12 +52,8 @@ def _descent(s: Setting, X: Array, x: Array) -> bool:
     return True
 
 
-@theorem(
-    THEOREMS,
-    "attractors",
-    "at the automatic width, a cue near a stored pattern is drawn to that pattern",
-    _needs_generator,
-    about=PotentialFieldMemory,
+@FIELD.add(
+    "attractors", "at the automatic width, a cue near a stored pattern is drawn to that pattern"
 )
 def _attractors(s: Setting, X: Array, x: Array) -> bool:
     stored = FRACTIONS.as_floats(X)

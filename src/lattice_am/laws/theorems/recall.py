@@ -11,23 +11,13 @@ from lattice_am.laws import drawing
 from lattice_am.laws.law import Law
 from lattice_am.laws.search import Case, Search, one_by_one, simplified
 from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import (
-    Theorem,
-    needs_associativity,
-    needs_samples,
-    needs_unit,
-    theorem,
-)
-from lattice_am.memories import MorphologicalMemory
+from lattice_am.laws.theorems.theorem import Theorems, needs_monoid, needs_unit
+from lattice_am.memories import LatticeMemory, MorphologicalMemory
 
-THEOREMS: list[Theorem] = []
+THEOREMS = Theorems(LatticeMemory, topology=lambda s: s.topologies)
 # Patterns this many times their number in length are recalled without the matrix.
 _MATRIX_FREE_LENGTH = 130
 _MOST_ENUMERATED_MATRICES = 2000
-
-
-def _sparse(s: Setting) -> dict[str, list[Any]]:
-    return {"topology": s.topologies}
 
 
 def _needs_dual(s: Setting) -> str | None:
@@ -42,13 +32,12 @@ def _needs_lukasiewicz(s: Setting) -> str | None:
     return None if s.algebra == tnorms.get("lukasiewicz") else "it is about Łukasiewicz's t-norm"
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "optimal recording",
     "(W, θ) is the greatest pair with (W ∘ x^ξ) ∨ θ ≤ y^ξ, and recalls Y if any weights A can",
 )
 def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
-    memory = s.memory(topology=None, threshold=True).fit(list(X), list(Y))
+    memory = s.fit(X, Y, topology=None, threshold=True)
     W, threshold = s.shown(memory, X)
     has_threshold = "threshold" in memory.get_params()
     reachable = s.apply_to_rows(A, X)
@@ -60,15 +49,11 @@ def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
     )
 
 
-@theorem(
-    THEOREMS,
-    "perfect storage",
-    "every stored pattern is a fixed point, on any topology",
-    needs_unit,
-    choices=_sparse,
+@THEOREMS.add(
+    "perfect storage", "every stored pattern is a fixed point, on any topology", needs_unit
 )
 def _perfect_storage(s: Setting, X: Array, topology: str) -> bool:
-    memories = (s.memory(topology=kept).fit(list(X)) for kept in (None, topology))
+    memories = (s.fit(X, topology=kept) for kept in (None, topology))
     return all(
         s.same(m.recall(X, cap=False), X) and np.array_equal(m.recall(X), X) for m in memories
     )
@@ -79,40 +64,29 @@ def _least_fixed_point(s: Setting, memory: Any, x: Array) -> Array:
     return relations.least_fixed_point(W, s.lattice.join(x, threshold), s.algebra)
 
 
-@theorem(
-    THEOREMS,
-    "one step",
-    "full recall is the least fixed point of W above x ∨ θ",
-    needs_unit,
-    needs_associativity,
-)
+@THEOREMS.add("one step", "full recall is the least fixed point of W above x ∨ θ", needs_monoid)
 def _one_step(s: Setting, X: Array, x: Array) -> bool:
-    memory = s.memory(topology=None).fit(list(X))
+    memory = s.fit(X, topology=None)
     return s.same(memory.recall(x, cap=False), _least_fixed_point(s, memory, x))
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "recall without the matrix",
     "long patterns, for which no matrix is held, are recalled as θ ∨ W ∘ x",
 )
 def _without_the_matrix(s: Setting, X: Array, x: Array) -> bool:
-    threshold = s.shown(s.memory(topology=None).fit(list(X)), X)[1]
+    threshold = s.shown(s.fit(X, topology=None), X)[1]
     expected = s.lattice.join(threshold, s.apply(s.record(X, X), x))
     copies = np.arange(_MATRIX_FREE_LENGTH * len(X)) % len(x)
-    memory = s.memory(topology=None).fit(list(X[:, copies]))
+    memory = s.fit(X[:, copies], topology=None)
     return s.same(memory.recall(x[copies], cap=False), expected[copies])
 
 
-@theorem(
-    THEOREMS,
-    "convergence",
-    "sparse recall rises to the least fixed point of V above x ∨ θ",
-    needs_unit,
-    choices=_sparse,
+@THEOREMS.add(
+    "convergence", "sparse recall rises to the least fixed point of V above x ∨ θ", needs_unit
 )
 def _convergence(s: Setting, X: Array, x: Array, topology: str) -> bool:
-    memory = s.memory(topology=topology).fit(list(X))
+    memory = s.fit(X, topology=topology)
     limit, trace = _least_fixed_point(s, memory, x), memory.trace(x, cap=False)
     return s.leq(x, *trace.states, limit) and s.same(memory.recall(x, cap=False), limit)
 
@@ -138,7 +112,7 @@ def _inclusion(s: Setting) -> Law:
         return found if found.failure else _enumerate_inclusion(s) or found
 
     statement = "I ≤ U ≤ V ≤ W gives F(W) ⊆ F(V) ⊆ F(U)"
-    reason = needs_samples(s) or needs_unit(s)
+    reason = drawing.cannot_draw(s.lattice) or needs_unit(s)
     return Law("inclusion", statement, holds, search, reason)
 
 
@@ -165,41 +139,33 @@ def _enumerate_inclusion(s: Setting) -> Search | None:
 THEOREMS.append(_inclusion)
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "single step",
     "sparse recall under Blocks, or of the weights from the unit up, ends in one step",
-    needs_unit,
-    needs_associativity,
+    needs_monoid,
 )
 def _single_step(s: Setting, X: Array, x: Array) -> bool:
-    memories = (s.memory(topology=kept).fit(list(X)) for kept in ("blocks:3", s.strong))
+    memories = (s.fit(X, topology=kept) for kept in ("blocks:3", s.strong))
     return all(
         s.same(m.recall(x, steps=1, cap=False), _least_fixed_point(s, m, x)) for m in memories
     )
 
 
-@theorem(
-    THEOREMS,
-    "noise ordering",
-    "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ",
-    needs_unit,
-    needs_associativity,
+@THEOREMS.add(
+    "noise ordering", "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ", needs_monoid
 )
 def _ordered(s: Setting, X: Array, x: Array) -> bool:
-    memories = [s.memory(topology=kept).fit(list(X)) for kept in ("band:3", "band:5", None)]
+    memories = [s.fit(X, topology=kept) for kept in ("band:3", "band:5", None)]
     eroded = s.lattice.meet(x, X[0])
     ascents = ([cue, *(m.recall(cue, cap=False) for m in memories)] for cue in (x, eroded))
     return s.leq(*next(ascents)) and s.leq(*next(ascents), X[0])
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "duality",
     "the dual memory is the mirror image of the memory, and obeys its theorems turned over",
     _needs_dual,
     needs_unit,
-    choices=_sparse,
 )
 def _duality(s: Setting, X: Array, x: Array, topology: str) -> bool:
     dual = s.turned_over
@@ -212,12 +178,11 @@ def _duality(s: Setting, X: Array, x: Array, topology: str) -> bool:
     # The mirror image of a float need not be a float, so start from values that have one.
     negate = s.lattice.negate
     X, x = negate(X), negate(x)
-    mirrored = s.memory(topology=None).fit(list(negate(X))).recall(negate(x), cap=False)
-    return s.same(dual.memory(topology=None).fit(list(X)).recall(x, cap=False), negate(mirrored))
+    mirrored = s.fit(negate(X), topology=None).recall(negate(x), cap=False)
+    return s.same(dual.fit(X, topology=None).recall(x, cap=False), negate(mirrored))
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "isomorphism",
     "without a threshold it is the max-plus memory, with weights capped and results floored at 0",
     _needs_lukasiewicz,
@@ -225,4 +190,4 @@ def _duality(s: Setting, X: Array, x: Array, topology: str) -> bool:
 def _isomorphism(s: Setting, X: Array, Y: Array, x: Array) -> bool:
     capped = np.minimum(MorphologicalMemory().fit(list(X), list(Y)).weights(), 0)
     floored = np.maximum(relations.compose(capped, x, "max-plus"), 0)
-    return s.same(s.memory(topology=None, threshold=False).fit(list(X), list(Y)).recall(x), floored)
+    return s.same(s.fit(X, Y, topology=None, threshold=False).recall(x), floored)

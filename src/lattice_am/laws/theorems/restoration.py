@@ -8,10 +8,10 @@ import numpy as np
 from lattice_am.algebra.axioms import Comparison
 from lattice_am.arrays import Array
 from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import Theorem, needs_associativity, needs_unit, theorem
+from lattice_am.laws.theorems.theorem import Theorems, needs_monoid, needs_unit
+from lattice_am.memories import LatticeMemory
 from lattice_am.memories.restoration import NOISES
 
-THEOREMS: list[Theorem] = []
 _MOST_ENUMERATED_VECTORS = 2**14
 
 
@@ -19,13 +19,14 @@ def _needs_chain(s: Setting) -> str | None:
     return None if s.lattice.is_chain else "the lattice is no chain"
 
 
-def _topologies(s: Setting) -> dict[str, list[Any]]:
+def _topologies(s: Setting) -> list[str | None]:
     has_own = getattr(s.prototype, "topology", None) is not None
-    return {"topology": [None, s.topologies[0] if has_own else "blocks:3"]}
+    return [None, s.topologies[0] if has_own else "blocks:3"]
 
 
-def _topologies_and_noises(s: Setting) -> dict[str, list[Any]]:
-    return _topologies(s) | {"noise": list(NOISES)}
+THEOREMS = Theorems(
+    LatticeMemory, _needs_chain, needs_unit, topology=_topologies, noise=lambda _: list(NOISES)
+)
 
 
 def _bounds(s: Setting, memory: Any, X: Array) -> tuple[Array, Array]:
@@ -36,57 +37,42 @@ def _bounds(s: Setting, memory: Any, X: Array) -> tuple[Array, Array]:
     return bottom, top
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "restoration gives a fixed point",
     "restore gives a fixed point, which with a threshold lies between θ and ⋁ x^ξ",
-    _needs_chain,
-    needs_unit,
-    choices=_topologies_and_noises,
 )
 def _gives_a_fixed_point(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
-    memory = s.memory(topology=topology).fit(list(X))
+    memory = s.fit(X, topology=topology)
     z, (least, greatest) = memory.restore(x, noise=noise), _bounds(s, memory, X)
     return s.leq(least, z, greatest) and s.same(s.apply(s.shown(memory, X)[0], z), z)
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "restoration keeps fixed points",
     "restore returns stored patterns, their joins and meets, and its own results, bit for bit",
-    _needs_chain,
-    needs_unit,
-    choices=_topologies_and_noises,
 )
 def _keeps_fixed_points(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
-    memory, lattice = s.memory(topology=topology).fit(list(X)), s.lattice
+    memory, lattice = s.fit(X, topology=topology), s.lattice
     fixed = [*X, lattice.join(X[0], X[-1]), lattice.infimum(X), memory.restore(x, noise=noise)]
     return all(np.array_equal(memory.restore(z, noise=noise), z) for z in fixed)
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "restoration is repeatable",
     "a cue is restored alike whatever was restored before it, alone or in a batch",
-    _needs_chain,
-    needs_unit,
-    choices=_topologies_and_noises,
 )
 def _is_repeatable(s: Setting, X: Array, x: Array, y: Array, topology: str, noise: str) -> bool:
-    first, second = (s.memory(topology=topology).fit(list(X)) for _ in range(2))
+    first, second = (s.fit(X, topology=topology) for _ in range(2))
     return np.array_equal(first.restore(x, noise=noise), second.restore([y, x], noise=noise)[1])
 
 
-@theorem(
-    THEOREMS,
+@THEOREMS.add(
     "restoration changes the fewest",
     "for impulses, no fixed point within the bounds keeps more of the cue than full restore does",
-    _needs_chain,
-    needs_unit,
-    needs_associativity,
+    needs_monoid,
 )
 def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
-    memory, lattice = s.memory(topology=None).fit(list(X)), s.lattice
+    memory, lattice = s.fit(X, topology=None), s.lattice
     W, (least, greatest) = s.record(X, X), _bounds(s, memory, X)
     elements = lattice.elements()
     if elements is not None and len(elements) ** len(x) <= _MOST_ENUMERATED_VECTORS:
@@ -101,14 +87,9 @@ def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
     return bool(Comparison(lattice).same(memory.restore(x, noise="impulse"), x).sum() >= most)
 
 
-@theorem(
-    THEOREMS,
-    "restoration is no worse than recall",
-    "recall(x) ≤ restore(x) ≤ x^ξ for a cue x below x^ξ",
-    _needs_chain,
-    needs_unit,
-    choices=_topologies,
+@THEOREMS.add(
+    "restoration is no worse than recall", "recall(x) ≤ restore(x) ≤ x^ξ for a cue x below x^ξ"
 )
 def _is_no_worse_than_recall(s: Setting, X: Array, x: Array, topology: str) -> bool:
-    memory, cue = s.memory(topology=topology).fit(list(X)), s.lattice.meet(x, X[0])
+    memory, cue = s.fit(X, topology=topology), s.lattice.meet(x, X[0])
     return s.leq(memory.recall(cue), memory.restore(cue), X[0])

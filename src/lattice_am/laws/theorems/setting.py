@@ -66,6 +66,10 @@ class Setting:
         wanted = {"dual": self.dual} | params
         return like.with_params(**{k: v for k, v in wanted.items() if k in like.parameters()})
 
+    def fit(self, X: Array, Y: Array | None = None, **params: Any) -> Any:
+        """Return a new memory that holds these patterns."""
+        return self.memory(**params).fit(list(X), None if Y is None else list(Y))
+
     # Comparisons, and the definitions with no kernel but the bare operators.
 
     def same(self, a: Any, b: Any) -> bool:

@@ -1,7 +1,8 @@
 """How a theorem about memories is stated, and the conditions under which it applies."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,64 +12,59 @@ from lattice_am.laws.drawing import Choose, cannot_draw, one_of
 from lattice_am.laws.law import Law
 from lattice_am.laws.search import Case, Search, one_by_one, simplified
 from lattice_am.laws.theorems.setting import AXES, Setting
-from lattice_am.memories import LatticeMemory, Memory
+from lattice_am.memories import Memory
 
 #: Says why a theorem does not apply in a setting, or gives `None` if it does.
 Condition: TypeAlias = Callable[[Setting], str | None]
-#: Makes the law that checks a theorem in a setting.
-Theorem: TypeAlias = Callable[[Setting], Law]
 Predicate: TypeAlias = Callable[..., bool]
 
 
-def theorem(
-    family: list[Theorem],
-    name: str,
-    statement: str,
-    *conditions: Condition,
-    about: type[Memory] = LatticeMemory,
-    choices: Callable[[Setting], dict[str, list[Any]]] = lambda _: {},
-) -> Callable[[Predicate], Predicate]:
-    """Add a predicate `holds(setting, **case)` to a family of theorems.
+class Theorems(list[Callable[[Setting], Law]]):
+    """The theorems about one kind of memory, each as what makes its law in a setting.
 
-    Each of its arguments is an array that `AXES` names, or takes one of the values in `choices`.
+    Args:
+        about: The kind of memory.
+        *conditions: Those that every one of them has.
+        **choices: For each argument that is no array, what gives its values in a setting.
     """
 
-    def add(predicate: Predicate) -> Predicate:
-        arrays = [key for key in inspect.signature(predicate).parameters if key in AXES]
+    def __init__(
+        self, about: type[Memory], *conditions: Condition, **choices: Callable[[Setting], Any]
+    ) -> None:
+        self._about, self._conditions, self._choices = about, conditions, choices
 
-        def law(s: Setting) -> Law:
-            def holds(**case: Any) -> bool:
-                return predicate(
-                    s, **{k: np.asarray(v) if k in AXES else v for k, v in case.items()}
-                )
+    def add(self, name: str, statement: str, *own: Condition) -> Callable[[Predicate], Predicate]:
+        """Add a predicate `holds(setting, **case)`, of arrays that `AXES` names and of choices."""
 
-            def draw(choose: Choose) -> Case:
-                drawn = s.case(arrays, choose)
-                return drawn | {k: one_of(choose, among) for k, among in choices(s).items()}
+        def enrol(predicate: Predicate) -> Predicate:
+            self.append(partial(self._law, name, statement, (*self._conditions, *own), predicate))
+            return predicate
 
-            def search(seed: int, examples: int) -> Search:
-                return simplified(holds, one_by_one(holds, draw, seed, examples))
+        return enrol
 
-            reasons = (condition(s) for condition in (needs_samples, _needs_memories, *conditions))
-            is_other = s.prototype is not None and not isinstance(s.prototype, about)
-            reason = (
-                f"it is about {about.__name__}" if is_other else next(filter(None, reasons), None)
-            )
-            return Law(name, statement, holds, search, reason)
+    def _law(
+        self, name: str, text: str, needs: Sequence[Condition], predicate: Predicate, s: Setting
+    ) -> Law:
+        _, *arguments = inspect.signature(predicate).parameters
 
-        family.append(law)
-        return predicate
+        def holds(**case: Any) -> bool:
+            return predicate(s, **{k: np.asarray(v) if k in AXES else v for k, v in case.items()})
 
-    return add
+        def draw(choose: Choose) -> Case:
+            arrays = s.case([k for k in arguments if k in AXES], choose)
+            others = (k for k in arguments if k not in AXES)
+            return arrays | {k: one_of(choose, self._choices[k](s)) for k in others}
 
+        def search(seed: int, examples: int) -> Search:
+            return simplified(holds, one_by_one(holds, draw, seed, examples))
 
-def needs_samples(s: Setting) -> str | None:
-    """Require that elements can be drawn."""
-    return cannot_draw(s.lattice)
+        reasons = (condition(s) for condition in (self._needs_memories, *needs))
+        return Law(name, text, holds, search, next(filter(None, reasons), None))
 
-
-def _needs_memories(s: Setting) -> str | None:
-    return s.refusal
+    def _needs_memories(self, s: Setting) -> str | None:
+        if s.prototype is not None and not isinstance(s.prototype, self._about):
+            return f"it is about {self._about.__name__}"
+        return cannot_draw(s.lattice) or s.refusal
 
 
 def needs_unit(s: Setting) -> str | None:
@@ -76,6 +72,6 @@ def needs_unit(s: Setting) -> str | None:
     return without_unit(s.algebra)
 
 
-def needs_associativity(s: Setting) -> str | None:
-    """Require an associative product."""
-    return without_associativity(s.algebra)
+def needs_monoid(s: Setting) -> str | None:
+    """Require a left unit and an associative product."""
+    return without_unit(s.algebra) or without_associativity(s.algebra)
