@@ -46,7 +46,7 @@ def _laws(subject: Any, theorems: bool = True) -> Iterator[Law]:
                 own = _algebra_laws(Setting(algebra, is_dual, subject), theorems)
                 yield from (law for law in own if law.name not in subject.claims)
         case _:
-            pieces = formal.pieces(Operators({"T": subject}))
+            pieces = formal.pieces({"T": subject})
             yield from _algebra_laws(Setting(typical(subject)), theorems, pieces)
 
 
@@ -124,7 +124,7 @@ def check(
 
 
 def _without_residuum(subject: Any) -> str:
-    pieces = formal.pieces(Operators({"T": subject})) if isinstance(subject, Family) else []
+    pieces = formal.pieces({"T": subject}) if isinstance(subject, Family) else []
     ends = [f"{end:g}" for piece in pieces if not piece.is_residuated for _, end in piece.limits]
     note = " (at {} it is drastic, and is held only to the axioms of a t-norm)"
     return note.format(" and ".join(ends)) if ends else ""

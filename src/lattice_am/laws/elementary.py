@@ -1,6 +1,6 @@
 """Laws about single elements: of lattices, algebras, adjunctions, implications and negations."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from types import SimpleNamespace
@@ -12,13 +12,12 @@ from lattice_am.algebra import Adjunction, Algebra, Conjunction, Lattice, UnitIn
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Axiom, Comparison, axiom
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask
-from lattice_am.laws import adjunctions, formal, proofs
+from lattice_am.laws import adjunctions, formal, numerical, proofs
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
 from lattice_am.laws.proving import claims
 from lattice_am.laws.proving.claims import AxiomClaim, stated
-from lattice_am.laws.resolving import Operators
-from lattice_am.laws.sampling import elementary_law, statement_law
+from lattice_am.laws.sampling import ForAll, Special
 from lattice_am.laws.search import Search
 from lattice_am.tnorms.implications import Implication
 from lattice_am.tnorms.negations import Negation
@@ -28,8 +27,12 @@ _IMPLICATION = {
     "rises with the consequent": "b <= b2 -> I(a, b) <= I(a, b2)",
     "classical corners": "(a == 0 or a == 1) and (b == 0 or b == 1) -> I(a, b) == max(1 - a, b)",
 }
-_REVERSES, _IS_INVOLUTION = "a <= b -> N(b) <= N(a)", "N(N(a)) == a"
-_KEEPS_BOTTOM = "T(0, a) == 0 and T(a, 0) == 0"
+# For a t-norm these follow from commutativity and the unit.
+_CONJUNCTION = {
+    "keeping the bottom": "T(0, a) == 0 and T(a, 0) == 0",
+    "monotonicity in the second operand": "a <= b -> T(w, a) <= T(w, b)",
+}
+_REVERSES_ORDER = {"negation reverses order": "a <= b -> N(b) <= N(a)"}
 _NEGATION: list[Axiom] = []
 
 
@@ -41,27 +44,19 @@ def _involutive(negation: Negation, compare: Comparison, a: Array) -> Mask:
     return compare.leq(np.minimum(low, high), a) & compare.leq(a, np.maximum(low, high))
 
 
-def _law(
-    rule: Axiom, subject: Any, lattice: Lattice, special: Callable[[], Sequence[float]] = tuple
-) -> Law:
+def _law(rule: Axiom, subject: Any, lattice: Lattice, special: Special = tuple) -> Law:
     predicate = partial(rule.holds, subject, Comparison(lattice))
-    domains = dict.fromkeys(rule.variables, lattice)
-    reason, is_nested = rule.unless(subject), rule.name in ("associativity", *proofs.RESIDUATION)
-    return elementary_law(
-        rule.name, rule.statement, predicate, domains, reason, special, is_nested=is_nested
-    )
+    is_nested = rule.name in ("associativity", *proofs.RESIDUATION)
+    claim = ForAll(predicate, dict.fromkeys(rule.variables, lattice), special, is_nested)
+    return claim.law(rule.name, rule.statement, rule.unless(subject))
 
 
-def _stated_law(
-    name: str,
-    text: str,
-    operators: dict[str, Any],
-    pieces: Sequence[Piece] | None = None,
-    special: Callable[[], Sequence[float]] = tuple,
-) -> Law:
-    law = statement_law(name, stated(text), INTERVAL, operators, text, special)
-    definitions = formal.pieces(Operators(operators)) if pieces is None else pieces
-    return proofs.proving(law, stated(text), definitions)
+def _stated_laws(
+    texts: dict[str, str], named: dict[str, Any], pieces: Sequence[Piece], special: Special = tuple
+) -> Iterator[Law]:
+    for name, text in texts.items():
+        law = numerical.for_all(stated(text), INTERVAL, named, special).law(name, text)
+        yield proofs.proving(law, stated(text), pieces)
 
 
 def lattice_laws(lattice: Lattice) -> Iterator[Law]:
@@ -76,7 +71,7 @@ def adjunction_laws(pair: Adjunction) -> Iterator[Law]:
     for rule in adjunctions.EQUIVALENCE + adjunctions.CONSEQUENCES:
         domains = {name: pair.source if "x" in name else pair.target for name in rule.variables}
         predicate = partial(rule.holds, pair, Comparison(pair.source))
-        yield elementary_law(rule.name, rule.statement, predicate, domains)
+        yield ForAll(predicate, domains).law(rule.name, rule.statement)
 
 
 def algebra_laws(algebra: Algebra, pieces: Sequence[Piece] | None = None) -> Iterator[Law]:
@@ -85,7 +80,7 @@ def algebra_laws(algebra: Algebra, pieces: Sequence[Piece] | None = None) -> Ite
     The proofs are about `pieces`, by default the algebra's own definition.
     """
     if pieces is None:
-        pieces = formal.pieces(Operators({"T": algebra}))
+        pieces = formal.pieces({"T": algebra})
     # A family's end that is the drastic t-norm is known to have no residuum.
     residuated = [piece for piece in pieces if piece.is_residuated]
     special = cache(partial(_special_points, algebra))
@@ -97,10 +92,7 @@ def algebra_laws(algebra: Algebra, pieces: Sequence[Piece] | None = None) -> Ite
         )
     yield proofs.proving(_left_continuity(algebra), claims.LEFT_CONTINUOUS, residuated)
     if isinstance(algebra, Conjunction) and not algebra.claims_t_norm:
-        # For a t-norm these follow from commutativity and the unit.
-        law_of = partial(_stated_law, operators={"T": algebra}, pieces=pieces, special=special)
-        yield law_of("keeping the bottom", _KEEPS_BOTTOM)
-        yield law_of("monotonicity in the second operand", "a <= b -> T(w, a) <= T(w, b)")
+        yield from _stated_laws(_CONJUNCTION, {"T": algebra}, pieces, special)
         yield proofs.proving(
             _left_continuity(algebra, True), claims.LEFT_CONTINUOUS_IN_SECOND, pieces
         )
@@ -127,10 +119,8 @@ def _left_continuity(algebra: Algebra, is_mirrored: bool = False) -> Law:
     subject: Any = algebra
     name, statement = "left-continuity", continuity.STATEMENT
     if is_mirrored:
-        name, statement = (
-            f"{name} in the second operand",
-            "a ⊗ w is the limit of a ⊗ v as v rises to w",
-        )
+        name += " in the second operand"
+        statement = "a ⊗ w is the limit of a ⊗ v as v rises to w"
         subject = SimpleNamespace(
             product=lambda w, a: algebra.product(a, w),
             breakpoints=algebra.breakpoints,
@@ -150,11 +140,11 @@ def _left_continuity(algebra: Algebra, is_mirrored: bool = False) -> Law:
 
 def implication_laws(implication: Implication) -> Iterator[Law]:
     """Yield the axioms of a fuzzy implication."""
-    return (_stated_law(name, text, {"I": implication}) for name, text in _IMPLICATION.items())
+    return _stated_laws(_IMPLICATION, {"I": implication}, formal.pieces({"I": implication}))
 
 
 def negation_laws(negation: Negation) -> Iterator[Law]:
     """Yield the axioms of a strong negation."""
-    yield _stated_law("negation reverses order", _REVERSES, {"N": negation})
-    pieces = formal.pieces(Operators({"N": negation}))
-    yield proofs.proving(_law(_involutive, negation, INTERVAL), stated(_IS_INVOLUTION), pieces)
+    pieces = formal.pieces({"N": negation})
+    yield from _stated_laws(_REVERSES_ORDER, {"N": negation}, pieces)
+    yield proofs.proving(_law(_involutive, negation, INTERVAL), stated("N(N(a)) == a"), pieces)

@@ -16,7 +16,7 @@ from lattice_am.laws.proving import constructions
 from lattice_am.laws.proving.definitions import Definition, Formula, Meanings, unknown
 from lattice_am.laws.proving.ranges import CUTS, Range, Region
 from lattice_am.laws.proving.reals import rational
-from lattice_am.laws.resolving import Operators, typical
+from lattice_am.laws.resolving import typical
 from lattice_am.tnorms import Family, implications, negations
 from lattice_am.tnorms.builtin import Builtin
 from lattice_am.tnorms.catalogue import ENTRIES
@@ -54,9 +54,9 @@ class Piece:
         )
 
 
-def pieces(operators: Operators) -> list[Piece]:
+def pieces(operators: Mapping[str, Any]) -> list[Piece]:
     """Return pieces that cover all values of all parameters; none if a subject has no formula."""
-    each = (_pieces(name, subject) for name, subject in operators.named.items())
+    each = (_pieces(name, subject) for name, subject in operators.items())
     return [reduce(Piece.__and__, parts, Piece()) for parts in itertools.product(*each)]
 
 
@@ -76,7 +76,7 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
     # The typical member may itself be a limit, which says nothing of the others.
     is_written = isinstance(member, Written)
     definition = (
-        _written(member, member.typed, parameters) if is_written else _define(whole, parameters)
+        _written(member, member.typed, parameters) if is_written else define(whole, parameters)
     )
     if definition is None:
         return []
@@ -88,7 +88,7 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
         for end, limit in limits.items():
             if end in (low, high):
                 at_end = ((unknown(key, name), float(end)),)
-                found.append(Piece(((name, _define(limit, ())),), (), at_end, limit.is_residuated))
+                found.append(Piece(((name, define(limit, ())),), (), at_end, limit.is_residuated))
     if is_written and len(region) == 1:
         [(parameter, bounds)] = region
         return [
@@ -113,15 +113,14 @@ def _formulas_over(bounds: Range, member: Written) -> list[tuple[Range, Expressi
     return [*((part, typed) for part in bounds.without(limits)), *at_limits]
 
 
-def define(subject: Any) -> Definition | None:
-    """Return the definition of one operator, or `None` if it is given only as code."""
-    params = getattr(subject, "params", {}).items()
-    values = tuple((name, rational(value)) for name, value in params if math.isfinite(value))
-    definition: Definition | None = _define(subject, values)
-    return definition
+def define(subject: Any, parameters: Meanings | None = None) -> Any:
+    """Return the definition of one operator, or `None` if it is given only as code.
 
-
-def _define(subject: Any, parameters: Meanings) -> Any:
+    Its parameters have their own values, unless they are given other meanings.
+    """
+    if parameters is None:
+        params = getattr(subject, "params", {}).items()
+        parameters = tuple((k, rational(value)) for k, value in params if math.isfinite(value))
     names = [name for name, _ in parameters]
     match subject:
         case Builtin():

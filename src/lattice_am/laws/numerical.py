@@ -13,21 +13,26 @@ from lattice_am.arrays import Array, Mask
 from lattice_am.formulas.expression import CONSTANTS, FUNCTIONS
 from lattice_am.formulas.interpreter import Interpreter
 from lattice_am.formulas.statements import BOTTOM, EPS, TOP, Statement
+from lattice_am.laws.sampling import ForAll, Special
 
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power}
 # The values of eps from which a limit is estimated; the first also stands for eps elsewhere.
 _SMALL = (2.0**-30, 2.0**-38, 2.0**-46)
 
 
-def on_arrays(
-    statement: Statement, lattice: Lattice, names: Mapping[str, Any], *elements: Array
-) -> Mask:
-    """Tell where a statement holds, or could hold but for rounding."""
-    values = dict(zip(statement.variables, elements, strict=True))
-    interpreter = _OnArrays(lattice, {EPS: _SMALL[0], **names, **values})
-    shape = np.broadcast_shapes(*(x.shape[: x.ndim - len(lattice.element_shape)] for x in elements))
-    with np.errstate(all="ignore"):
-        return np.broadcast_to(interpreter.is_so(statement.tree), shape)
+def for_all(
+    statement: Statement, lattice: Lattice, names: Mapping[str, Any], special: Special = tuple
+) -> ForAll:
+    """Say that a statement holds, but for rounding, of operators and numbers given by name."""
+
+    def holds(*elements: Array) -> Mask:
+        values = dict(zip(statement.variables, elements, strict=True))
+        interpreter = _OnArrays(lattice, {EPS: _SMALL[0], **names, **values})
+        shapes = (x.shape[: x.ndim - len(lattice.element_shape)] for x in elements)
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(interpreter.is_so(statement.tree), np.broadcast_shapes(*shapes))
+
+    return ForAll(holds, dict.fromkeys(statement.variables, lattice), special)
 
 
 class _OnArrays(Interpreter):

@@ -80,12 +80,10 @@ def with_axiom_proof(law: Law, algebra: Any, pieces: Sequence[Piece]) -> Law:
         return proving(law, AXIOMS[law.name], pieces)
     # A unit that was found on floats is known only up to rounding, and may be a parameter.
     simple = Fraction(float(algebra.unit)).limit_denominator(_SIMPLE_DENOMINATOR)
-    units: list[Any] = [
-        rational(float(algebra.unit)),
-        *(name for p in pieces for name, _ in p.region),
-    ]
     certain = [simple] if math.isclose(simple, algebra.unit, abs_tol=_SAME_UNIT) else []
-    candidates = [AxiomClaim(AXIOMS["unit"].axiom, unit) for unit in (*certain, *units)]
+    parameters = (name for piece in pieces for name, _ in piece.region)
+    units: list[Any] = [*certain, rational(float(algebra.unit)), *parameters]
+    candidates = [AxiomClaim(AXIOMS["unit"].axiom, unit) for unit in units]
 
     def proof() -> Verdict:
         verdicts = [verdict_on(claim, pieces) for claim in candidates]

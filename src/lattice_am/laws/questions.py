@@ -12,18 +12,19 @@ from lattice_am.algebra import Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import without_left_residual
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.formulas.statements import Statement, parse_statement
-from lattice_am.laws import formal, proofs, properties
+from lattice_am.laws import formal, numerical, proofs, properties
 from lattice_am.laws.families import FamilyLaw, where
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
-from lattice_am.laws.properties import Property
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.proving.reals import rational
 from lattice_am.laws.report import Classification, Result
 from lattice_am.laws.resolving import Operators, describe, require_search, resolve, typical
-from lattice_am.laws.sampling import statement_law
 from lattice_am.tnorms.implications import Implication
 from lattice_am.tnorms.negations import Negation
+
+#: The operator and the parameter that each name in a statement may stand for.
+_Parameters = dict[str, tuple[str, str]]
 
 
 def decide(
@@ -96,7 +97,8 @@ class Question(FamilyLaw):
 
 def statement_question(text: str, subject: Any, /, **named: Any) -> Question:
     """Return a statement as a law of a subject and any further operators."""
-    return _question(text, _operators(subject, named))
+    operators = _operators(subject, named)
+    return _question(text, operators, _parameters(operators))
 
 
 def property_questions(subject: Any) -> dict[str, Question]:
@@ -105,16 +107,14 @@ def property_questions(subject: Any) -> dict[str, Question]:
         return {}
     is_implication, operators = isinstance(subject, Implication), _operators(subject, {})
     known = properties.OF_IMPLICATIONS if is_implication else properties.OF_CONJUNCTIONS
-    return {
-        name: _question(found.statement, operators, partial(_as_property, name, found, operators))
-        for name, found in known.items()
-    }
-
-
-def _as_property(name: str, found: Property, operators: Operators, law: Law) -> Law:
-    is_defined = isinstance(_lattice(operators), UnitInterval) or name in properties.OF_ALGEBRAS
-    reason = law.inapplicable if is_defined else "the lattice is not [0, 1]"
-    return replace(law, name=name, statement=found.meaning, inapplicable=reason)
+    questions = {}
+    for name, found in known.items():
+        own = {"name": name, "statement": found.meaning}
+        if name not in properties.OF_ALGEBRAS and not isinstance(_lattice(operators), UnitInterval):
+            own["inapplicable"] = "the lattice is not [0, 1]"
+        # A property's variables are its own, whatever the subject's parameters are called.
+        questions[name] = _question(found.statement, operators, {}, **own)
+    return questions
 
 
 def _answer(asked: Question, seed: int, examples: int) -> Result:
@@ -171,30 +171,23 @@ def _functions(member: Operators) -> dict[str, Callable[..., Any]]:
     return known
 
 
-def _question(
-    text: str, operators: Operators, finish: Callable[[Law], Law] | None = None
-) -> Question:
+def _question(text: str, operators: Operators, parameters: _Parameters, **own: Any) -> Question:
+    """Read a statement that may name these parameters. `own` replaces attributes of its law."""
     example = operators.member(operators.typical)
     arities = {name: 1 if name == "N" else 2 for name in _functions(example)}
     arities |= {k: 1 if isinstance(s, Negation) else 2 for k, s in example.named.items()}
-    # A property's variables are its own, whatever the subject's parameters are called.
-    parameters = {} if finish else _parameters(operators)
     statement = parse_statement(text, arities, parameters)
     used = {public: place for public, place in parameters.items() if public in statement.names}
 
     def law_on(pieces: Sequence[Piece], member: Operators) -> Law:
         values = {public: member.named[name].params[key] for public, (name, key) in used.items()}
         names, special = _functions(member) | values, partial(_special_points, statement, member)
-        law = statement_law(text, statement, _lattice(member), names, text, special)
+        law = numerical.for_all(statement, _lattice(member), names, special).law(text, text)
         T = member.named.get("T")
-        if (
-            statement.names & {"I", "N"}
-            and len(member.named) == 1
-            and not isinstance(T, Conjunction | None)
-        ):
+        needs_residual = statement.names & {"I", "N"} and len(member.named) == 1
+        if needs_residual and not isinstance(T, Conjunction | None):
             law = replace(law, inapplicable=law.inapplicable or without_left_residual(T))
-        proved = proofs.proving(law, statement, pieces)
-        return finish(proved) if finish else proved
+        return proofs.proving(replace(law, **own), statement, pieces)
 
     def for_member(member: Operators) -> Law:
         return law_on(_pieces(member, used), member)
@@ -212,8 +205,7 @@ def _special_points(statement: Statement, member: Operators) -> list[float]:
     return sorted(x for x in {0.25, 0.5, 0.75, *statement.constants, *breakpoints} if 0 < x < 1)
 
 
-def _parameters(operators: Operators) -> dict[str, tuple[str, str]]:
-    """Return the operator and the parameter that each name in a statement may stand for."""
+def _parameters(operators: Operators) -> _Parameters:
     own = [
         (k, key) for k, s in operators.named.items() for key in getattr(typical(s), "params", ())
     ]
@@ -222,10 +214,10 @@ def _parameters(operators: Operators) -> dict[str, tuple[str, str]]:
     return in_full | {key: (name, key) for name, key in own if keys.count(key) == 1}
 
 
-def _pieces(operators: Operators, used: Mapping[str, tuple[str, str]]) -> list[Piece]:
+def _pieces(operators: Operators, used: _Parameters) -> list[Piece]:
     """Return the pieces with the parameters that a statement names; ∞ is no value for those."""
     pieces = []
-    for piece in formal.pieces(operators):
+    for piece in formal.pieces(operators.named):
         values: dict[str, Any] = dict(piece.limits) | {name: name for name, _ in piece.region}
         numbers = {
             public: values.get(unknown(key, name), typical(operators.named[name]).params[key])

@@ -42,16 +42,8 @@ def _monotone(s: Subject, X: Array, cues: Array, others: Array) -> bool:
     )
 
 
-def _floats(*stacks: Array) -> list[Array]:
-    return [FRACTIONS.as_floats(stack) for stack in stacks]
-
-
 def _flat(*stacks: Array) -> list[Array]:
-    return [rows.reshape(len(rows), -1) for rows in _floats(*stacks)]
-
-
-def _with_beta(s: Subject, beta: float, X: Array) -> Any:
-    return s.memory.with_params(beta=beta).fit(X)
+    return [FRACTIONS.as_floats(stack).reshape(len(stack), -1) for stack in stacks]
 
 
 def _best_and_lead(scores: Array) -> tuple[int, float]:
@@ -65,7 +57,7 @@ def _never_rises(energies: Any) -> bool:
 
 @law(CLAIMS, "best score", "the result is the target of the best pattern, or the join of such")
 def _best_score(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
-    memory, (Y,) = s.fit(X, Y), _floats(Y)
+    memory, Y = s.fit(X, Y), FRACTIONS.as_floats(Y)
     kept = slice(None if memory.parts()[1] == "join" else 1)
     best = [Y[row == row.max()][kept].max(axis=0) for row in memory.scores(cues)]
     return s.same(FRACTIONS.as_floats(memory.recall(cues)), best)
@@ -89,11 +81,11 @@ def _half_the_gap(s: Subject, X: Array, cues: Array) -> bool:
 def _convex_mix(s: Subject, X: Array, cues: Array) -> bool:
     X, cues = _flat(X, cues)
     # With the rows of the identity as targets, the result is the weights.
-    weigher = s.memory.with_params(beta=2).fit(X, np.eye(len(X)))
-    weights, scores = weigher.recall(cues), weigher.scores(cues)  # type: ignore[attr-defined]
+    weigher = s.fit(X, np.eye(len(X)), beta=2)
+    weights, scores = weigher.recall(cues), weigher.scores(cues)
     follow = _never_rises(np.take_along_axis(weights, (-scores).argsort(axis=1), axis=1))
     is_mean = np.allclose(weights.sum(axis=1), 1)
-    return follow and is_mean and s.same(_with_beta(s, 2, X).recall(cues), weights @ X)
+    return follow and is_mean and s.same(s.fit(X, beta=2).recall(cues), weights @ X)
 
 
 @law(CLAIMS, "exponential approach", "with a lead g, a step lands within (k - 1) exp(-beta g)")
@@ -101,7 +93,7 @@ def _exponential_approach(s: Subject, X: Array, cues: Array) -> bool:
     X, cues = _flat(X, cues)
     best, lead = _best_and_lead(s.fit(X).scores(cues[0]))
     return lead < TOLERANCE or all(
-        np.abs(_with_beta(s, product / lead, X).recall(cues[0]) - X[best]).max()
+        np.abs(s.fit(X, beta=product / lead).recall(cues[0]) - X[best]).max()
         <= (len(X) - 1) * np.exp(-product) + TOLERANCE
         for product in (2, 8)
     )
@@ -110,7 +102,7 @@ def _exponential_approach(s: Subject, X: Array, cues: Array) -> bool:
 @law(CLAIMS, "log-sum-exp energy", "|q|^2 / 2 - log(sum exp(beta x.q)) / beta never rises")
 def _log_sum_exp_energy(s: Subject, X: Array, cues: Array) -> bool:
     (X, cues), beta = _flat(X, cues), 3.0
-    q = np.array(_with_beta(s, beta, X).trace(cues[0], steps=5).states)
+    q = np.array(s.fit(X, beta=beta).trace(cues[0], steps=5).states)
     return _never_rises(np.vecdot(q, q) / 2 - np.logaddexp.reduce(beta * q @ X.T, axis=1) / beta)
 
 
@@ -119,14 +111,14 @@ def _exact_retrieval(s: Subject, X: Array, cues: Array) -> bool:
     X, cues = _flat(X, cues)
     best, lead = _best_and_lead(s.fit(X).scores(cues[0]))
     return lead < TOLERANCE or [
-        s.same(_with_beta(s, product / lead, X).recall(cues[0]), X[best]) for product in (0.99, 1)
+        s.same(s.fit(X, beta=product / lead).recall(cues[0]), X[best]) for product in (0.99, 1)
     ] == [False, True]
 
 
 @law(CLAIMS, "exponential capacity", "if exp(beta) > k - 1, a step gives the one nearest pattern")
 def _exponential_capacity(s: Subject, X: Array, cues: Array) -> bool:
     X, cues = (rows > 0.5 for rows in _flat(X, cues))
-    memory = _with_beta(s, np.log((len(X) - 1) / _JUST_UNDER), X)
+    memory = s.fit(X, beta=np.log((len(X) - 1) / _JUST_UNDER))
     leads = [_best_and_lead(-(cue != X).sum(axis=1)) for cue in cues]
     return all(
         not lead or s.same(result, X[best])

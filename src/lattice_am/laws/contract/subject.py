@@ -51,11 +51,11 @@ class Subject:
         """Whether it was made from a matrix, and so is tested as it is."""
         return self._is_fitted and self.memory.patterns_ is None
 
-    def fit(self, X: Array, Y: Array | None = None) -> Any:
-        """Return a memory like it that holds these patterns."""
+    def fit(self, X: Array, Y: Array | None = None, **params: Any) -> Any:
+        """Return a memory like it, but for these parameters, that holds these patterns."""
         if self.is_of_weights:
             return self.memory
-        return self.memory.with_params().fit(list(X), None if Y is None else list(Y))
+        return self.memory.with_params(**params).fit(list(X), None if Y is None else list(Y))
 
     def same(self, a: Any, b: Any) -> bool:
         """Tell whether two results are equal, up to the rounding of floats or of the last level."""

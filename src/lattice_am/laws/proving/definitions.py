@@ -90,7 +90,7 @@ class Exact(Interpreter):
             raise UndefinedError
         return value
 
-    def compares(self, relation: type, left: ast.expr, right: ast.expr, truth: bool) -> bool:
+    def compares(self, relation: Any, left: ast.expr, right: ast.expr, truth: bool) -> bool:
         try:
             return bool(COMPARISONS[relation](self.number(left), self.number(right))) == truth
         except UndefinedError:

@@ -17,12 +17,6 @@ def apply(A: Theory, W: Any, x: Any) -> Any:
     return A.supremum(lambda i, j: A.times(W(i, j), x(j)))
 
 
-def recall(A: Theory, W: Any, threshold: Any, x: Any) -> Any:
-    """Return θ ∨ W ∘ x."""
-    product = apply(A, W, x)
-    return A.define(lambda i: A.join(threshold(i), product(i)))
-
-
 def record(A: Theory) -> tuple[Any, Any, Any]:
     """Return any patterns X, with the weights and the threshold that record them."""
     X = A.any("ki")
@@ -63,7 +57,7 @@ def show_fixed(A: Theory, V: Any, z: Any) -> None:
     A.show(lambda i: A.leq(A.times(V(i, i), z(i)), product(i)), lambda i: product(i) == z(i))
 
 
-def limit_of_recall(A: Theory, V: Any, threshold: Any, x: Any, z: Any) -> Any:
+def limit_of_recall(A: Theory, V: Any, threshold: Any, x: Any, z: Any) -> None:
     """Show that repeated recall rises to a fixed point above x ∨ θ, and stays below z."""
     show_diagonal(A, V)
     A.show(lambda i, j: A.leq(A.times(V(i, j), z(j)), z(i)))
@@ -91,7 +85,6 @@ def limit_of_recall(A: Theory, V: Any, threshold: Any, x: Any, z: Any) -> Any:
     A.show(lambda t, i, j: A.leq(A.times(V(i, j), state(t, j)), limit(i)))
     A.show(lambda i, j: A.leq(limit(j), A.under(V(i, j), limit(i))))
     show_fixed(A, V, limit)
-    return limit
 
 
 def record_transitive(A: Theory) -> tuple[Any, Any, Any]:
@@ -112,9 +105,10 @@ def record_transitive(A: Theory) -> tuple[Any, Any, Any]:
     return X, W, threshold
 
 
-def one_step_of_recall(A: Theory, V: Any, threshold: Any, x: Any, z: Any) -> Any:
-    """Show that one step of a transitive V gives a fixed point above x ∨ θ, and below z."""
-    y = recall(A, V, threshold, x)
+def one_step_of_recall(A: Theory, V: Any, threshold: Any, x: Any) -> Any:
+    """Show that y = θ ∨ V ∘ x is the least fixed point of a transitive V above x ∨ θ; return y."""
+    z, product = fixed_above(A, V, x, threshold), apply(A, V, x)
+    y = A.define(lambda i: A.join(threshold(i), product(i)))
     A.show(lambda i, m: A.leq(A.times(V(i, m), x(m)), y(i)) & A.leq(threshold(i), y(i)))
     A.show(lambda i: A.leq(x(i), y(i)))
     A.show(lambda i, j: A.leq(A.times(V(i, j), threshold(j)), y(i)))

@@ -135,7 +135,7 @@ def _convergence(A: Theory) -> None:
 @_proves("one step", UNIT, ASSOCIATIVITY, LEFT_RESIDUAL)
 def _one_step(A: Theory) -> None:
     (_, W, threshold), x = record_transitive(A), A.any("i")
-    one_step_of_recall(A, W, threshold, x, fixed_above(A, W, x, threshold))
+    one_step_of_recall(A, W, threshold, x)
 
 
 @_proves("single step", UNIT, ASSOCIATIVITY, LEFT_RESIDUAL)
@@ -164,7 +164,7 @@ def _single_step(A: Theory) -> None:
     A.show(lambda i, j, m: is_kept(j, m) | A.leq(A.times(V(i, j), V(j, m)), V(i, m)))
     A.show(lambda i, j, m: A.leq(A.times(V(i, j), V(j, m)), V(i, m)))
     show_diagonal(A, V)
-    one_step_of_recall(A, V, threshold, x, fixed_above(A, V, x, threshold))
+    one_step_of_recall(A, V, threshold, x)
 
 
 @_proves("noise ordering", UNIT, ASSOCIATIVITY, LEFT_RESIDUAL)
@@ -175,7 +175,7 @@ def _noise_ordering(A: Theory) -> None:
         V, threshold, x = A.any("ij"), A.any("i"), A.any("i")
         limit_of_recall(A, between(A, V), threshold, x, fixed_above(A, V, x, threshold))
     (X, W, threshold), k = record_transitive(A), A.any("", "k")()
-    full = one_step_of_recall(A, W, threshold, x, fixed_above(A, W, x, threshold))
+    full = one_step_of_recall(A, W, threshold, x)
     A.assume(lambda i: A.leq(x(i), X(k, i)))
     A.show(lambda i, j: A.leq(A.times(W(i, j), x(j)), X(k, i)), lambda i: A.leq(full(i), X(k, i)))
 

@@ -15,6 +15,10 @@ _SIMPLE = (
 _NEARNESS = 64
 
 
+def _as_written(value: Any) -> Any:
+    return value if abs(value) == math.inf else rational(value)
+
+
 @dataclass(frozen=True, order=True)
 class Range:
     """The numbers from `low` to `high`, with or without each of those."""
@@ -30,9 +34,7 @@ class Range:
         return bool(self.low == self.high)
 
     def __contains__(self, value: float | Fraction) -> bool:
-        low, value, high = (
-            x if abs(x) == math.inf else rational(x) for x in (self.low, value, self.high)
-        )
+        low, value, high = map(_as_written, (self.low, value, self.high))
         return low < value < high or (value, True) in ((low, self.has_low), (high, self.has_high))
 
     def split(self, cuts: Iterable[Any]) -> list["Range"]:
@@ -61,9 +63,7 @@ class Range:
 
     def simplest(self) -> Fraction:
         """Return the number inside it that has the least denominator, and then is nearest 0."""
-        low, high = (
-            end if abs(end) == math.inf else rational(end) for end in (self.low, self.high)
-        )
+        low, high = _as_written(self.low), _as_written(self.high)
         if low < 0 < high:
             return Fraction(0)
         if high <= 0:

@@ -64,9 +64,6 @@ class Real:
     def __neg__(self) -> "Real":
         return self.of(-self.term)
 
-    def __pos__(self) -> "Real":
-        return self
-
     def __sub__(self, other: Any) -> "Real":
         return self + -self.of(other)
 
