@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra.engine.mending import SCALAR_COST
 from lattice_am.algebra.values import FRACTIONS, Carrier
 from lattice_am.arrays import Array, is_pandas
 from lattice_am.kernels.checked import checked_pointwise
-from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.compiled import SCALAR_COST, CompiledFold
 from lattice_am.kernels.fold import Fold
 
 # Validating shorter operands takes too little time to be worth compiling another kernel.

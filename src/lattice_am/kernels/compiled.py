@@ -1,7 +1,7 @@
 """`Fold` on compiled kernels: it cuts the work into tiles and hands them to threads."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from lattice_am.arrays import Array, DType, Shape
 from lattice_am.kernels import loops
 from lattice_am.kernels.cache import compile_kernel
 from lattice_am.kernels.fold import TILE, Broadcasting, Fold
+from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.kernels.threads import MOST_BLOCK_WORK, for_blocks
 
@@ -21,22 +22,33 @@ _SMALL = 2**18
 # An output row shorter than this is too short for the vector loop.
 _NARROW_BYTES = 128
 _PACKED_ROWS, _LAZY_LANES = 128, 8
-# An operator of this cost does not vectorise, so a loop loses nothing by branching on it.
-_SCALAR_COST = 32
+#: What an operator that does not vectorise costs. A loop loses nothing by branching on one.
+SCALAR_COST = 32
 
 _flat = np.ascontiguousarray
-_flips: dict[Operator, Operator] = {}
+_unflipped: dict[Operator, Operator] = {}
 
 
+@cache
 def flip(operator: Operator) -> Operator:
     """Return `operator` with its arguments exchanged. Twice gives it back, and so its kernels."""
 
     def flipped(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
         return operator(b, a, p)
 
-    if operator not in _flips:
-        _flips[operator], _flips[flipped] = flipped, operator
-    return _flips[operator]
+    if operator in _unflipped:
+        return _unflipped[operator]
+    _unflipped[flipped] = operator
+    return flipped
+
+
+def exchanged(is_idle: IdleTest) -> IdleTest:
+    """Return the test for a term whose operands come the other way round."""
+
+    def exchanged(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return is_idle(total, b, a, p)
+
+    return exchanged
 
 
 @lru_cache(maxsize=64)
@@ -69,6 +81,7 @@ class CompiledFold(Fold):
         parameters: Passed to both operators at run time, so new values compile nothing.
         cost: About how many vector steps one call of `combine` is worth; it sizes the blocks.
         bound: A cheap operator that `combine` never goes beyond, if `combine` is slow.
+        is_idle: A quicker test than `combine` that a term would leave the total as it is.
     """
 
     def __init__(
@@ -80,10 +93,12 @@ class CompiledFold(Fold):
         parameters: Parameters,
         cost: int = 1,
         bound: Operator | None = None,
+        is_idle: IdleTest | None = None,
     ) -> None:
         super().__init__(self.pointwise, merge_arrays, neutral)
         self.operators, self._parameters, self.cost = (combine, merge, bound), parameters, cost
-        self.step, self.is_lazy = loops.make_step(combine, merge, bound), bound is not None
+        self.step = loops.make_step(combine, merge, bound, is_idle)
+        self.is_lazy, self._is_idle = bound is not None, is_idle
         self._flipped: Self | None = None
         self._kernels: dict[tuple[Any, ...], loops.Kernel] = {}
 
@@ -91,7 +106,8 @@ class CompiledFold(Fold):
         if self._flipped is None:
             combine, merge, bound = self.operators
             rest = self._merge, self.neutral, self._parameters, self.cost
-            self._flipped = type(self)(flip(combine), merge, *rest, bound and flip(bound))
+            shortcuts = bound and flip(bound), self._is_idle and exchanged(self._is_idle)
+            self._flipped = type(self)(flip(combine), merge, *rest, *shortcuts)
         return self._flipped
 
     def with_combine(self, combine: Operator) -> Self:
@@ -119,7 +135,7 @@ class CompiledFold(Fold):
             left, right = np.broadcast_to(left, shape), np.broadcast_to(right, shape)
         result = np.empty(left.shape, self.neutral.dtype)
         out, a, b, combine = result.ravel(), left.ravel(), right.ravel(), self.operators[0]
-        if combine.__name__ == "flipped":
+        if combine in _unflipped:
             # A residual and its residuum then share one kernel.
             combine, a, b = flip(combine), b, a
 
@@ -231,7 +247,7 @@ class CompiledFold(Fold):
         # Narrower runs keep an item short when the operators are slow.
         width = max(1, min(_RUN_BYTES // out.itemsize, 4 * MOST_BLOCK_WORK // max(1, cost)))
         operators = self.step, inner.step
-        loop = loops.through_until_idle if inner.cost >= _SCALAR_COST else loops.through
+        loop = loops.through_until_idle if inner.cost >= SCALAR_COST else loops.through
 
         def work(start: int, stop: int) -> None:
             part, scratch = out[start * width : stop * width], aligned(2 * width, out.dtype)

@@ -23,17 +23,22 @@ from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 Kernel: TypeAlias = Callable[..., None]
 #: `step(total, a, b, parameters)` is `merge(total, combine(a, b))`.
 Step: TypeAlias = Callable[[Scalar, Scalar, Scalar, Parameters], Scalar]
+#: `is_idle(total, a, b, parameters)` is true only if that step would leave the total as it is.
+IdleTest: TypeAlias = Step
 
 #: Rows of the right operand that stay in the second-level cache while a tile uses them.
 PANEL_DEPTH, PACKED_DEPTH = 64, 128
 
 
-def make_step(combine: Operator, merge: Operator, bound: Operator | None) -> Step:
+def make_step(
+    combine: Operator, merge: Operator, bound: Operator | None, is_idle: IdleTest | None
+) -> Step:
     """Make a step. If a cheap `bound` on `combine` cannot move the total, `combine` is skipped."""
 
-    def step(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+    def whole_step(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
         return merge(total, combine(a, b, p), p)
 
+    step = _pruned(whole_step, is_idle) if is_idle else whole_step
     if bound is None:
         return step
 
@@ -41,6 +46,13 @@ def make_step(combine: Operator, merge: Operator, bound: Operator | None) -> Ste
         return total if merge(total, bound(a, b, p), p) == total else step(total, a, b, p)
 
     return lazy_step
+
+
+def _pruned(step: Step, is_idle: IdleTest) -> Step:
+    def pruned(total: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return total if is_idle(total, a, b, p) else step(total, a, b, p)
+
+    return pruned
 
 
 def pointwise(combine: Operator) -> Kernel:

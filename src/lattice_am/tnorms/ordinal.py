@@ -12,8 +12,8 @@ import numpy as np
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine import Arithmetic, minimum
-from lattice_am.algebra.engine.mending import SCALAR_COST, settled, widened
-from lattice_am.kernels.compiled import flip
+from lattice_am.algebra.engine.mending import settled, widened
+from lattice_am.kernels.compiled import SCALAR_COST, flip
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.tnorms.base import TNorm
 from lattice_am.tnorms.generator import Generator

@@ -10,11 +10,12 @@ import numpy as np
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import SCALAR_COST, SEARCH_COST
+from lattice_am.algebra.engine.mending import SEARCH_COST
 from lattice_am.formulas import breakpoints as pieces
 from lattice_am.formulas.expression import Expression
 from lattice_am.formulas.function import FunctionConjunction
 from lattice_am.formulas.written import FormulaConjunction, Written
+from lattice_am.kernels.compiled import SCALAR_COST
 from lattice_am.kernels.scalars import Parameters, Scalar
 from lattice_am.tnorms.base import TNorm
 from lattice_am.tnorms.generator import (

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.engine.pruning import IdleTest, PrunedFold
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array, DType, Shape
 from lattice_am.kernels.compiled import CompiledFold, flip
 from lattice_am.kernels.fold import Broadcasting, Fold
+from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 
 if TYPE_CHECKING:
@@ -152,8 +152,9 @@ class Arithmetic:
             if not self.is_compilable or dtype.kind == "O":
                 return Fold(self._interpreted(combine, dtype), on_arrays, neutral)
             shortcut = bound if self.is_integral and cost > 1 else None
-            parts = combine, merge, on_arrays, neutral, self.parameters, cost, shortcut
-            return PrunedFold(*parts).prune(is_idle) if is_idle else CompiledFold(*parts)
+            return CompiledFold(
+                combine, merge, on_arrays, neutral, self.parameters, cost, shortcut, is_idle
+            )
 
         sup_product = fold(self.product, self.meet, is_product=True)
         settling, left = self.settling_product, self.left_residual

@@ -13,15 +13,15 @@ import numpy as np
 from lattice_am.algebra.axioms import TOLERANCE
 from lattice_am.algebra.engine import Arithmetic
 from lattice_am.algebra.engine.orientation import INVERTED, UPRIGHT, Orientation
-from lattice_am.kernels.compiled import flip
+from lattice_am.kernels.compiled import SCALAR_COST, flip
 from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, from_ordinal, like, ordinal
 
 #: A function of two numbers, and then of its family's parameters.
 Formula: TypeAlias = Callable[..., Scalar]
 
-#: What a formula that may not vectorise costs, in vector steps, and how many a search takes.
-SCALAR_COST, SEARCH_COST = 32, 64
+#: How many times a search evaluates a formula.
+SEARCH_COST = 64
 
 
 def exact(operation: Formula, residuum: Formula) -> Arithmetic:

@@ -15,9 +15,9 @@ import numpy as np
 
 from lattice_am.algebra.axioms import TOLERANCE
 from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import SCALAR_COST, SEARCH_COST, widened
-from lattice_am.algebra.engine.pruning import IdleTest, exchanged
-from lattice_am.kernels.compiled import flip
+from lattice_am.algebra.engine.mending import SEARCH_COST, widened
+from lattice_am.kernels.compiled import SCALAR_COST, exchanged, flip
+from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, epsilon, like
 
@@ -151,7 +151,11 @@ def _lowered(operator: Operator, bottom: float) -> Operator:
 
 
 def _idle(product: Operator, bottom: float) -> IdleTest:
-    """Make a test that z ⊗ a ≤ b with more room than `_residual` takes, so that no bit moves."""
+    """Make a test that z ⊗ a ≤ b with more room than `_residual` takes, so that no bit moves.
+
+    Then b / a cannot lower a meet z. The test takes one product where the residual may take sixty,
+    and of k terms in no special order only about log k fail it.
+    """
     sign = 1.0 - 2.0 * bottom
 
     def is_idle(z: Scalar, a: Scalar, b: Scalar, p: Parameters) -> Scalar:
