@@ -50,11 +50,18 @@ def is_numbered(index: Any) -> bool:
     return bool(index.tolist() == list(range(len(index))))
 
 
-def most_telling(stored: Axes, given: Axes) -> Axes:
-    """Return the stored labels; where there are none, or only numbering, the aligned given ones."""
-    if len(stored) != len(given):
-        return stored or given
-    return [new if is_numbered(old) else old for old, new in zip(stored, given, strict=True)]
+def match(values: Any, stored: Axes, own: slice, name: str) -> tuple[Any, Axes]:
+    """Align patterns or cues with the stored labels, and return the labels that then apply.
+
+    Those are the stored ones, or where these are lacking or only numbering, the `own` axes' labels.
+    """
+    if not (given := axes_of(values)[own]):
+        return values, stored
+    values = align(values, stored or given, name)
+    if len(stored) != len(given := axes_of(values)[own]):
+        return values, stored or given
+    pairs = zip(stored, given, strict=True)
+    return values, [new if is_numbered(old) else old for old, new in pairs]
 
 
 def _reordered(values: Any, axis: int, wanted: Any, name: str) -> Any:

@@ -326,6 +326,7 @@ class NumericChain(Lattice):
     """A lattice of numbers in their usual order."""
 
     is_chain = True
+    element_shape = ()
 
     def join(self, a: Any, b: Any) -> Array:
         return np.asarray(np.maximum(a, b))

@@ -163,7 +163,7 @@ class Fractions(Carrier):
         may_be_bipolar = array.dtype.kind in "if" and array.size and abs(array.flat[0]) == 1
         if may_be_bipolar and array.min() == -1 and (np.abs(array) == 1).all():
             return array > 0, Notation(array.dtype, is_bipolar=True)
-        return super().read(array, name)
+        return self.validate(array, name), Notation()
 
     def read_operands(self, **given: Any) -> tuple[list[Array], Callable[[Array], Array]]:
         arrays = {name: self.validate(values, name) for name, values in given.items()}

@@ -20,7 +20,6 @@ from lattice_am.laws.resolving import Operators, describe, require_search, resol
 from lattice_am.laws.theorems import theorem_laws
 from lattice_am.laws.theorems.setting import Setting
 from lattice_am.memories import Memory
-from lattice_am.memories.algebraic import AlgebraicMemory
 from lattice_am.tnorms import Family
 from lattice_am.tnorms.implications import Implication
 from lattice_am.tnorms.negations import Negation
@@ -42,8 +41,7 @@ def _laws(subject: Any, theorems: bool = True) -> Iterator[Law]:
         case Memory():
             yield from contract(subject)
             if (algebra := subject.get_algebra()) is not None:
-                is_dual = isinstance(subject, AlgebraicMemory) and bool(subject.dual)
-                own = _algebra_laws(Setting(algebra, is_dual, subject), theorems)
+                own = _algebra_laws(Setting(algebra, bool(subject.dual), subject), theorems)
                 yield from (law for law in own if law.name not in subject.claims)
         case _:
             pieces = formal.pieces({"T": subject})

@@ -1,18 +1,14 @@
-"""What memories over an algebra share: they compute on its engine's codes, in any dtype."""
+"""What rules over an algebra share: they compute on its engine's codes, in any dtype."""
 
 import copy
 import math
-from abc import abstractmethod
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from lattice_am.algebra import Algebra, Lattice, Opposite
+from lattice_am.algebra import Lattice
 from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.memories.base import Memory
-from lattice_am.memories.cues import read_cues
-from lattice_am.memories.parameters import require_flag
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.recall import Rule
 
@@ -34,11 +30,11 @@ class AlgebraicRule(Rule):
         Y: Those of the targets; without targets, the same array.
     """
 
-    def __init__(self, data: TrainingSet, algebra: Algebra, axes: tuple[int, ...] = ()) -> None:
+    def __init__(self, data: TrainingSet, axes: tuple[int, ...] = ()) -> None:
         super().__init__(data)
-        self.algebra, self._axes = algebra, tuple(axis + 1 for axis in axes)
+        self.algebra, self._axes = data.algebra, tuple(axis + 1 for axis in axes)
         self._other: Self | None = None
-        self._use(algebra.engine(*self.sources))
+        self._use(self.algebra.engine(*self.sources))
 
     @property
     def sources(self) -> list[Array]:
@@ -129,56 +125,3 @@ class AlgebraicRule(Rule):
 
     def finish(self, states: Array, cue: DType) -> Array:
         return self.unrows(self.engine.decode(states, self.result_dtype(cue)))
-
-
-class AlgebraicMemory(Memory):
-    """A memory whose recall is made of an algebra's products and residuals."""
-
-    takes_targets = True
-    dual = False
-
-    @abstractmethod
-    def get_algebra(self) -> Algebra: ...
-
-    def working_algebra(self) -> Algebra:
-        """Return the algebra that it computes in, which may be the dual."""
-        require_flag("dual", self.dual)
-        return self.get_algebra().dual if self.dual else self.get_algebra()
-
-    @property
-    def lattice(self) -> Lattice:
-        return self.working_algebra().lattice
-
-    def compare(self, cue: Any, *, known: Any = None) -> tuple[Any, Any]:
-        """Tell whether a cue lies below some stored pattern, and whether above some.
-
-        A lattice memory's `recall` repairs a cue that lies below a pattern at every element, and
-        that of its dual one that lies above. A cue that does neither needs `restore`.
-
-        Args:
-            cue: One cue, or a batch.
-            known: True at the elements that count, as for `recall`.
-
-        Returns:
-            The two answers. For a batch, each is an array with a value for each cue.
-
-        Examples:
-            >>> from lattice_am import ImplicativeMemory
-            >>> ImplicativeMemory().fit([[0.25, 0.5], [0.5, 0.75]]).compare([0.5, 0.0])
-            (True, False)
-        """
-        if self.patterns_ is None:
-            raise ValueError("a memory made from weights has no patterns to compare with")
-        data = self.rule_.data
-        cues, carrier = read_cues(data, cue, known), data.lattice.carrier
-        order = data.lattice.primal if isinstance(data.lattice, Opposite) else data.lattice
-        dtype = carrier.common_dtype(cues.values.dtype, data.patterns.dtype)
-        x = carrier.convert(carrier.snap(cues.values, data.patterns), dtype)
-        unknown = False if cues.known is None else ~cues.known
-        axes = tuple(range(1, 1 + len(data.shape)))
-        stored = carrier.convert(data.patterns, dtype)
-        below, above = (
-            np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
-            for side in (order, order.dual)
-        )
-        return (below, above) if cues.is_batch else (bool(below[0]), bool(above[0]))

@@ -16,6 +16,7 @@ from lattice_am.arrays import Array
 from lattice_am.errors import NotFittedError
 from lattice_am.labels import Axes, align
 from lattice_am.memories import saving
+from lattice_am.memories.cues import Cues
 from lattice_am.memories.function import FunctionRule
 from lattice_am.memories.parameters import Parametrised
 from lattice_am.memories.patterns import TrainingSet, by_pattern, join_stacks, read_stack
@@ -78,8 +79,8 @@ class Memory(Parametrised, ABC):
 
     @property
     def lattice(self) -> Lattice:
-        """The lattice of the patterns' elements: [0, 1], unless a subclass says otherwise."""
-        return INTERVAL
+        """The lattice of the patterns' elements: that of its algebra, or else [0, 1]."""
+        return INTERVAL if (algebra := self.working_algebra()) is None else algebra.lattice
 
     def read_extras(self, patterns: Array) -> dict[str, Array]:
         """Check the further keywords of `fit`. Override it, with those keywords, to take some.
@@ -184,7 +185,7 @@ class Memory(Parametrised, ABC):
                 f"{type(self).__name__} is autoassociative and takes no targets; if its learn uses "
                 "data.Y, set takes_targets = True"
             )
-        data = TrainingSet(learner.lattice, dict(arrays), axes)
+        data = TrainingSet(learner.lattice, dict(arrays), axes, learner.working_algebra())
         data.earlier = earlier
         rule = learner.learn(data)
         data.earlier = None
@@ -243,6 +244,28 @@ class Memory(Parametrised, ABC):
             The states, and whether the last is a fixed point.
         """
         return Recall(self.rule_, cue, known, steps).trace(cap)
+
+    def compare(self, cue: Any, *, known: Any = None) -> tuple[Any, Any]:
+        """Tell whether a cue lies below some stored pattern, and whether above some.
+
+        A lattice memory's `recall` repairs a cue that lies below a pattern at every element, and
+        that of its dual one that lies above. A cue that does neither needs `restore`.
+
+        Args:
+            cue: One cue, or a batch.
+            known: True at the elements that count, as for `recall`.
+
+        Returns:
+            The two answers. For a batch, each is an array with a value for each cue.
+
+        Examples:
+            >>> from lattice_am import ImplicativeMemory
+            >>> ImplicativeMemory().fit([[0.25, 0.5], [0.5, 0.75]]).compare([0.5, 0.0])
+            (True, False)
+        """
+        if self.patterns_ is None:
+            raise ValueError("a memory made from weights has no patterns to compare with")
+        return Cues(self.rule_.data, cue, known).compare()
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters; a fitted memory stores its patterns again under the new ones.

@@ -45,4 +45,4 @@ class CorrelationMemory(WeightedMemory):
         return tnorms.get(self.tnorm)
 
     def learn(self, data: TrainingSet) -> CorrelationRule:
-        return CorrelationRule(data, self.working_algebra())
+        return CorrelationRule(data)

@@ -1,85 +1,92 @@
 """Cues as users hold them, checked against what is stored; and results, written the same way."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lattice_am import labels
+from lattice_am.algebra import Opposite
 from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, Notation, is_two_valued
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, is_pandas
 from lattice_am.memories.patterns import TrainingSet, by_pattern, join_stacks
 
 
-@dataclass(frozen=True)
 class Cues:
-    """Checked cues.
+    """One cue or a batch, checked where it is known.
 
     Attributes:
         values: The cues, stacked. Unknown elements hold a valid placeholder.
         known: Which elements are known, with a mask for each cue, or `None` for all.
         is_batch: Whether the caller gave a stack, and so gets one back.
-        given: The cues as they were given, with any labels in the stored order.
-        axes: The labels of a cue's axes.
     """
 
-    data: TrainingSet
-    values: Array
-    known: Mask | None
-    is_batch: bool
-    notation: Notation
-    given: Any
-    axes: labels.Axes
+    def __init__(self, data: TrainingSet, given: Any, known: Any) -> None:
+        lattice, shape, self._data = data.lattice, data.shape, data
+        self._given, self._axes = labels.match(
+            given, data.axes.get("patterns", []), slice(-len(shape), None), "the cue"
+        )
+        values, hidden = _unmasked(self._given)
+        stacks, self.is_batch = _stacks(values, shape + lattice.element_shape)
+        self.known = self._mask(known, hidden, (sum(map(len, stacks)), *shape))
+        if self.known is not None:
+            # One is an element in every notation of [0, 1], and of most other lattices.
+            one = np.ones(lattice.element_shape, np.int8)
+            blank = one > 0 if lattice.contains(one) else lattice.bottom
+            parts = zip(np.split(self.known, len(stacks)), stacks, strict=True)
+            stacks = [lattice.carrier.where(mask, stack, blank) for mask, stack in parts]
+        stack = stacks[0] if len(stacks) == 1 else join_stacks(lattice, stacks, "the cues")
+        checked, self._notation = _interpret(data, stack if self.is_batch else stack[0])
+        self.values = checked if self.is_batch else checked[None]
+
+    def _mask(self, known: Any, hidden: Mask | None, full: Shape) -> Mask | None:
+        """Return where `known` is true and a masked array hides nothing, in the shape `full`."""
+        shown = None if hidden is None else np.asarray(~hidden.reshape(*full, -1).any(axis=-1))
+        if known is None:
+            return shown
+        if is_pandas(known) and known.ndim >= len(full):
+            known = by_pattern(known, self._given, "known")
+        known = labels.align(known, self._axes, "known")
+        mask = np.broadcast_to(
+            _read_mask(known, full[1:], full if self.is_batch else full[1:]), full
+        )
+        return mask if shown is None else mask & shown
 
     def write(self, results: Array) -> Any:
         """Return a stack of results, or its only one, in the user's notation and labels."""
-        data = self.data
+        data = self._data
         if "patterns" in data.arrays and data.targets is None:
             return self.write_cue(results)
-        notation = self.notation if data.targets is None else data.target_notation
+        notation = self._notation if data.targets is None else data.target_notation
         return self._labelled(notation.write(results), data.axes.get("targets", []))
 
     def write_cue(self, states: Array) -> Any:
         """Return a stack of patterns, or its only one, as the cues were written."""
-        return self._labelled(self.notation.write(states), self.axes)
+        return self._labelled(self._notation.write(states), self._axes)
 
     def _labelled(self, stack: Array, axes: labels.Axes) -> Any:
-        result = stack if self.is_batch else stack[0, ...]
-        if not is_pandas(self.given):
+        given, result = self._given, stack if self.is_batch else stack[0, ...]
+        if not is_pandas(given):
             return result
-        rows = [self.given.index] * self.is_batch
+        rows = [given.index] * self.is_batch
         labelled = labels.attach(result, [*rows, *(axes or [None] * (stack.ndim - 1))])
-        return labelled.rename(self.given.name) if result.ndim == self.given.ndim == 1 else labelled
+        return labelled.rename(given.name) if result.ndim == given.ndim == 1 else labelled
 
-
-def read_cues(data: TrainingSet, given: Any, known: Any) -> Cues:
-    """Check one cue, or a batch, where it is known."""
-    lattice, shape = data.lattice, data.shape
-    axes = data.axes.get("patterns", [])
-    if own := labels.axes_of(given)[-len(shape) :]:
-        given = labels.align(given, axes or own, "the cue")
-        axes = labels.most_telling(axes, labels.axes_of(given)[-len(shape) :])
-    values, hidden = _unmasked(given)
-    stacks, is_batch = _stacks(values, shape + lattice.element_shape)
-    full, mask = (sum(map(len, stacks)), *shape), None
-    if known is not None:
-        if is_pandas(known) and known.ndim > len(shape):
-            known = by_pattern(known, given, "known")
-        known = labels.align(known, axes, "known")
-        known = _read_mask(known, shape, full if is_batch else shape)
-        mask = np.broadcast_to(known, full)
-    if hidden is not None:
-        shown = np.asarray(~hidden.reshape(*full, -1).any(axis=-1))
-        mask = shown if mask is None else mask & shown
-    if mask is not None:
-        # One is an element in every notation of [0, 1], and of most other lattices.
-        one = np.ones(lattice.element_shape, np.int8)
-        blank = one > 0 if lattice.contains(one) else lattice.bottom
-        masks = np.split(mask, len(stacks))
-        stacks = [lattice.carrier.where(m, s, blank) for m, s in zip(masks, stacks, strict=True)]
-    stack = stacks[0] if len(stacks) == 1 else join_stacks(lattice, stacks, "the cues")
-    checked, notation = _interpret(data, stack if is_batch else stack[0])
-    return Cues(data, checked if is_batch else checked[None], mask, is_batch, notation, given, axes)
+    def compare(self) -> tuple[Any, Any]:
+        """Tell whether each lies below some stored pattern, and whether above some."""
+        lattice, patterns = self._data.lattice, self._data.patterns
+        order, carrier = (
+            lattice.primal if isinstance(lattice, Opposite) else lattice,
+            lattice.carrier,
+        )
+        dtype = carrier.common_dtype(self.values.dtype, patterns.dtype)
+        x = carrier.convert(carrier.snap(self.values, patterns), dtype)
+        unknown = False if self.known is None else ~self.known
+        axes, stored = tuple(range(1, 1 + len(self._data.shape))), carrier.convert(patterns, dtype)
+        below, above = (
+            np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
+            for side in (order, order.dual)
+        )
+        return (below, above) if self.is_batch else (bool(below[0]), bool(above[0]))
 
 
 def _stacks(values: Any, shape: Shape) -> tuple[list[Array], bool]:

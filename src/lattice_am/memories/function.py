@@ -36,15 +36,15 @@ class FunctionRule(Rule):
     def step(self, states: Array, known: Mask | None) -> Array:
         if known is None or self._relearn is None:
             return self._apply(self._function, states)
-        results = np.empty((len(states), self._width))
+        data, results = self.data, np.empty((len(states), self._width))
         masks = {mask.tobytes(): mask for mask in known}
         for mask in masks.values():
             alike = (known == mask).all(axis=1)
             if mask.all() or not mask.any():
                 results[alike] = self._apply(self._function, states[alike])
             else:
-                arrays = {"patterns": self.data.X[:, mask], "targets": self.data.Y}
-                function = self._relearn(TrainingSet(self.data.lattice, arrays))
+                arrays = {"patterns": data.X[:, mask], "targets": data.Y}
+                function = self._relearn(TrainingSet(data.lattice, arrays, {}, data.algebra))
                 results[alike] = self._apply(function, states[alike][:, mask])
         return results
 

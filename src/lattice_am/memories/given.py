@@ -3,7 +3,7 @@
 from typing import Any
 
 from lattice_am import labels
-from lattice_am.algebra import Algebra, Lattice
+from lattice_am.algebra import Lattice
 from lattice_am.arrays import Array, DType, Mask, is_pandas
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.weighted import WeightedRule
@@ -28,8 +28,8 @@ def read_weights(lattice: Lattice, W: Any, threshold: Any) -> tuple[dict[str, Ar
 class GivenRule(WeightedRule):
     """Applies θ ∨ W ∘ x, where the rows of W take the place of patterns."""
 
-    def __init__(self, data: TrainingSet, algebra: Algebra) -> None:
-        W, carrier = data.patterns, algebra.lattice.carrier
+    def __init__(self, data: TrainingSet) -> None:
+        W, carrier = data.patterns, data.lattice.carrier
         if len(data.shape) != 1:
             raise ValueError(f"W must be a matrix of (outputs, inputs); got shape {W.shape}")
         self._given = [W]
@@ -42,7 +42,7 @@ class GivenRule(WeightedRule):
                     f"W has {len(W)} outputs, but the threshold has shape {threshold.shape}"
                 )
         data.target_shape = W.shape[:1]
-        super().__init__(data, algebra)
+        super().__init__(data)
         self.has_feedback = data.target_shape == data.shape
 
     @property

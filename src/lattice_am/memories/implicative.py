@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.restoration import FixedPoints
@@ -17,10 +16,8 @@ from lattice_am.topology.base import Connections, Diagonals, Runs
 class LatticeRule(WeightedRule):
     """Records by the residual and recalls by the product; `weights` has fast ways to do both."""
 
-    def __init__(
-        self, data: TrainingSet, algebra: Algebra, connections: Connections | None, threshold: bool
-    ) -> None:
-        self.connections, self.has_threshold = connections, threshold
+    def __init__(self, data: TrainingSet, connections: Connections | None, threshold: bool) -> None:
+        algebra, self.connections, self.has_threshold = data.algebra, connections, threshold
         # With a left unit I ≤ W, so recall rises; with associativity too, W ∘ W = W.
         rises = algebra.unit is not None and data.targets is None
         self.is_transitive = algebra.unit is not None and algebra.is_associative
@@ -28,7 +25,7 @@ class LatticeRule(WeightedRule):
         self.is_idempotent = rises and self.is_transitive and is_full
         self.iterates = rises and connections is not None and not self.is_idempotent
         axes = connections.axes if isinstance(connections, Runs | Diagonals) else ()
-        super().__init__(data, algebra, axes)
+        super().__init__(data, axes)
 
     def record(self, X: Array, Y: Array) -> None:
         """Equation (5): w_ij = ⋀_ξ y_i^ξ / x_j^ξ, and θ_i = ⋀_ξ y_i^ξ."""

@@ -25,7 +25,7 @@ Threshold: TypeAlias = bool | Literal["auto"]
 _RESTORING_STEPS = 8
 
 
-def _connect(topology: Topology, algebra: Algebra, data: TrainingSet) -> Connections:
+def _connect(topology: Topology, data: TrainingSet) -> Connections:
     """Choose the connections, and keep those that are listed among the arrays."""
     if data.target_shape != data.shape:
         raise ValueError(
@@ -35,8 +35,8 @@ def _connect(topology: Topology, algebra: Algebra, data: TrainingSet) -> Connect
     if "indices" in data.arrays:
         return Rows.checked(data.arrays["indptr"], data.arrays["indices"], data.size)
     stacks = data.patterns, data.patterns if data.targets is None else data.targets
-    X, Y = (s.reshape(len(s), data.size, *algebra.lattice.element_shape) for s in stacks)
-    labels = data.axes.get("patterns", ())
+    X, Y = (s.reshape(len(s), data.size, *data.lattice.element_shape) for s in stacks)
+    algebra, labels = data.algebra, data.axes.get("patterns", ())
     connections = topology.connect(Stored(data.shape, X, Y, algebra, algebra.engine(X, Y), labels))
     if isinstance(connections, Rows):
         data.arrays.update(indptr=connections.indptr, indices=connections.indices)
@@ -96,18 +96,15 @@ class LatticeMemory(WeightedMemory):
         if not isinstance(threshold, bool | np.bool_) and str(threshold) != "auto":
             raise ValueError(f"threshold must be True, False or 'auto'; got {threshold!r}")
 
-    def get_algebra(self) -> Algebra:
-        return specs.get_algebra(self.algebra)
-
     def learn(self, data: TrainingSet) -> WeightedRule:
-        algebra, topology = self.working_algebra(), topologies.get(self.topology)
+        topology, threshold = topologies.get(self.topology), self.threshold
         if "patterns" in data.arrays:
-            threshold = algebra.uses_threshold if self.threshold == "auto" else bool(self.threshold)
-            connections = None if topology is None else _connect(topology, algebra, data)
-            return LatticeRule(data, algebra, connections, threshold)
+            threshold = data.algebra.uses_threshold if threshold == "auto" else bool(threshold)
+            connections = None if topology is None else _connect(topology, data)
+            return LatticeRule(data, connections, threshold)
         if topology is not None:
             raise ValueError("a memory made from weights takes no topology")
-        return GivenRule(data, algebra)
+        return GivenRule(data)
 
     @property
     def can_restore(self) -> bool:
@@ -244,3 +241,6 @@ class MorphologicalMemory(LatticeMemory):
 
     def __init__(self, topology: Topology | str | None = None, *, dual: bool = False) -> None:
         self._configure(topology, dual, threshold=False)
+
+    def get_algebra(self) -> Algebra:
+        return specs.get_algebra(self.algebra)

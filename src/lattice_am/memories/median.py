@@ -66,10 +66,6 @@ class MedianRule(Rule):
         for_blocks(recall, len(self._M), 8 * states.size, "taking medians")
         return results.clip(0, 1)
 
-    @property
-    def nbytes(self) -> int:
-        return self._M.nbytes
-
 
 class MedianMemory(Memory):
     """Recalls med_j (m_ij + q_j), with m_ij = med_ξ (y_i^ξ − x_j^ξ); after Sossa and others.

@@ -34,9 +34,11 @@ class Parametrised:
 
     Attributes:
         algebra_parameter: The parameter that holds a t-norm or another algebra, if one does.
+        dual: Whether it computes in the dual of that algebra. A parameter of this name sets it.
     """
 
     algebra_parameter: ClassVar[str | None] = None
+    dual = False
 
     @classmethod
     @cache
@@ -62,6 +64,13 @@ class Parametrised:
         """Return the algebra that its parameters name, before any dual is taken, or `None`."""
         name = self.algebra_parameter
         return None if name is None else specs.get_algebra(getattr(self, name))
+
+    def working_algebra(self) -> Algebra | None:
+        """Return the algebra that it computes in: that of `get_algebra`, or its dual."""
+        if (algebra := self.get_algebra()) is None:
+            return None
+        require_flag("dual", self.dual)
+        return algebra.dual if self.dual else algebra
 
     def with_params(self, **params: Any) -> Self:
         """Return a new, empty memory that is like this one but for some parameters.

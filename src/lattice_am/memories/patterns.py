@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra.lattice import Lattice
+from lattice_am.algebra import Algebra, Lattice
 from lattice_am.algebra.values import FRACTIONS, Notation, is_two_valued
 from lattice_am.arrays import Array, Shape, as_numbers, is_pandas
 
@@ -31,6 +31,7 @@ class TrainingSet:
         lattice: The lattice of the elements.
         arrays: `"patterns"`, and any others that the memory keeps.
         axes: For an array that came from a frame, the labels of a pattern's axes.
+        algebra: The algebra that the memory computes in, if it has an `algebra_parameter`.
 
     Attributes:
         patterns: The stored patterns, stacked in their own dtype; two-valued ones may be booleans.
@@ -52,8 +53,13 @@ class TrainingSet:
     earlier: Any = None
 
     def __init__(
-        self, lattice: Lattice, arrays: dict[str, Array], axes: Mapping[str, labels.Axes] = {}
+        self,
+        lattice: Lattice,
+        arrays: dict[str, Array],
+        axes: Mapping[str, labels.Axes] = {},
+        algebra: Any = None,
     ) -> None:
+        self.algebra: Algebra = algebra
         self.lattice, self.arrays, self.axes = lattice, arrays, axes
         self.is_literal = LITERAL in arrays
         # The rows of a user's own matrix are vectors of the same kind as its cues.
@@ -160,9 +166,7 @@ def read_stack(
         )
     is_list = not hasattr(given, "__array__") and not hasattr(given, "nnz")
     given = list(given) if is_list else given
-    first_axis = 0 if is_list else 1
-    given = labels.align(given, axes or labels.axes_of(given)[first_axis:], name)
-    axes = labels.most_telling(axes, labels.axes_of(given)[first_axis:])
+    given, axes = labels.match(given, axes, slice(0 if is_list else 1, None), name)
     if is_list:
         stacks = [as_numbers(item, f"{name}[{i}]")[None] for i, item in enumerate(given)]
         return join_stacks(lattice, stacks or [np.zeros(0)], f"the patterns of {name}"), axes

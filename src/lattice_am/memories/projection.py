@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from lattice_am import specs
 from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array, Mask
 from lattice_am.kernels.distances import ABSOLUTE, distances
-from lattice_am.memories.algebraic import AlgebraicMemory, AlgebraicRule
+from lattice_am.memories.algebraic import AlgebraicRule
+from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import require_flag
 from lattice_am.memories.patterns import TrainingSet
 
@@ -17,8 +17,8 @@ _MANY = 128
 class ProjectionRule(AlgebraicRule):
     """Finds the greatest coefficients that fit, and combines the targets with them."""
 
-    def __init__(self, data: TrainingSet, algebra: Algebra, masking: bool) -> None:
-        super().__init__(data, algebra)
+    def __init__(self, data: TrainingSet, masking: bool) -> None:
+        super().__init__(data)
         self.masking, self.is_idempotent = masking, self.has_feedback
 
     def record(self, X: Array, Y: Array) -> None:
@@ -61,7 +61,7 @@ class ProjectionRule(AlgebraicRule):
         return self.between_cue_and_patterns(self.engine.lattice.dual, starts, states)
 
 
-class ProjectionMemory(AlgebraicMemory):
+class ProjectionMemory(Memory):
     """Recalls the greatest combination of the stored patterns that lies below the cue.
 
     That is ⋁_ξ λ_ξ ⊗ x^ξ, with λ_ξ = ⋀_j x_j / x_j^ξ. It has no weights, and takes time linear in
@@ -80,6 +80,7 @@ class ProjectionMemory(AlgebraicMemory):
     """
 
     algebra_parameter = "algebra"
+    takes_targets = True
 
     def __init__(
         self, algebra: Algebra | str = "lukasiewicz", *, dual: bool = False, masking: bool = False
@@ -88,8 +89,5 @@ class ProjectionMemory(AlgebraicMemory):
         require_flag("masking", masking)
         self.working_algebra()
 
-    def get_algebra(self) -> Algebra:
-        return specs.get_algebra(self.algebra)
-
     def learn(self, data: TrainingSet) -> ProjectionRule:
-        return ProjectionRule(data, self.working_algebra(), bool(self.masking))
+        return ProjectionRule(data, bool(self.masking))

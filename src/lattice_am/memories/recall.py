@@ -14,7 +14,7 @@ from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, DType, Mask, as_numbers
 from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
-from lattice_am.memories.cues import read_cues
+from lattice_am.memories.cues import Cues
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.sizes import holdings
 from lattice_am.resources import require_memory
@@ -63,6 +63,7 @@ class Rule(ABC):
         has_feedback: Whether what `step` returns is a state, and not a target.
         iterates: Whether recall goes on to a fixed point by default, or takes one step.
         is_idempotent: Whether a second step can change nothing.
+        filling: What unknown elements start from; `None` stands for the mean of the patterns.
 
     Examples:
         >>> from lattice_am import Memory
@@ -78,6 +79,7 @@ class Rule(ABC):
 
     iterates = False
     is_idempotent = False
+    filling: Array | float | None = None
 
     def __init__(self, data: TrainingSet) -> None:
         self.data, self.has_feedback = data, data.targets is None
@@ -137,10 +139,13 @@ class Rule(ABC):
             known: True where each is known, or `None` if all is.
 
         Returns:
-            Rows of floats, in which unknown elements have the mean of the patterns.
+            Rows of floats, in which unknown elements are taken from `filling`.
         """
         states = self.data.as_floats(cues)
-        return states if known is None else np.where(known, states, self.data.X.mean(axis=0))
+        if known is None:
+            return states
+        filling = self.data.X.mean(axis=0) if self.filling is None else self.filling
+        return np.where(known, states, filling)
 
     def changed(self, before: Array, after: Array) -> Mask:
         """Tell which states a step has changed by more than rounding.
@@ -267,7 +272,7 @@ class Recall:
             raise ValueError(f"steps must be 0 or more, or None; got {steps}")
         if steps not in (None, 1) and not rule.has_feedback:
             raise ValueError(f"a heteroassociative memory takes one step, not {steps}")
-        self.cues = cues = read_cues(rule.data, given, known)
+        self.cues = cues = Cues(rule.data, given, known)
         self.rule = rule = rule.for_cues(cues.values, steps)
         self.known = None if cues.known is None else rule.rows(cues.known)
         self.starts = rule.start(rule.rows(cues.values), self.known)

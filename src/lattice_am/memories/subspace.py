@@ -60,13 +60,9 @@ class SubspaceRule(Rule):
         precision = float(np.finfo(stored).eps) if stored.kind == "f" else 0.0
         self._basis, from_patterns = orthonormal_basis(X, precision)
         self._outputs = self._basis if self.has_feedback else from_patterns @ data.Y
-        self._mean, self._weight = X.mean(axis=0), LOSSES[loss]
+        self.filling, self._weight = X.mean(axis=0), LOSSES[loss]
         # Where every pattern is 0, all fits have the same error, and it says nothing of the scale.
         self._matters = X.any(axis=0)
-
-    def start(self, cues: Array, known: Mask | None) -> Array:
-        states = self.data.as_floats(cues)
-        return states if known is None else np.where(known, states, self._mean)
 
     def step(self, states: Array, known: Mask | None) -> Array:
         B, counts = self._basis, np.broadcast_to(self._matters, states.shape)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lattice_am.arrays import Array, DType
-from lattice_am.memories.algebraic import AlgebraicMemory, AlgebraicRule
+from lattice_am.memories.algebraic import AlgebraicRule
+from lattice_am.memories.base import Memory
 from lattice_am.memories.weights import Weights
 from lattice_am.resources import format_bytes, require_memory
 
@@ -39,8 +40,10 @@ class WeightedRule(AlgebraicRule):
         return carrier.weight_dtype(stored), stored
 
 
-class WeightedMemory(AlgebraicMemory):
+class WeightedMemory(Memory):
     """A memory that has weights."""
+
+    takes_targets = True
 
     def _exporter(self, dtype: DTypeLike | None) -> tuple[WeightedRule, DType, Array, Array]:
         """Return the rule to show, its dtype, and the places in C order of outputs and inputs."""

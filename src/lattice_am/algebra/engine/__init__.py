@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -45,12 +46,12 @@ class Engine:
     slack: float = 0.0
     chart: Callable[[DType], "Chart | None"] = lambda dtype: None
 
-    @property
+    @cached_property
     def bottom(self) -> Array:
         """The code of the least element."""
         return self.sup_product.neutral
 
-    @property
+    @cached_property
     def top(self) -> Array:
         """The code of the greatest element."""
         return self.inf_residual.neutral
@@ -160,7 +161,7 @@ class Arithmetic:
         settling, left = self.settling_product, self.left_residual
         return Engine(
             lattice,
-            lambda values: lattice.carrier.convert(values, dtype),
+            partial(lattice.carrier.convert, dtype=dtype),
             lattice.carrier.convert,
             sup_product,
             fold(self.residual, _first, self.idle_tests[0], is_product=False),

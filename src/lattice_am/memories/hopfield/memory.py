@@ -20,8 +20,6 @@ from lattice_am.resources import require_memory
 CODES = ("auto", "bipolar", "bit-planes", "complex")
 _MOST_LEVELS = 2**16
 _CYCLE = "recall ended in a cycle of two states; schedule='auto' always reaches a fixed point"
-# How a trace shows an unknown element. It lies between two levels of any bit planes.
-_UNKNOWN = 0.5
 
 
 class HopfieldRule(Rule):
@@ -33,6 +31,8 @@ class HopfieldRule(Rule):
 
     iterates = True
     reads_patterns = False
+    # It lies between two levels of any bit planes, and so shows where an element is unknown.
+    filling = 0.5
     _stops_cycles = False
 
     def __init__(
@@ -49,10 +49,6 @@ class HopfieldRule(Rule):
         ranks = {W.left.shape[1] for W in self.networks}
         self._spans_everything = rule == "projection" and ranks == {data.size}
 
-    def start(self, cues: Array, known: Mask | None) -> Array:
-        states = self.data.as_floats(cues)
-        return states if known is None else np.where(known, states, _UNKNOWN)
-
     def step(self, states: Array, known: Mask | None) -> Array:
         units = self.code.encode(states)
         units = units if known is None else units * known[:, None]
@@ -61,7 +57,7 @@ class HopfieldRule(Rule):
     def advance(self, states: Array, previous: Array) -> Array:
         """Leave alone each plane that was wholly known, and that the last step did not change."""
         units, before = self.code.encode(states), self.code.encode(previous)
-        was_partial = (previous == _UNKNOWN).any(axis=1, keepdims=True)
+        was_partial = (previous == self.filling).any(axis=1, keepdims=True)
         after = self._updated(units.copy(), (units != before).any(axis=2) | was_partial)
         if self._stops_cycles:
             is_cycle = (after == before).all(axis=2) & ~was_partial

@@ -64,12 +64,15 @@ class PotentialFieldMemory(Memory):
         width: float | Literal["auto", "least"] = "auto",
     ) -> None:
         self.tnorm, self.saliency, self.penalty, self.width = tnorm, saliency, penalty, width
-        tnorms.get(tnorm)
+        self.get_algebra()
         maps.require_method(saliency)
         choose("penalty", penalty, _PENALTY_NAMES)
         is_number = isinstance(width, numbers.Real) and 1e-100 < float(width) < 1e100
         if not is_number and str(width) not in ("auto", "least"):
             raise ValueError(f"width must be a positive number, 'auto' or 'least'; got {width!r}")
+
+    def get_algebra(self) -> tnorms.TNorm:
+        return tnorms.get(self.tnorm)
 
     def read_extras(self, patterns: Array, saliency_maps: Any = None) -> dict[str, Array]:
         """Take `fit(X, saliency_maps=...)`: your own map for each pattern, in place of `saliency`.
@@ -87,7 +90,7 @@ class PotentialFieldMemory(Memory):
         return {"saliency_maps": maps.read(saliency_maps, patterns)}
 
     def learn(self, data: TrainingSet) -> FieldRule:
-        screen(tnorm := tnorms.get(self.tnorm), data.patterns)
+        screen(tnorm := self.get_algebra(), data.patterns)
         kernel = kernel_of(tnorm)
         penalty = choose("penalty", self.penalty, _PENALTY_NAMES)
         width = self.width if isinstance(self.width, str) else float(self.width)

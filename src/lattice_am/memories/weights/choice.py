@@ -18,8 +18,8 @@ from lattice_am.topology.base import Connections, Diagonals, Rows, Runs
 _BREAK_EVEN = 2**14
 # Each block without a matrix costs a round trip through Python, which shorter blocks cannot repay.
 _LEAST_IMPLICIT_BLOCK = 2**10
-# Fewer weights than this do not repay the search for a chart.
-_LEAST_CHARTED = 2**16
+# Fewer weights than this do not repay the search for a chart, nor fewer residuals a table of them.
+_LEAST_CHARTED, _LEAST_TABULATED = 2**16, 2**20
 _ALTERNATIVE = "use fewer connections, or the fully connected memory, which holds no weights"
 
 
@@ -40,11 +40,15 @@ def hold(
         earlier: The weights of the first patterns, and how many those are.
     """
     if connections is not None or not _needs_no_matrix(W, is_transitive):
-        W = tabulated(W)
+        W = _tabulated(W)
         extended = earlier and earlier[0].including(W, earlier[1])
         return extended or _charted(W, connections, is_transitive)
-    form = cache(lambda: _charted(tabulated(W), None, is_transitive))
+    form = cache(lambda: _charted(_tabulated(W), None, is_transitive))
     return on_levels(W, form, is_transitive, coarse)
+
+
+def _tabulated(W: Product) -> Product:
+    return tabulated(W) if W.fold.cost > 1 and W.X.size * W.size >= _LEAST_TABULATED else W
 
 
 def _charted(W: Product, connections: Connections | None, is_transitive: bool) -> Weights:

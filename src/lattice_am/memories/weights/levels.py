@@ -21,8 +21,6 @@ from lattice_am.memories.weights.implicit import Implicit
 
 # The inputs and the outputs whose weights are widened at a time, and the cost of each weight.
 _PANEL, _STRIP, _STEPS_TO_WIDEN = 128, 512, 8
-# Fewer residuals than this do not repay a table of them.
-_LEAST_TABULATED = 2**20
 
 
 def _can_tabulate(engine: Engine) -> bool:
@@ -37,9 +35,8 @@ def _are_levels(codes: Array) -> bool:
 
 
 def tabulated(W: Product) -> Product:
-    """Return W with its residuals looked up in a table, if they can be and that is quicker."""
-    repays = W.fold.cost > 1 and W.X.size * W.size >= _LEAST_TABULATED and _can_tabulate(W.engine)
-    if repays and _are_levels(W.X) and (W.Y is W.X or _are_levels(W.Y)):
+    """Return W with its residuals looked up in a table, if they can be."""
+    if _can_tabulate(W.engine) and _are_levels(W.X) and (W.Y is W.X or _are_levels(W.Y)):
         return Product(W.engine, level_tables(W.engine).inf_residual, W.Y, W.X)
     return W
 
@@ -50,10 +47,10 @@ def on_levels(
     """Return a fully connected W that holds no matrix, with the shortcuts that levels allow."""
     is_of_fractions = W.engine.lattice.carrier is FRACTIONS
     if is_of_fractions and isinstance(coarse, Dense) and coarse.engine.bottom.dtype.kind == "u":
-        return _Deferred(W, form, _Widened(coarse, W.engine))
+        return _Widened(W, form, coarse)
     weights = _Deferred(W, form)
     if _can_tabulate(W.engine) and W.engine.inf_left_residual:
-        weights.rounded = _Deferred(W, form, _Rounded(W, is_transitive))
+        weights.rounded = _Rounded(W, form, is_transitive)
     return weights
 
 
@@ -62,17 +59,12 @@ class _Deferred(Weights):
 
     nbytes = 0
 
-    def __init__(
-        self,
-        W: Product,
-        form: Callable[[], Weights],
-        shortcut: "_Rounded | _Widened | None" = None,
-    ) -> None:
+    def __init__(self, W: Product, form: Callable[[], Weights]) -> None:
         self.engine, self.size, self.connections = W.engine, W.size, W.connections
-        self._form, self._shortcut = form, shortcut
+        self._form = form
 
     def __matmul__(self, states: Array) -> Array:
-        return (self._shortcut or self._form()) @ states
+        return self._form() @ states
 
     def erode(self, state: Array, left_residual: Fold) -> Array:
         return self._form().erode(state, left_residual)
@@ -132,10 +124,11 @@ class _Marked(Implicit):
         return ceiling
 
 
-class _Rounded:
+class _Rounded(_Deferred):
     """W ∘ x rounded to 8-bit levels, for states that are such levels: one speed for any product."""
 
-    def __init__(self, W: Product, is_transitive: bool) -> None:
+    def __init__(self, W: Product, form: Callable[[], Weights], is_transitive: bool) -> None:
+        super().__init__(W, form)
         self._W, self._is_transitive = W, is_transitive
 
     @cached_property
@@ -143,19 +136,20 @@ class _Rounded:
         return _Marked(self._W, self._is_transitive)
 
     def __matmul__(self, states: Array) -> Array:
-        tables = level_tables(self._W.engine)
+        tables = level_tables(self.engine)
         marks = self._marked @ (2 * tables.places(states).astype(np.int16))
         return np.asarray(tables.codes.take((marks + 1) // 2))
 
 
-class _Widened:
+class _Widened(_Deferred):
     """W ∘ x for finer states, from a matrix of exact levels that would not fit in their dtype."""
 
-    def __init__(self, levels: Dense, engine: Engine) -> None:
-        (self._columns,), self._engine = levels.columns, engine
+    def __init__(self, W: Product, form: Callable[[], Weights], levels: Dense) -> None:
+        super().__init__(W, form)
+        (self._columns,) = levels.columns
 
     def __matmul__(self, states: Array) -> Array:
-        engine, columns, chart = self._engine, self._columns, self._engine.chart(states.dtype)
+        engine, columns, chart = self.engine, self._columns, self.engine.chart(states.dtype)
         weights = engine.encode(np.arange(np.iinfo(columns.dtype).max + 1, dtype=columns.dtype))
         # Only Łukasiewicz's t-norm has both levels and a chart, and floats can follow all of that.
         if chart:
