@@ -54,6 +54,7 @@ CASES = {
     "lukasiewicz floats": ("lukasiewicz", np.float32, False),
     "product levels": ("product", np.uint8, False),
     "product floats": ("product", np.float64, False),
+    "frank floats": ("frank:2", np.float64, False),
     "max-plus integers": ("max-plus", np.int16, False),
     "min-plus floats": ("max-plus", None, True),
     "max-times": ("max-times", None, False),
@@ -121,6 +122,11 @@ def test_results_are_repeatable_fixed_points_in_every_chain(name, rng):
 )
 def test_results_are_repeatable_fixed_points_on_every_topology(name, topology, rng):
     check_guarantees(name, topology, (6, 7), rng)
+
+
+@pytest.mark.parametrize("shape", [(16, 17), (24, 24)], ids=["matrix", "no matrix"])
+def test_results_are_repeatable_fixed_points_in_a_generators_coordinates(shape, rng):
+    check_guarantees("frank floats", None, shape, rng)
 
 
 def test_a_large_memory_restores_without_a_matrix(rng):

@@ -64,7 +64,9 @@ class FixedPoints:
         """Return the least fixed point above a state that has been clipped."""
         state = self._rounded(self.clip(state))
         for _ in range(self._rule.step_limit):
-            before, state = state, self._rounded(self.lattice.join(state, self._recall(state)))
+            # The upper bound is a fixed point, so only rounding can carry recall past it.
+            risen = self.lattice.meet(self.lattice.join(state, self._recall(state)), self.greatest)
+            before, state = state, self._rounded(risen)
             # Rounding up can disturb a fixed point, as can a product that rounds.
             is_exact = not self._rounds and state.dtype.kind != "f"
             if is_exact or not self._exceeds(state, before).any():
