@@ -127,6 +127,30 @@ def test_specs_name_memories_and_their_parameters(Softmax):
         la.memories.get("projectoin")
 
 
+@pytest.mark.parametrize("dual", [False, True])
+@pytest.mark.parametrize(("spec", "scale"), [("product", 1), ("max-plus", 100)])
+def test_a_memory_with_an_algebra_takes_the_elements_of_its_lattice(spec, scale, dual, rng):
+    @dataclasses.dataclass
+    class Projecting(la.Memory):
+        algebra: str = "minimum"
+        dual: bool = False
+        algebra_parameter = "algebra"
+
+        def learn(self, data):
+            X, algebra = data.X, data.algebra
+            factors = lambda cues: la.relations.superproduct(cues, X.T, algebra)  # noqa: E731
+            return lambda cues: la.relations.compose(factors(cues), X, algebra)
+
+    X, cues = scale * rng.random((2, 3, 7))
+    algebra = la.get_algebra(spec).dual if dual else la.get_algebra(spec)
+    least, greatest = (np.max, np.min) if dual else (np.min, np.max)
+    factors = least(algebra.residual(cues[:, None], X), axis=2)
+    expected = greatest(algebra.product(factors[:, :, None], X), axis=1)
+    memory = la.memories.get(Projecting, tnorm=spec, dual=dual).fit(X)
+    np.testing.assert_allclose(memory.recall(cues), expected, 1e-12)
+    assert memory.compare(X[0] / 2) == (True, False)
+
+
 def test_a_mistake_in_the_class_is_named(X):
     class Forgetful(la.Memory):
         def __init__(self, beta=1):

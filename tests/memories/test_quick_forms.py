@@ -5,7 +5,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am import imaging, relations, tnorms
-from lattice_am.memories.weights import choice, levels
+from lattice_am.memories.weights import choice
 from lattice_am.topology import Band, Blocks
 
 ARCHIMEDEAN = [
@@ -106,7 +106,7 @@ def test_a_large_composition_is_the_definitions(spec, dtype):
 @pytest.fixture
 def without_a_matrix(monkeypatch):
     monkeypatch.setattr(choice, "MATRIX_BYTES", 0)
-    monkeypatch.setattr(levels, "_LEAST_TABULATED", 0)
+    monkeypatch.setattr(choice, "_LEAST_TABULATED", 0)
 
 
 @pytest.mark.usefixtures("without_a_matrix")

@@ -230,3 +230,12 @@ def test_parameters_cannot_be_changed_behind_the_kernels(spec):
     with pytest.raises(AttributeError):
         t.params = {"p": 0.25}
     assert t.with_params(p=0.25).params == {"p": 0.25} != t.params
+
+
+def test_a_spec_gives_one_object_until_a_name_in_it_is_registered_anew():
+    specs = "again:2", 'ordinal-sum:[[0, 1, "again:2"]]'
+    for formula, value in (("a*b / max(a, b, 1/p)", 0.125), ("min(a, b) + 0*p", 0.25)):
+        tnorms.register(tnorms.family("again", formula=formula, params={"p": (1, 4)}))
+        for spec in specs:
+            assert tnorms.get(spec) is tnorms.get(spec)
+            assert tnorms.get(spec)(0.25, 0.25) == value

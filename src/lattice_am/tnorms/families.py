@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from lattice_am.algebra.conjunction import format_number
@@ -27,7 +28,7 @@ class Family:
     """
 
     name: str
-    ranges: Mapping[str, tuple[float, float]]
+    ranges: Mapping[str, tuple[float, float]] = field(hash=False)
     build: Callable[[dict[str, float]], Any]
 
     def __call__(self, *values: float, **named: float) -> Any:
@@ -55,9 +56,7 @@ class Family:
                 raise ValueError(
                     f"{self.name} takes {self.describe_ranges()}; got {name} = {given[name]}"
                 )
-        member = self.build(params)
-        member.name, member.family = self.name, self
-        return member
+        return _member(self, *params.values())
 
     def named(self, name: str) -> "Family":
         """Give the family another name.
@@ -98,6 +97,14 @@ class Family:
         equation = self(**self.typical).family_equation
         ranges = (f"{low} <= {name} <= {high}" for name, (low, high) in self.ranges.items())
         return equation.display(*ranges) if equation else None
+
+
+# The same values give the same object, which derives its residuum and loads its kernels once.
+@lru_cache(maxsize=256)
+def _member(family: Family, *values: float) -> Any:
+    member = family.build(dict(zip(family.ranges, values, strict=True)))
+    member.name, member.family = family.name, family
+    return member
 
 
 def typical_values(ranges: Mapping[str, tuple[float, float]]) -> dict[str, float]:

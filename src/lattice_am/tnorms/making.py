@@ -75,7 +75,7 @@ def read(spec: Any, *, offered_as_t_norm: bool) -> Algebra:
                 "conjunction" if name == "formula" and not offered_as_t_norm else name, rest
             )
         case "ordinal-sum":
-            return ordinal_sum(json.loads(rest))
+            return _first_made(rest, ordinal_sum(json.loads(rest)))
         case _ if name in registry.NAMED_ALGEBRAS and not rest:
             return registry.NAMED_ALGEBRAS[name]
         case _ if _LOOKS_LIKE_A_NAME.fullmatch(name):
@@ -90,6 +90,12 @@ def _from_text(kind: str, text: str) -> Conjunction:
     if kind == "conjunction":
         return conjunction(formula, **params)
     return (from_formula if kind == "formula" else from_generator)(formula, **params)
+
+
+# A summand's name may be registered anew, so the text alone does not say what is meant.
+@lru_cache(maxsize=256)
+def _first_made(text: str, made: TNorm) -> TNorm:
+    return made
 
 
 def conjunction(formula: Any, /, **params: float) -> Conjunction:
