@@ -16,6 +16,13 @@ from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask
 
 
+def stacked(factors: Iterable[Lattice], components: Iterable[Array], dtype: DType) -> Array:
+    """Return tuples in one dtype, from components that each of `factors` holds in its own way."""
+    pairs = zip(factors, components, strict=True)
+    converted = [f.carrier.convert(part, dtype).astype(dtype, copy=False) for f, part in pairs]
+    return np.stack(np.broadcast_arrays(*converted), axis=-1)
+
+
 class _Components(Carrier):
     def common_dtype(self, *dtypes: DType) -> DType:
         choices = {factor.carrier.common_dtype(*dtypes) for factor in self.lattice.factors}
@@ -26,11 +33,8 @@ class _Components(Carrier):
         return dtype if holds_bounds else np.dtype(np.float64)
 
     def convert(self, values: Array, dtype: DType) -> Array:
-        parts = [
-            f.carrier.convert(values[..., i], dtype).astype(dtype)
-            for i, f in enumerate(self.lattice.factors)
-        ]
-        return np.stack(parts, axis=-1)
+        factors = self.lattice.factors
+        return stacked(factors, [values[..., i] for i in range(len(factors))], dtype)
 
 
 class ProductLattice(ByArguments, Lattice):
@@ -71,10 +75,7 @@ class ProductLattice(ByArguments, Lattice):
             for i, part in enumerate(parts)
         ]
         dtype = self.carrier.common_dtype(*(array.dtype for array in (*arrays, *results)))
-        converted = (
-            f.carrier.convert(r, dtype) for f, r in zip(self.factors, results, strict=True)
-        )
-        return np.stack(np.broadcast_arrays(*converted), axis=-1)
+        return stacked(self.factors, results, dtype)
 
     @property
     def bottom(self) -> Array:

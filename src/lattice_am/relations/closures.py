@@ -1,6 +1,7 @@
 """The transitive closure of a relation, and its star."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import SQUARE
 from lattice_am.relations.margins import Margins
-from lattice_am.relations.operands import Operands, by_component, read
+from lattice_am.relations.operands import Operands, read
 from lattice_am.resources import require_memory
 
 _LEAST_ROUNDS = 10_000
@@ -41,7 +42,7 @@ def closure(R: Any, algebra: Algebra | str) -> Array:
                [0.5, 0.5]])
     """
     operands = read(algebra, SQUARE, R=R)
-    return operands.result(closure_of(operands), "ii")
+    return operands.result(operands.by_component(closure_of), "ii")
 
 
 def star(R: Any, algebra: Algebra | str) -> Array:
@@ -62,10 +63,9 @@ def star(R: Any, algebra: Algebra | str) -> Array:
                [0.5, 1. ]])
     """
     operands = read(algebra, SQUARE, R=R).with_unit("star; closure needs none")
-    return operands.result(closure_of(operands, is_reflexive=True), "ii")
+    return operands.result(operands.by_component(partial(closure_of, is_reflexive=True)), "ii")
 
 
-@by_component
 def closure_of(operands: Operands, *, is_reflexive: bool = False) -> Any:
     """Return the closure of the first operand, or its star, as elements."""
     size = operands.sizes["i"]

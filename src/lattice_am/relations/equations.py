@@ -15,7 +15,7 @@ from lattice_am.arrays import Array
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import EQUATIONS
 from lattice_am.relations.margins import Margins
-from lattice_am.relations.operands import Operands, by_component, multiply, read
+from lattice_am.relations.operands import Operands, multiply, read
 from lattice_am.relations.sparse import transposed
 
 
@@ -104,8 +104,9 @@ def best_approximation(A: Any, b: Any, algebra: Algebra | str) -> Array:
         array([1.5])
     """
     operands = read(algebra, EQUATIONS, A=A, b=b)
-    approximate = _approximate if kinds.has_intervals(operands.algebra) else _approximate_each
-    return operands.result(approximate(operands), "kj")
+    has_intervals = kinds.has_intervals(operands.algebra)
+    x = _approximate(operands) if has_intervals else operands.by_component(_approximate)
+    return operands.result(x, "kj")
 
 
 def _approximate(operands: Operands) -> Any:
@@ -126,9 +127,6 @@ def _approximate(operands: Operands) -> Any:
     for j in range(wanted.shape[1]):
         x[:, j] = _nearest(operands, matrix, wanted[:, j])
     return operands.decode(x)
-
-
-_approximate_each = by_component(_approximate)
 
 
 def _nearest(operands: Operands, matrix: Any, wanted: Array) -> Array:

@@ -13,7 +13,7 @@ from lattice_am.relations.axes import SQUARE, SQUARE_AND_VECTOR
 from lattice_am.relations.closures import closure_of, iterate
 from lattice_am.relations.equations import solve
 from lattice_am.relations.margins import Margins
-from lattice_am.relations.operands import Operands, by_component, multiply, read
+from lattice_am.relations.operands import Operands, multiply, read
 
 #: The most vectors that `fixed_points` will try.
 MAX_CANDIDATES = 10**7
@@ -72,10 +72,9 @@ def least_fixed_point(W: Any, above: Any, algebra: Algebra | str) -> Array:
         array([0.4, 0.8])
     """
     operands = read(algebra, SQUARE_AND_VECTOR, W=W, above=above)
-    return operands.result(_least_fixed_point(operands), "i")
+    return operands.result(operands.by_component(_least_fixed_point), "i")
 
 
-@by_component
 def _least_fixed_point(operands: Operands) -> Any:
     operands = operands.for_products_of(4 * operands.sizes["i"])
     engine, matrix, start = operands.engine, operands.codes[0], operands.dense(operands.codes[1])
@@ -182,7 +181,7 @@ def fixed_point_generators(W: Any, algebra: Algebra | str) -> Array:
             f"under {operands.algebra!r} generators need I ≤ W, but W[{short[0]}, {short[0]}] is "
             "not at least the unit; those of star(W) generate the z with W ∘ z ≤ z"
         )
-    operands = replace(operands, arrays=[closure_of(operands)], factors=4)
+    operands = replace(operands, arrays=[operands.by_component(closure_of)], factors=4)
     closed = operands.codes[0]
     if len(short):
         # The powers of the closure fall until W leaves them as they are.

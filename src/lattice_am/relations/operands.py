@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, wraps
-from typing import Any, Concatenate, ParamSpec, Self
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 
 from lattice_am import labels
 from lattice_am.algebra import Algebra
+from lattice_am.algebra.compound import stacked
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import LEVEL_DTYPES, Fractions
@@ -21,7 +22,6 @@ from lattice_am.tnorms.implications import Implication
 
 FLOATS = np.dtype(np.float64)
 _LEVEL_ERROR = 1e-12
-_P = ParamSpec("_P")
 
 
 @dataclass
@@ -90,6 +90,14 @@ class Operands:
             )
             for i, factor in enumerate(kinds.factors(self.algebra))
         ]
+
+    def by_component(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Return the elements `function(operands, *arguments)`, each of the `parts` by itself."""
+        if not (parts := self.parts()):
+            return function(self, *arguments)
+        results = [np.asarray(function(part, *arguments)) for part in parts]
+        dtype = self.algebra.lattice.carrier.common_dtype(self.dtype, *(r.dtype for r in results))
+        return stacked([part.algebra.lattice for part in parts], results, dtype)
 
     @cached_property
     def codes(self) -> list[Any]:
@@ -219,25 +227,3 @@ def require_room(fold: Fold, left: Array, right: Array) -> None:
     """Refuse a product of dense matrices that would not fit in memory."""
     nbytes = len(left) * right.shape[1] * fold.neutral.nbytes
     require_memory(2 * nbytes, "the product", "compute it a few rows at a time")
-
-
-def by_component(
-    function: Callable[Concatenate[Operands, _P], Any],
-) -> Callable[Concatenate[Operands, _P], Any]:
-    """Make a function from operands to elements treat each component of a tuple by itself."""
-
-    @wraps(function)
-    def each(operands: Operands, /, *arguments: _P.args, **options: _P.kwargs) -> Any:
-        if not kinds.factors(operands.algebra):
-            return function(operands, *arguments, **options)
-        parts = operands.parts()
-        results = [np.asarray(function(part, *arguments, **options)) for part in parts]
-        carrier = operands.algebra.lattice.carrier
-        dtype = carrier.common_dtype(operands.dtype, *(result.dtype for result in results))
-        converted = [
-            part.algebra.lattice.carrier.convert(result, dtype).astype(dtype)
-            for part, result in zip(parts, results, strict=True)
-        ]
-        return np.stack(converted, axis=-1)
-
-    return each

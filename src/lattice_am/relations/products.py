@@ -19,7 +19,7 @@ from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.relations import kinds, sparse
 from lattice_am.relations.axes import PRODUCT, SQUARE
 from lattice_am.relations.implications import residuals_of
-from lattice_am.relations.operands import Operands, by_component, multiply, read, require_room
+from lattice_am.relations.operands import Operands, multiply, read, require_room
 from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 
@@ -49,10 +49,9 @@ def compose(A: Any, B: Any, algebra: Algebra | str) -> Any:
     if (product := _compose_in_one_pass(A, B, algebra)) is not None:
         return product
     operands = read(algebra, PRODUCT, A=A, B=B)
-    return operands.result(_compose(operands), "ij")
+    return operands.result(operands.by_component(_compose), "ij")
 
 
-@by_component
 def _compose(operands: Operands) -> Any:
     return operands.decode(_composed(operands, *operands.codes))
 
@@ -220,10 +219,9 @@ def power(R: Any, n: int, algebra: Algebra | str) -> Any:
         raise ValueError(f"{reason}: a power would depend on its brackets; use compose")
     if n == 0:
         return operands.result(_zeroth_power(operands.with_unit("identity matrix")), "ii")
-    return operands.result(_power(operands.for_products_of(n), n), "ii")
+    return operands.result(operands.for_products_of(n).by_component(_power, n), "ii")
 
 
-@by_component
 def _power(operands: Operands, n: int) -> Any:
     matrix = operands.codes[0]
     result = matrix.copy()

@@ -19,7 +19,7 @@ from lattice_am.relations import kinds, sparse
 from lattice_am.relations.axes import SQUARE
 from lattice_am.relations.cycles import best_cycles
 from lattice_am.relations.graphs import graph_of
-from lattice_am.relations.operands import FLOATS, Operands, by_component, multiply, read
+from lattice_am.relations.operands import FLOATS, Operands, multiply, read
 from lattice_am.resources import require_memory
 
 # A root is worked out to the first of these many digits, and rounded to the second.
@@ -52,11 +52,9 @@ def eigenvalue(A: Any, algebra: Algebra | str) -> Any:
         >>> float(eigenvalue([[1.0, 5.0], [2.0, 0.0]], "max-plus"))
         3.5
     """
-    operands = read(algebra, SQUARE, A=A)
-    return _eigenvalue(operands)[()]
+    return read(algebra, SQUARE, A=A).by_component(_eigenvalue)[()]
 
 
-@by_component
 def _eigenvalue(operands: Operands) -> Any:
     dtype = _result_dtype(operands)
     return np.array(float(_spectrum(_on_reals(operands), dtype).value), dtype)
