@@ -60,12 +60,11 @@ def best_cycles(graph: Graph, weights: Array, sizes: Array, eps: float) -> tuple
 
 def _cut_cycles(graph: Graph, weights: Array, policy: Array) -> Array:
     """Make one node of each of the policy's cycles stop, and return the edges of the best cycle."""
-    edges = policy[policy != _STOP]
-    numbers = graph.only(edges).components()
-    edges = edges[numbers[graph.sources[edges]] == numbers[graph.targets[edges]]]
-    if not len(edges):
+    followed = policy[policy != _STOP]
+    on_cycles, components = graph.only(followed).cycles()
+    if not len(edges := followed[on_cycles]):
         return np.asarray(edges)
-    _, first, cycles = np.unique(numbers[graph.sources[edges]], True, True)
+    _, first, cycles = np.unique(components, return_index=True, return_inverse=True)
     policy[graph.sources[edges[first]]] = _STOP
     means = np.bincount(cycles, weights[edges] / np.bincount(cycles)[cycles])
     return np.asarray(edges[cycles == means.argmax()])
@@ -83,5 +82,5 @@ def _along_paths(graph: Graph, policy: Array, *quantities: Array) -> Array:
 
 def _first_nodes(graph: Graph) -> Array:
     """Return the first node of each component that has a cycle."""
-    nodes = graph.sources[graph.on_cycles()]
-    return np.sort(nodes[np.unique(graph.components()[nodes], return_index=True)[1]])
+    edges, components = graph.cycles()
+    return np.sort(graph.sources[edges[np.unique(components, return_index=True)[1]]])

@@ -19,18 +19,15 @@ class Graph(NamedTuple):
         """Return the graph of some of the edges."""
         return Graph(self.size, self.sources[edges], self.targets[edges])
 
-    def components(self) -> Array:
-        """Number the nodes, so that two have one number if each can be reached from the other."""
+    def cycles(self) -> tuple[Array, Array]:
+        """Return the edges that lie on a cycle, and the strongly connected component of each."""
         from scipy.sparse import csgraph, csr_array
 
         indptr = np.searchsorted(self.sources, np.arange(self.size + 1))
         links: Any = csr_array((np.ones(len(self.targets)), self.targets, indptr), (self.size,) * 2)
-        return np.asarray(csgraph.connected_components(links, connection="strong")[1])
-
-    def on_cycles(self) -> Mask:
-        """Tell which edges lie on a cycle."""
-        numbers = self.components()
-        return np.asarray(numbers[self.sources] == numbers[self.targets])
+        components = csgraph.connected_components(links, connection="strong")[1]
+        edges = np.flatnonzero(components[self.sources] == components[self.targets])
+        return edges, components[self.sources[edges]]
 
 
 def graph_of(matrix: Any, bottom: Array) -> tuple[Graph, Mask]:

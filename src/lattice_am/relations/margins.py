@@ -64,11 +64,10 @@ class Margins:
         if not (self._adds and self.eps):
             return np.full(entries.shape, TERM_ULPS * self.eps, entries.dtype)
         graph, is_edge = graph_of(matrix, self._operands.engine.bottom)
-        numbers = graph.components()
-        edges = np.flatnonzero(numbers[graph.sources] == numbers[graph.targets])
-        edges = edges[np.argsort(numbers[graph.sources[edges]], kind="stable")]
-        _, starts, counts = np.unique(numbers[graph.sources[edges]], True, return_counts=True)
-        places, widest = np.flatnonzero(is_edge)[edges], np.zeros(entries.shape, entries.dtype)
+        edges, components = graph.cycles()
+        order = np.argsort(components, kind="stable")
+        _, starts, counts = np.unique(components[order], return_index=True, return_counts=True)
+        places, widest = np.flatnonzero(is_edge)[edges[order]], np.zeros_like(entries)
         widest.flat[places] = self._widest_in_groups(entries.flat[places], starts).repeat(counts)
         return self._capped(entries, widest)
 

@@ -9,7 +9,7 @@ import decimal
 import math
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,13 +24,6 @@ from lattice_am.resources import require_memory
 
 # A root is worked out to the first of these many digits, and rounded to the second.
 _DIGITS, _GOOD_DIGITS = 80, 60
-
-
-class _Spectrum(NamedTuple):
-    """The eigenvalue, exactly or as an infinity, and a node for each of its eigenvectors."""
-
-    value: Fraction | float
-    nodes: Array
 
 
 def eigenvalue(A: Any, algebra: Algebra | str) -> Any:
@@ -57,7 +50,7 @@ def eigenvalue(A: Any, algebra: Algebra | str) -> Any:
 
 def _eigenvalue(operands: Operands) -> Any:
     dtype = _result_dtype(operands)
-    return np.array(float(_spectrum(_on_reals(operands), dtype).value), dtype)
+    return np.array(float(_spectrum(_on_reals(operands), dtype)[0]), dtype)
 
 
 def eigenvectors(A: Any, algebra: Algebra | str) -> Array:
@@ -126,20 +119,21 @@ def _on_reals(operands: Operands) -> Operands:
     )
 
 
-def _spectrum(operands: Operands, dtype: DType) -> _Spectrum:
+def _spectrum(operands: Operands, dtype: DType) -> tuple[Fraction | float, Array]:
+    """Return the eigenvalue, exactly or as an infinity, and a node for each eigenvector."""
     engine, matrix, size = operands.engine, operands.codes[0], operands.sizes["i"]
     graph, is_edge = graph_of(matrix, engine.bottom)
-    if not (on_cycles := graph.on_cycles()).any():
-        return _Spectrum(float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets))
+    if not len(on_cycles := graph.cycles()[0]):
+        return float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets)
     entries = sparse.entries_of(matrix)[is_edge][on_cycles]
     if (entries == engine.top).any():
-        return _Spectrum(float(engine.top), np.zeros(0, int))
+        return float(engine.top), np.zeros(0, int)
     adds = kinds.adds(operands.algebra)
     weights = (entries if adds else np.log(entries)) * (1 if engine.bottom < engine.top else -1)
     # A relative error in a factor is an absolute one in its logarithm.
     sizes = np.abs(weights) + (not adds)
     cycle, nodes = best_cycles(graph.only(on_cycles), weights, sizes, float(np.finfo(dtype).eps))
-    return _Spectrum((_mean if adds else _geometric_mean)(entries[cycle].tolist()), nodes)
+    return (_mean if adds else _geometric_mean)(entries[cycle].tolist()), nodes
 
 
 def _mean(values: list[float]) -> Fraction:
