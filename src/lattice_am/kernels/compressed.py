@@ -1,7 +1,7 @@
 """The product of two matrices in compressed sparse rows, whose absent entries are neutral."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.loops import Kernel, Step
 from lattice_am.kernels.scalars import Operator, Parameters
 from lattice_am.kernels.threads import for_blocks
+from lattice_am.resources import require_memory
 
 #: About how many terms one piece of a product has. Each needs room until the piece is done.
 TERMS_AT_ONCE = 2**22
@@ -24,22 +25,21 @@ class Rows(NamedTuple):
     indptr: Array
 
 
-def terms_before(left: Rows, right: Rows) -> Array:
-    """Count the terms of the product before each row, and in all."""
-    counts = np.zeros(len(left.indices) + 1, np.int64)
-    np.cumsum(np.diff(right.indptr).take(left.indices), out=counts[1:])
-    return counts[left.indptr]
+def _rows_of(matrix: Any) -> Rows:
+    # Unsigned indices spare the kernel the test for one that counts from the end.
+    indices = np.ascontiguousarray(matrix.indices, np.int32).view(np.uint32)
+    return Rows(np.ascontiguousarray(matrix.data), indices, matrix.indptr.astype(np.int64))
 
 
-def sparse_matmul(fold: Fold, left: Rows, right: Rows, columns: int, before: Array) -> Rows:
-    """Return the product without its neutral entries. The columns of a row come in no order.
-
-    `before` is what `terms_before` returns.
-    """
-    left, right = (
-        Rows(np.ascontiguousarray(entries), _unsigned(indices), indptr.astype(np.int64))
-        for entries, indices, indptr in (left, right)
-    )
+def sparse_matmul(fold: Fold, A: Any, B: Any) -> Rows:
+    """Multiply SciPy matrices, and leave out neutral entries. A row's columns come in no order."""
+    left, right, columns = _rows_of(A), _rows_of(B), B.shape[1]
+    # The number of terms of the product before each row, and in all.
+    counts = np.zeros(len(A.indices) + 1, np.int64)
+    np.cumsum(np.diff(B.indptr).take(A.indices), out=counts[1:])
+    before = counts[A.indptr]
+    most = min(int(before[-1]), A.shape[0] * columns)
+    require_memory(2 * most * (4 + A.data.itemsize), "the product", "compute it by rows")
     cuts = [0, *np.flatnonzero(np.diff(before[:-1] // TERMS_AT_ONCE)) + 1, len(before) - 1]
     spans, pieces = list(pairwise(cuts)), dict[int, Rows]()
 
@@ -58,11 +58,6 @@ def sparse_matmul(fold: Fold, left: Rows, right: Rows, columns: int, before: Arr
     entries, indices, indptrs = zip(*(pieces[first] for first, _ in spans), strict=True)
     indptr = np.concatenate([[0], *map(np.diff, indptrs)]).cumsum()
     return Rows(np.concatenate(entries), np.concatenate(indices), indptr)
-
-
-def _unsigned(indices: Array) -> Array:
-    """Spare the kernel the test for an index that counts from the end."""
-    return np.ascontiguousarray(indices, np.int32).view(np.uint32)
 
 
 def _by_kernel(fold: CompiledFold, left: Rows, right: Rows, columns: int, room: int) -> Rows:

@@ -1,7 +1,7 @@
 """Mathematical morphology: the dilation and the erosion of an image by a structuring element."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -12,10 +12,10 @@ from lattice_am.algebra import Adjunction, Algebra, Gaines
 from lattice_am.algebra.lattice import Lattice, NumericChain
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import Fractions, holds_bits
-from lattice_am.arrays import Array, as_numbers, has_channels, is_pandas
+from lattice_am.arrays import Array, Mask, Shape, as_numbers, has_channels, is_pandas
 from lattice_am.kernels.fold import Fold
 from lattice_am.relations import kinds
-from lattice_am.relations.operands import Operands, read
+from lattice_am.relations.operands import read
 from lattice_am.relations.sparse import densify, is_sparse
 from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
@@ -51,7 +51,7 @@ def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
     array = np.array(as_numbers(structure, "the structure"))
     # As scikit-image makes them.
     is_footprint = isinstance(lattice.carrier, Fractions) and holds_bits(array)
-    if is_flat := array.dtype == bool or is_footprint:
+    if array.dtype == bool or is_footprint:
         array, ndim = array > 0, array.ndim
     else:
         operands = read(algebra, None, structure=array)
@@ -60,7 +60,7 @@ def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
         algebra = operands.algebra if operands.algebra is kinds.on_the_reals(algebra) else algebra
     if not (ndim and array.size):
         raise ValueError(f"the structure must have an axis and an element; got shape {array.shape}")
-    apply = _Structure(array, ndim, is_flat, algebra).apply
+    apply = partial(_apply, array, algebra)
     return Adjunction(partial(apply, dilates=True), partial(apply, dilates=False), lattice, lattice)
 
 
@@ -74,43 +74,35 @@ def _flat(lattice: Lattice) -> Algebra:
     return _gaines_of_numbers(lattice) if is_of_numbers else Gaines(lattice)
 
 
-@dataclass(frozen=True)
-class _Structure:
-    """A structuring element: a footprint of booleans if it is flat, and otherwise elements."""
+def _apply(structure: Array, algebra: Algebra | str, image: Any, *, dilates: bool) -> Any:
+    """Dilate or erode an image by a structure, which is flat if it holds booleans."""
+    if structure.dtype == bool:
+        operands = read(algebra, None, image=image)
+        operands = replace(operands, algebra=_flat(operands.algebra.lattice))
+        engine, is_used = operands.engine, structure
+        weights = engine.inf_residual.empty(structure.shape)
+        fold = (engine.sup_product if dilates else operands.left_residual).flipped()
+    else:
+        operands = read(algebra, None, image=image, structure=structure)
+        engine, weights = operands.engine, operands.codes[1]
+        is_absent = engine.lattice.equal(weights, engine.bottom)
+        is_used = ~is_absent | (engine.inf_left_residual is None)
+        fold = engine.sup_product if dilates else engine.inf_residual
+    codes = operands.dense(operands.codes[0])
+    offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim])
+    codes = _correlate(fold, codes, weights[is_used], -offsets if dilates else offsets)
+    result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
+    written = operands.write(result)
+    return labels.attach(written, image.axes) if is_pandas(image) else written
 
-    array: Array
-    ndim: int
-    is_flat: bool
-    algebra: Algebra | str
 
-    def apply(self, image: Any, *, dilates: bool) -> Any:
-        """Dilate or erode an image."""
-        if self.is_flat:
-            operands = read(self.algebra, None, image=image)
-            operands = replace(operands, algebra=_flat(operands.algebra.lattice))
-            engine, is_used = operands.engine, self.array
-            weights = engine.inf_residual.empty(self.array.shape)
-            fold = (engine.sup_product if dilates else operands.left_residual).flipped()
-        else:
-            operands = read(self.algebra, None, image=image, structure=self.array)
-            engine, weights = operands.engine, operands.codes[1]
-            is_absent = engine.lattice.equal(weights, engine.bottom)
-            is_used = ~is_absent | (engine.inf_left_residual is None)
-            fold = engine.sup_product if dilates else engine.inf_residual
-        offsets = np.argwhere(is_used) - np.array(is_used.shape) // 2
-        codes = self._over_image(operands, fold, weights[is_used], -offsets if dilates else offsets)
-        result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
-        written = operands.write(result)
-        return labels.attach(written, image.axes) if is_pandas(image) else written
-
-    def _over_image(self, operands: Operands, fold: Fold, weights: Array, offsets: Array) -> Array:
-        codes = operands.dense(operands.codes[0])
-        shape = codes.shape[: codes.ndim - fold.neutral.ndim]
-        if len(shape) < self.ndim:
-            raise ValueError(f"the structure has {self.ndim} axes, and the image only {len(shape)}")
-        channels = int(self.ndim == 2 and has_channels(shape))
-        before = len(shape) - self.ndim - channels
-        return _correlate(fold, codes, weights, np.pad(offsets, [(0, 0), (before, channels)]))
+def _offsets(is_used: Mask, shape: Shape) -> Array:
+    """Return how far each used point lies from the origin, along every axis of an image."""
+    if len(shape) < is_used.ndim:
+        raise ValueError(f"the structure has {is_used.ndim} axes, and the image only {len(shape)}")
+    channels = int(is_used.ndim == 2 and has_channels(shape))
+    offsets = np.argwhere(is_used) - np.array(is_used.shape) // 2
+    return np.pad(offsets, [(0, 0), (len(shape) - is_used.ndim - channels, channels)])
 
 
 def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array
 from lattice_am.errors import TooLargeError
-from lattice_am.kernels.compressed import Rows, sparse_matmul, terms_before
+from lattice_am.kernels.compressed import sparse_matmul
 from lattice_am.kernels.fold import Fold
 from lattice_am.resources import require_memory
 
@@ -88,15 +88,10 @@ def multiply_sparse(fold: Fold, left: Any, right: Any) -> Any:
         return _apply_rows(fold, left, right.T).T
     if not is_sparse(left):
         return _apply_rows(fold.flipped(), transposed(right), left)
-    shape = left.shape[0], right.shape[1]
-    first, second = (Rows(m.data, m.indices, m.indptr) for m in (left, right))
-    before = terms_before(first, second)
-    most = min(int(before[-1]), math.prod(shape))
-    require_memory(2 * most * (4 + left.data.itemsize), "the product", "compute it by rows")
-    entries, indices, indptr = sparse_matmul(fold, first, second, shape[1], before)
+    entries, indices, indptr = sparse_matmul(fold, left, right)
     # SciPy gives both index arrays one dtype, and this spares it a copy of the longer.
     indptr = indptr.astype(np.int32 if indptr[-1] <= _MOST_COLUMNS else np.int64)
-    return type(left)((entries, indices, indptr), shape)
+    return type(left)((entries, indices, indptr), (left.shape[0], right.shape[1]))
 
 
 def _apply_rows(fold: Fold, matrix: Any, vectors: Array) -> Array:
