@@ -92,11 +92,8 @@ class FiniteLattice(ByArguments, Numbered):
             names = axes[0].tolist()
             order, labels = align(order, [*axes] * 2, "order"), names if labels is None else labels
         matrix = as_numbers(order, "order")
-        if (
-            matrix.ndim != 2
-            or not 0 < len(matrix) == len(matrix.T)
-            or (matrix != (matrix > 0)).any()
-        ):
+        is_square = matrix.ndim == 2 and 0 < len(matrix) == len(matrix.T)
+        if not is_square or (matrix != (matrix > 0)).any():
             raise ValueError(f"order must be a square matrix of booleans; got shape {matrix.shape}")
         self.order, self.size = matrix > 0, len(matrix)
         if self.size > MAX_TABULATED:
@@ -226,8 +223,22 @@ class FiniteLattice(ByArguments, Numbered):
         return self.order.astype(int).tolist(), list(self.labels), negation
 
 
+class _FromZero(Numbered):
+    """A lattice that runs from 0 to `size` − 1, in which the mirror image of a is top − a."""
+
+    bottom = 0
+
+    @property
+    def top(self) -> int:
+        return self.size - 1
+
+    def negate(self, a: Any) -> Array:
+        array = np.asarray(a)
+        return np.asarray(self.top - array.astype(np.int64), self.carrier.common_dtype(array.dtype))
+
+
 @dataclass(frozen=True)
-class Chain(Numbered, NumericChain):
+class Chain(_FromZero, NumericChain):
     """The whole numbers from 0 to `size` − 1 in their usual order, such as grades or gray levels.
 
     Args:
@@ -239,20 +250,11 @@ class Chain(Numbered, NumericChain):
     """
 
     size: int
-    bottom = 0
 
     def __post_init__(self) -> None:
         if not 1 <= operator.index(self.size) <= 2**31:
             raise ValueError(f"a chain has from 1 to 2**31 elements; got {self.size}")
         object.__setattr__(self, "size", int(self.size))
-
-    @property
-    def top(self) -> int:
-        return self.size - 1
-
-    def negate(self, a: Any) -> Array:
-        array = np.asarray(a)
-        return np.asarray(self.top - array.astype(np.int64), self.carrier.common_dtype(array.dtype))
 
 
 def _union(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
@@ -264,7 +266,7 @@ def _intersection(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
 
 
 @dataclass(frozen=True)
-class Powerset(Numbered, Packable):
+class Powerset(_FromZero, Packable):
     """The subsets of some items, ordered by inclusion: the join is union, the meet intersection.
 
     A subset is a whole number whose bit i is set if it holds item i.
@@ -279,7 +281,6 @@ class Powerset(Numbered, Packable):
     """
 
     items: int
-    bottom = 0
 
     def __post_init__(self) -> None:
         if not 1 <= operator.index(self.items) <= _MOST_ITEMS:
@@ -287,19 +288,11 @@ class Powerset(Numbered, Packable):
         object.__setattr__(self, "items", int(self.items))
         object.__setattr__(self, "size", 2**self.items)
 
-    @property
-    def top(self) -> int:
-        return self.size - 1
-
     def join(self, a: Any, b: Any) -> Array:
         return np.asarray(np.bitwise_or(a, b))
 
     def meet(self, a: Any, b: Any) -> Array:
         return np.asarray(np.bitwise_and(a, b))
-
-    def negate(self, a: Any) -> Array:
-        array = np.asarray(a)
-        return np.asarray(self.top ^ array.astype(np.int64), self.carrier.common_dtype(array.dtype))
 
     def height(self, values: Array) -> Array:
         return np.asarray(np.bitwise_count(values), np.float32)

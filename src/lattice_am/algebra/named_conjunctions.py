@@ -16,9 +16,8 @@ class _Oriented(Conjunction):
 
     is_verified = True
     arguments = ()
-    #: T(a, b) and I(a, b) in the formula language.
+    #: T(a, b) in the formula language.
     formula: str
-    _implication: str
 
     def __init__(self) -> None:
         self.arithmetic, self.dual_arithmetic, self.level_arithmetic = oriented(self._arithmetic)
@@ -29,10 +28,6 @@ class _Oriented(Conjunction):
     @property
     def equation(self) -> Equation:
         return Equation("T(a, b)", self.formula)
-
-    @property
-    def residuum_equation(self) -> Equation:
-        return Equation("I(a, b)", self._implication)
 
     def identity(self) -> tuple[Any, ...]:
         return (type(self),)
@@ -54,7 +49,7 @@ class KleeneDienes(_Oriented):
     """
 
     name, formula = "kleene-dienes", "a if a + b > 1 else 0"
-    _implication = "1 if a <= b else 1 - a"
+    residuum_equation = Equation("I(a, b)", "1 if a <= b else 1 - a")
 
     def _arithmetic(self, order: Orientation) -> Arithmetic:
         meet, join, bottom, top, overlap, opposite = order
@@ -83,7 +78,7 @@ class IdempotentUninorm(_Oriented):
     """
 
     name, formula = "uninorm", "max(a, b) if a + b > 1 else min(a, b)"
-    _implication = "max(1 - a, b) if a <= b else min(1 - a, b)"
+    residuum_equation = Equation("I(a, b)", "max(1 - a, b) if a <= b else min(1 - a, b)")
     unit = 0.5
     is_associative = is_commutative = True
 
