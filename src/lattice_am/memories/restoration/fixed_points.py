@@ -85,10 +85,8 @@ class FixedPoints:
     def _greatest_below(self, state: Array, left_residual: Fold) -> Array:
         state = self.clip(state)
         for _ in range(self._rule.step_limit):
-            before, state = (
-                state,
-                self.lattice.meet(state, self._rule.W.erode(state, left_residual)),
-            )
+            eroded = self._rule.W.erode(state, left_residual)
+            before, state = state, self.lattice.meet(state, eroded)
             if self._rule.is_idempotent or not self._exceeds(before, state).any():
                 break
         return state

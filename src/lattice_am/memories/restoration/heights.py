@@ -1,10 +1,13 @@
 """Numbers for the elements of a chain, so that they can be averaged and their distances summed.
 
 Heights only guide a search. Whatever is estimated with them is then made a fixed point by the
-algebra itself.
+algebra itself. Each of the two kinds has three methods:
+
+- `of` maps codes to float64, and keeps their order;
+- `codes` gives the codes nearest some heights, of the kind that the patterns and the cue hold;
+- `forgiven` raises codes by the rounding error of a product, if products round.
 """
 
-from abc import ABC, abstractmethod
 from functools import cmp_to_key
 
 import numpy as np
@@ -24,23 +27,7 @@ def is_finite(heights: Array) -> Mask:
     return np.asarray(np.abs(heights) < _GREATEST)
 
 
-class Heights(ABC):
-    """An order-preserving map from codes to float64, and a way back."""
-
-    @abstractmethod
-    def of(self, codes: Array) -> Array:
-        """Return the height of each code."""
-
-    @abstractmethod
-    def codes(self, heights: Array, cue: Array) -> Array:
-        """Return the codes nearest these heights, of the kind that the patterns and cue hold."""
-
-    def forgiven(self, codes: Array) -> Array:
-        """Raise codes by the rounding error of a product, if products round."""
-        return codes
-
-
-class _Numbers(Heights):
+class _Numbers:
     """Codes that are numbers are their own heights."""
 
     def __init__(self, engine: Engine, patterns: Array) -> None:
@@ -79,7 +66,7 @@ class _Numbers(Heights):
             return np.asarray(codes + self._sign * _ROUNDING_ULPS * float(limits.eps) * size)
 
 
-class _Ranks(Heights):
+class _Ranks:
     """On any other chain, the height of an element is its rank among the stored ones."""
 
     def __init__(self, lattice: Lattice, patterns: Array) -> None:
@@ -106,8 +93,11 @@ class _Ranks(Heights):
         ranks = np.clip(np.rint(heights), 0, len(self._ascending) - 1)
         return np.asarray(self._ascending[ranks.astype(np.intp)])
 
+    def forgiven(self, codes: Array) -> Array:
+        return codes
 
-def heights_for(engine: Engine, patterns: Array) -> Heights:
+
+def heights_for(engine: Engine, patterns: Array) -> _Numbers | _Ranks:
     """Return the heights of an engine's codes."""
     lattice = engine.lattice
     upright = lattice.primal if isinstance(lattice, Opposite) else lattice
