@@ -9,7 +9,6 @@ from lattice_am import labels
 from lattice_am.algebra.base import Algebra, CompiledAlgebra
 from lattice_am.algebra.elementwise import elementwise
 from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.engine.coding import Coding
 from lattice_am.algebra.engine.tables import MAX_TABULATED, greatest_elements
 from lattice_am.algebra.finite import Chain, FiniteLattice
 from lattice_am.algebra.lattice import ByArguments, Lattice
@@ -123,10 +122,7 @@ class LukasiewiczChain(CompiledAlgebra):
     def build_engine(self, dtype: DType) -> Engine:
         small = np.min_scalar_type(self.unit)
         arithmetic = Arithmetic.commutative(_truncated_sum, _truncated_difference)
-        coding = Coding(
-            self.lattice, small, lambda v: v.astype(small), self.lattice.carrier.convert
-        )
-        return coding.engine(replace(arithmetic, parameters=(small.type(self.unit),)))
+        return replace(arithmetic, parameters=(small.type(self.unit),)).engine(self.lattice, small)
 
     def build_dual_engine(self, dtype: DType) -> Engine:
         # The involution is exact, so the same kernels can run on negated elements.

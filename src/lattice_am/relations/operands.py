@@ -1,7 +1,7 @@
 """From the arguments of a call to the codes of an engine, and from codes back to its result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -40,8 +40,8 @@ class Operands:
     algebra: Algebra
     arrays: list[Any]
     write: Callable[[Array], Array]
-    sizes: dict[str, int] = field(default_factory=dict)
-    names: dict[str, Any] = field(default_factory=dict)
+    sizes: dict[str, int]
+    names: dict[str, Any]
     factors: int = 3
 
     def __post_init__(self) -> None:

@@ -33,21 +33,21 @@ class FixedPoints:
         greatest: Its upper bound.
         is_full: Whether every element connects to every other.
         is_transitive: Whether, besides, W ∘ W = W.
+        spacing: How many elements a random group needs to hold about one neighbour of each element.
     """
 
     def __init__(self, rule: WeightedRule, has_threshold: bool, dtype: DType) -> None:
         engine = self._engine = rule.engine
-        self._rule, self._dtype, self._size = rule, dtype, rule.data.size
+        self._rule, self._dtype, size = rule, dtype, rule.data.size
         self._rounds = rule.data.lattice.carrier is FRACTIONS and dtype != engine.bottom.dtype
         self.patterns, self.lattice = rule.X, engine.lattice
         self.heights = heights_for(engine, rule.X)
-        self.is_full = rule.W.connections == self._size**2
+        self.is_full = rule.W.connections == size**2
         self.is_transitive = self.is_full and rule.algebra.is_associative
+        self.spacing = int(size**2 // rule.W.connections)
         self.least = rule.threshold
         self.greatest = (
-            self.lattice.supremum(rule.X)
-            if has_threshold
-            else engine.inf_residual.empty((self._size,))
+            self.lattice.supremum(rule.X) if has_threshold else engine.inf_residual.empty((size,))
         )
 
     def clip(self, state: Array) -> Array:
@@ -143,11 +143,6 @@ class FixedPoints:
     def floor(self, cue: Array, group: Array) -> Array:
         """Return ⋁_j w_ij ⊗ x_j over a group of elements j."""
         return self._rule.W.dilate_from(group, cue)
-
-    @property
-    def spacing(self) -> int:
-        """How many elements a random group needs to hold about one neighbour of each element."""
-        return int(self._size**2 // self._rule.W.connections)
 
     def sample(self, among: Mask, neighbours: int) -> Array:
         """Draw a group that holds about this many neighbours of each element."""
