@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, sparse
 from skimage.morphology import disk
 
 from lattice_am import algebra, relations
@@ -90,3 +90,21 @@ def test_a_structure_is_copied_and_checked():
     ):
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.parametrize("image", [[0.75, 0.25, 1.0, 0.0], [9.0, 5.0, -7.0, -2.0]])
+@pytest.mark.parametrize(
+    ("spec", "weight", "join", "times"),
+    [
+        ("min-max", 0.0, min, max),
+        ("min-max", 3.0, min, max),
+        ("max-min", 0.5, max, min),
+        ("max-min", 6.0, max, min),
+    ],
+)
+def test_an_absent_entry_is_no_neighbour_within_or_beyond_the_unit_interval(
+    image, spec, weight, join, times
+):
+    here_and_left = sparse.coo_array(([weight, weight], ([0, 0], [1, 2])), shape=(1, 3))
+    expected = [join(times(f, weight) for f in image[max(0, x - 1) : x + 1]) for x in range(4)]
+    assert relations.morphology(here_and_left, spec).dilate([image]).tolist() == [expected]

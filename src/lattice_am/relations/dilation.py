@@ -45,10 +45,12 @@ def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
         >>> line.dilate(spike), line.opening(spike)
         (array([0., 5., 5., 5., 0.]), array([0., 0., 0., 0., 0.]))
     """
-    lattice = get_algebra(algebra).lattice
-    if is_sparse(structure):
-        structure = structure.toarray() if structure.dtype == bool else densify(structure, lattice)
-    array = np.array(as_numbers(structure, "the structure"))
+    lattice, dense = get_algebra(algebra).lattice, structure
+    if is_sparse(structure) and structure.dtype == bool:
+        dense = structure.toarray()
+    elif is_sparse(structure):
+        dense = densify(structure, read(algebra, None, structure=structure).algebra.lattice)
+    array = np.array(as_numbers(dense, "the structure"))
     # As scikit-image makes them.
     is_footprint = isinstance(lattice.carrier, Fractions) and holds_bits(array)
     if array.dtype == bool or is_footprint:
@@ -60,6 +62,9 @@ def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
         algebra = operands.algebra if operands.algebra is kinds.on_the_reals(algebra) else algebra
     if not (ndim and array.size):
         raise ValueError(f"the structure must have an axis and an element; got shape {array.shape}")
+    if is_sparse(structure) and array.dtype != bool and kinds.on_the_reals(algebra):
+        # Which bottom an absent entry stands for depends on whether the image lies in [0, 1].
+        array = structure.copy()
     apply = partial(_apply, array, algebra)
     return Adjunction(partial(apply, dilates=True), partial(apply, dilates=False), lattice, lattice)
 
@@ -74,7 +79,7 @@ def _flat(lattice: Lattice) -> Algebra:
     return _gaines_of_numbers(lattice) if is_of_numbers else Gaines(lattice)
 
 
-def _apply(structure: Array, algebra: Algebra | str, image: Any, *, dilates: bool) -> Any:
+def _apply(structure: Any, algebra: Algebra | str, image: Any, *, dilates: bool) -> Any:
     """Dilate or erode an image by a structure, which is flat if it holds booleans."""
     if structure.dtype == bool:
         operands = read(algebra, None, image=image)
@@ -84,7 +89,7 @@ def _apply(structure: Array, algebra: Algebra | str, image: Any, *, dilates: boo
         fold = (engine.sup_product if dilates else operands.left_residual).flipped()
     else:
         operands = read(algebra, None, image=image, structure=structure)
-        engine, weights = operands.engine, operands.codes[1]
+        engine, weights = operands.engine, operands.dense(operands.codes[1])
         is_absent = engine.lattice.equal(weights, engine.bottom)
         is_used = ~is_absent | (engine.inf_left_residual is None)
         fold = engine.sup_product if dilates else engine.inf_residual
