@@ -135,6 +135,13 @@ def test_images_that_follow_one_another_in_a_pnm_file_are_frames(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_a_pnm_file_that_is_cut_in_a_later_header_is_refused(end, tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 2 1 255" + end + b"\1\2P5 2")
+    with pytest.raises(la.FormatError, match="header"):
+        imaging.read_frames(tmp_path / "a.pgm")
+
+
 def test_what_would_lose_depth_or_frames_is_refused(tmp_path):
     deep = np.full((2, 8, 8, 3), 1000, np.uint16)
     (tmp_path / "a.png").write_bytes(imagecodecs.apng_encode(deep))

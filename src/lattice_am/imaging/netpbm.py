@@ -14,13 +14,15 @@ from lattice_am.algebra.values import full_scale
 from lattice_am.arrays import Array, Shape
 from lattice_am.imaging.values import full_range, require_size
 
-SIGNATURE = rb"(?:\xef\xbb\xbf)?P([1-6])(?=[\s#])"
+SIGNATURE = rb"(?:\xef\xbb\xbf)?P((?P<bitmap>[14])|[2356])(?=[\s#])"
 
 _COMMENT = rb"#[^\r\n]*+"
 _NUMBER = rb"(?:\s|%s)++(\d++)" % _COMMENT
-_START = re.compile(rb"\s*+" + SIGNATURE + 2 * _NUMBER)
-_MAXIMUM = re.compile(_NUMBER)
-_HEADER_END = re.compile(rb"(?:%s)?\s" % _COMMENT)
+_START = re.compile(rb"\s*+" + SIGNATURE)
+# The width, the height and, except in a bitmap, the maximum.
+_HEADER = re.compile(
+    _START.pattern + 2 * _NUMBER + rb"(?(bitmap)|%s)(?:%s)?\s" % (_NUMBER, _COMMENT)
+)
 _LINE_ENDS = [re.compile(rb"[ \t]*+(?:%s)?%s" % (_COMMENT, end)) for end in (b"\r\n", b"[\r\n]")]
 _TEXT = re.compile(rb"(?:[\d\s]++|%s)*+" % _COMMENT)
 
@@ -35,26 +37,22 @@ def encode(pixels: Array) -> bytes:
 def decode(content: bytes) -> Iterator[Array]:
     """Yield each image in a file, with its stated maximum as white."""
     place = pixels = 0
-    while (start := _START.match(content, place)) or not place:
-        is_bitmap = start is not None and start[1] in b"14"
-        stated = start if start is None or is_bitmap else _MAXIMUM.match(content, start.end())
-        if not (start and stated and (end := _HEADER_END.match(content, stated.end()))):
-            raise ValueError("its header is incomplete")
-        kind, width, height = map(int, start.groups())
+    while _START.match(content, place):
+        if (header := _HEADER.match(content, place)) is None:
+            raise ValueError("a header is incomplete")
+        kind, _, width, height, maximum = map(int, header.groups(default=b"1"))
+        is_bitmap = header["bitmap"] is not None
         require_size(pixels := pixels + height * width)
-        maximum = 1 if is_bitmap else int(stated[1])
         shape = (height, width, 3) if kind in (3, 6) else (height, width)
         if not (0 < maximum < 2**16 and height and width):
             raise ValueError(f"it is {width}x{height} with a maximum of {maximum}")
         if kind <= 3:
-            levels, place = _typed(content, end.end(), shape, is_bitmap)
+            levels, place = _typed(content, header.end(), shape, is_bitmap)
         else:
-            levels, place = _binary(content, end.end(), shape, is_bitmap, maximum)
+            levels, place = _binary(content, header.end(), shape, is_bitmap, maximum)
         if levels.max() > maximum:
             raise ValueError(f"its values do not fit its stated maximum of {maximum}")
         yield full_range(1 - levels if is_bitmap else levels, maximum)
-    if re.match(rb"\s*" + SIGNATURE, content[place:]):
-        raise ValueError("the header of its last image is incomplete")
 
 
 def _typed(content: bytes, start: int, shape: Shape, is_bitmap: bool) -> tuple[Array, int]:
