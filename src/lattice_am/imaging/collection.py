@@ -83,32 +83,28 @@ def harmonise(
     arrays: Mapping[str, Array], size: tuple[int, int] | None, *, colour: bool | None
 ) -> dict[str, Array]:
     """Bring images to one shape and dtype, as `read_all` does."""
-    images = {}
-    for name, array in zip(arrays, on_one_scale(list(arrays.values())), strict=True):
-        image = as_image(array, name)
-        images[name] = prepare(image, size + image.shape[2:]) if size else image
-    if not images:
+    if not arrays:
         raise ValueError("no images were given")
-    _require_one_size(images)
+    scaled = zip(arrays, on_one_scale(list(arrays.values())), strict=True)
+    images = {name: as_image(array, name) for name, array in scaled}
     dtype = FRACTIONS.common_dtype(*(image.dtype for image in images.values()))
     is_colour = any(image.ndim == 3 for image in images.values()) if colour is None else colour
-    return {
-        name: prepare(image, image.shape[:2] + (3,) * is_colour, dtype)
-        for name, image in images.items()
-    }
+    shape = (size or _only_size(images)) + (3,) * is_colour
+    return {name: prepare(image, shape, dtype) for name, image in images.items()}
 
 
-def _require_one_size(images: dict[str, Array]) -> None:
+def _only_size(images: dict[str, Array]) -> Shape:
     first_of_size: dict[Shape, str] = {}
     for name, image in images.items():
         first_of_size.setdefault(image.shape[:2], name)
+    rows, columns = next(iter(first_of_size))
     if len(first_of_size) > 1:
         sizes = [f"{name} is {width}x{height}" for (height, width), name in first_of_size.items()]
-        height, width = next(iter(first_of_size))
         raise ValueError(
             f"the images differ in size: {', '.join(sizes[:_NAMED_AT_MOST])}; resize them with "
-            f"size=({height}, {width}), or on the command line --size {width}x{height}"
+            f"size=({rows}, {columns}), or on the command line --size {columns}x{rows}"
         )
+    return rows, columns
 
 
 def prepare(image: Any, shape: Shape, dtype: DType | None = None) -> Array:
