@@ -4,7 +4,6 @@ Reading cell by cell copes with whatever a spreadsheet writes, but is slow. So o
 long table is read in that way, and `np.loadtxt` takes the rest if it holds plain numbers.
 """
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,6 +25,7 @@ class Grid:
     """Rows of equal length.
 
     Attributes:
+        header: The name of each column. Without a header, all are empty.
         lines: The line of the file that each row is on.
         values: The number in each cell, or NaN.
         is_word: Whether a cell is neither a number nor empty.
@@ -35,6 +35,7 @@ class Grid:
         decimal: The decimal mark.
     """
 
+    header: list[str]
     lines: list[int]
     values: Array
     is_word: Mask
@@ -48,25 +49,22 @@ class Grid:
         rest = _load(self.rest, self.delimiter, dtype=object, usecols=place) if self.rest else ()
         return [*self.head[:, place], *(cell.strip() for (cell,) in rest)]
 
-    def without_first_row(self) -> Self:
-        """Return the rows under a header."""
-        values, is_word, head = self.values[1:], self.is_word[1:], self.head[1:]
-        return replace(self, lines=self.lines[1:], values=values, is_word=is_word, head=head)
+    def headed_by_first_row(self) -> Self:
+        """Return the grid in which the first row is the header."""
+        below = {name: getattr(self, name)[1:] for name in ("lines", "values", "is_word", "head")}
+        return replace(self, header=list(self.head[0]), **below)
 
 
-def read_grid(text: str, decimal: str | None) -> tuple[list[str] | None, Grid]:
-    """Return a table's header of words, if it has one, and its other rows."""
+def read_grid(text: str, decimal: str | None) -> Grid:
+    """Return a table's rows, under its header of words if it has one."""
     lines, delimiter = lines_and_delimiter(text)
     if rest := {n: line for n, line in enumerate(lines, 1) if n > _HEAD_LINES and line.strip()}:
         with suppress(ValueError):
-            header, head = _cell_by_cell(lines[:_HEAD_LINES], delimiter, decimal)
-            return header, _with_plain_rows(head, rest)
+            return _with_plain_rows(_cell_by_cell(lines[:_HEAD_LINES], delimiter, decimal), rest)
     return _cell_by_cell(lines, delimiter, decimal)
 
 
-def _cell_by_cell(
-    lines: list[str], delimiter: str, decimal: str | None
-) -> tuple[list[str] | None, Grid]:
+def _cell_by_cell(lines: list[str], delimiter: str, decimal: str | None) -> Grid:
     header, rows = header_and_body(split(lines, delimiter))
     cells = np.array(list(rows.values()), object)
     mark = decimal or decimal_mark(cells.flat)
@@ -74,7 +72,7 @@ def _cell_by_cell(
     values = np.array([np.array(list(map(parse, row)), float) for row in rows.values()])
     is_word = np.isnan(values)
     is_word[is_word] = [parse(cell) is None for cell in cells[is_word]]
-    return header, Grid(list(rows), values, is_word, cells, (), delimiter, mark)
+    return Grid(header, list(rows), values, is_word, cells, (), delimiter, mark)
 
 
 def _load(lines: Sequence[str], delimiter: str, **options: Any) -> Array:
@@ -97,7 +95,7 @@ def _with_plain_rows(grid: Grid, rest: dict[int, str]) -> Grid:
     if values.shape != (len(rest), grid.values.shape[1]):
         raise ValueError("the rows are not like those before them")
     is_word = np.zeros(values.shape, bool)
-    is_word[:, wordy], values[:, wordy] = values[:, wordy], math.nan
+    is_word[:, wordy], values[:, wordy] = values[:, wordy], np.nan
     values, is_word = np.vstack([grid.values, values]), np.vstack([grid.is_word, is_word])
     numbers = [*grid.lines, *rest]
     return replace(grid, lines=numbers, values=values, is_word=is_word, rest=list(rest.values()))

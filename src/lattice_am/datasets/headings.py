@@ -49,35 +49,33 @@ def starts_with_header(grid: Grid) -> bool:
 
 
 def sort_columns(
-    grid: Grid, header: list[str] | None, chosen: Sequence[str], size: int | None
+    grid: Grid, chosen: Sequence[str], size: int | None
 ) -> tuple[list[int], list[int]]:
     """Return the places of the columns of numbers, and those of the label columns.
 
     Args:
-        grid: The rows under the header.
-        header: The names of the columns.
+        grid: The table.
         chosen: The label columns that the user named.
         size: How many numbers a row is expected to hold, if that is known.
     """
-    places = list(range(width := grid.values.shape[1]))
+    header, places = grid.header, set(range(len(grid.header)))
     has_no_number = np.flatnonzero(np.isnan(grid.values).all(axis=0)).tolist()
     labels = {n for n in has_no_number if grid.is_word[:, n].any()}
-    if width != size:
-        unnamed = [n for n in has_no_number if n not in labels and not (header and header[n])]
-        blank = {n for n in unnamed if not any(grid.column(n))}
-        places = [n for n in places if n not in blank]
-    labels |= {_place(c, header, width) for c in chosen if c != "none" or c in (header or ())}
-    if header and "none" not in chosen and len(set(places) - labels) != size:
-        headed = [n for n in places if header[n] or n == places[0]]
+    if len(places) != size:
+        unnamed = [n for n in has_no_number if n not in labels and not header[n]]
+        places -= {n for n in unnamed if not any(grid.column(n))}
+    labels |= {_place(column, header) for column in chosen if column != "none" or column in header}
+    if any(header) and "none" not in chosen and len(places - labels) != size:
+        headed = [n for n in places if header[n]] + sorted(places)[:1]
         labels |= {n for n in headed if _LABEL_HEADING.fullmatch(header[n])}
-    return [n for n in places if n not in labels], sorted(labels)
+    return sorted(places - labels), sorted(labels)
 
 
-def _place(column: str, header: list[str] | None, width: int) -> int:
-    if header and column in header:
+def _place(column: str, header: list[str]) -> int:
+    if any(header) and column in header:
         return header.index(column)
-    if re.fullmatch(r"-?\d+", column) and -width <= int(column) < width:
-        return int(column) % width
+    if re.fullmatch(r"-?\d+", column) and -len(header) <= int(column) < len(header):
+        return int(column) % len(header)
     raise ValueError(f"it has no column {column!r}; give a heading, or a number from 0")
 
 

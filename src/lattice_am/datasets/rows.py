@@ -32,13 +32,13 @@ def split(lines: list[str], delimiter: str) -> dict[int, list[str]]:
     return {n: list(row[0]) for n, row in rows.items()} if is_bits else rows
 
 
-def header_and_body(rows: dict[int, list[str]]) -> tuple[list[str] | None, dict[int, list[str]]]:
-    """Set titles and comments aside, and return a header of words, if any, and the other rows."""
+def header_and_body(rows: dict[int, list[str]]) -> tuple[list[str], dict[int, list[str]]]:
+    """Set titles and comments aside, and return the header, blank if none, and the other rows."""
     widths = Counter(len(row) for row in rows.values() if any(map(is_number, row)))
     if not widths:
         raise ValueError("it holds no numbers")
     width = max(reversed(widths), key=widths.__getitem__)
-    header, body = None, dict[int, list[str]]()
+    header, body = [""] * width, dict[int, list[str]]()
     for line, row in rows.items():
         start = next(filter(None, row))
         is_comment = start[0] in "#%"
@@ -47,22 +47,20 @@ def header_and_body(rows: dict[int, list[str]]) -> tuple[list[str] | None, dict[
             # Of several rows of words, such as groups, names and units, the names differ most.
             names = list(filter(None, row))
             is_wide = len(row) >= width - 1 and (len(names) > 1 or width <= 2)
-            if is_wide and len(set(names)) > len(set(header or ()) - {""}):
+            if is_wide and len(set(names)) > len(set(header) - {""}):
                 header = row
         elif is_remark and len(row) != width and sum(map(is_text, row)) > 1:
             continue
         elif not is_comment or any(map(is_number, row)):
             body[line] = row
-    first = next(iter(body), None)
-    if first is None:
+    if not body:
         raise ValueError("it holds no rows of numbers")
     for line, row in body.items():
         if len(row) < width or any(row[width:]):
             other = next(n for n, cells in body.items() if len(cells) == width)
             raise ValueError(f"line {line} has {len(row)} values, but line {other} has {width}")
-    if header is not None:
-        if any(header[width:]):
-            raise ValueError(f"its header has {len(header)} names, but its rows {width} values")
-        # R leaves out the heading over the rows' names.
-        header = ["", *header] if len(header) < width and body[first][-1] else [*header, ""]
-    return header and header[:width], {line: row[:width] for line, row in body.items()}
+    if any(header[width:]):
+        raise ValueError(f"its header has {len(header)} names, but its rows {width} values")
+    # R leaves out the heading over the rows' names.
+    header = ["", *header] if len(header) < width and body[min(body)][-1] else [*header, ""]
+    return header[:width], {line: row[:width] for line, row in body.items()}

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,59 +17,59 @@ from lattice_am.datasets.headings import refuse_hidden_labels, sort_columns, sta
 from lattice_am.datasets.table import Layout, Table
 from lattice_am.errors import FormatError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
 # What a spreadsheet would run. An apostrophe before it keeps it text.
 _FORMULA = r"[=+\-@]"
 
 
-def _header_and_grid(text: str, layout: Layout) -> tuple[list[str] | None, Grid]:
-    header, grid = read_grid(text, layout.decimal)
-    if header is not None and layout.header is False:
-        raise ValueError(f"its first row holds {header[0]!r}; leave out --no-header")
-    if header is None and (starts_with_header(grid) if layout.header is None else layout.header):
-        header, grid = list(grid.head[0]), grid.without_first_row()
+def _grid(text: str, layout: Layout) -> Grid:
+    """Return a table's cells, under whichever header it has."""
+    grid = read_grid(text, layout.decimal)
+    if any(grid.header):
+        if layout.header is False:
+            raise ValueError(f"its first row holds {grid.header[0]!r}; leave out --no-header")
+    elif starts_with_header(grid) if layout.header is None else layout.header:
+        grid = grid.headed_by_first_row()
     if not grid.lines:
         raise ValueError("it holds no rows of numbers")
-    return header and [_unprotected(re.sub(r"^#\s*(?=\w)", "", name)) for name in header], grid
+    return replace(grid, header=[_unprotected(re.sub(r"^#\s*(?=\w)", "", n)) for n in grid.header])
 
 
-def _parse(path: Path, text: str, layout: Layout, size: int | None) -> Table:
-    (header, grid), chosen = _header_and_grid(text, layout), layout.label_column or ()
-    places, labels = sort_columns(grid, header, chosen, size)
+def _table(path: Path, grid: Grid, chosen: Sequence[str], size: int | None) -> Table:
+    places, labels = sort_columns(grid, chosen, size)
     if not places:
         raise ValueError("it has no column of numbers")
     numbers = grid.values.take(places, axis=1)
     if (wrong := np.isnan(numbers) if size is None else grid.is_word[:, places]).any():
         row, column = np.argwhere(wrong)[0]
         column = places[column]
-        where = f"line {grid.lines[row]}, column {repr(header[column]) if header else column},"
+        where = f"line {grid.lines[row]}, column {grid.header[column] or column!r},"
         cell = grid.column(column)[row]
         raise ValueError(f"{where} holds {cell!r}, not a number" if cell else f"{where} is empty")
-    set_aside = {
-        n: (header[n] if header else "", list(map(_unprotected, grid.column(n)))) for n in labels
-    }
+    set_aside = {n: (grid.header[n], list(map(_unprotected, grid.column(n)))) for n in labels}
     for _, cells in set_aside.values():
         if _SUMMARY.fullmatch(last := cells[-1]):
             raise ValueError(f"line {grid.lines[-1]} is named {last!r}; delete it, or rename it")
     if "none" not in chosen and len(places) != size:
         refuse_hidden_labels(numbers, places)
-    return Table(path, "text", numbers, header and [header[n] for n in places], set_aside)
+    columns = [grid.header[n] for n in places] if any(grid.header) else None
+    return Table(path, "text", numbers, columns, set_aside)
 
 
 def decoded(path: Path) -> str:
     """Return the text of a file, in any encoding that spreadsheets save."""
     from charset_normalizer import from_bytes
 
-    content, text = path.read_bytes(), None
-    # A guess would take some valid UTF-8, such as "λ=∞", for a Windows code page.
-    with suppress(UnicodeDecodeError):
-        text = content.decode("utf-8-sig")
-    if text is None or "\0" in text:
-        best = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=9).best()
-        text = None if best is None else str(best)
-    if text is None or "\0" in text:
+    content = path.read_bytes()
+    # Given no sample to judge, it takes the first encoding that fits. Its judgement would take some
+    # valid UTF-8, such as "λ=∞", for a Windows code page.
+    found = from_bytes(
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if found is None or "\0" in str(found):
         raise ValueError("it is not text; save it as CSV in UTF-8")
-    return text
+    return str(found)
 
 
 def read_text(path: Path, layout: Layout, size: int | None) -> Table:
@@ -80,7 +81,7 @@ def read_text(path: Path, layout: Layout, size: int | None) -> Table:
         size: If the rows are cues, how many numbers each should hold. Cells may then be empty.
     """
     try:
-        return _parse(path, decoded(path), layout, size)
+        return _table(path, _grid(decoded(path), layout), layout.label_column or (), size)
     except (ValueError, csv.Error) as error:
         raise FormatError(f"cannot read {path} as a table: {error}") from error
 
@@ -110,7 +111,7 @@ def format_text(table: Table, delimiter: str) -> str:
             header.insert(place, heading)
         writer.writerow(map(_protected, header))
     numbers = table.values.astype(np.uint8) if table.values.dtype == bool else table.values
-    for line, row in enumerate(map(_cells, numbers)):
+    for line, row in enumerate(map(_cells, np.atleast_2d(numbers))):
         for place, (_, cells) in labels:
             row.insert(place, _protected(cells[line]))
         writer.writerow(row)
