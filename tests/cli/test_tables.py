@@ -42,6 +42,12 @@ def test_a_table_as_people_save_it(text, encoding, tmp_path):
     assert (patterns.columns == NAMES) == ("é" in text)
 
 
+@pytest.mark.parametrize("name", ["λ=∞", "°C", "€", "±", "coding=cp1252 é"])
+def test_valid_utf_8_is_never_taken_for_a_code_page(name, tmp_path):
+    (path := tmp_path / "x.csv").write_bytes(f"{name},b\n0,1\n".encode())
+    assert datasets.read([path]).columns == [name, "b"]
+
+
 @pytest.mark.parametrize(
     ("text", "message", "options", "expected"),
     [
@@ -198,6 +204,14 @@ def test_cues_and_masks_go_by_heading_and_keep_their_labels(options, run):
     assert Path("out.tsv").read_text() == "c\tb\ta\n50\t100\t200\n"
     Path("cues.csv").write_text("a,b,z\n1,2,3\n")
     assert "lacks 'c' and adds 'z'" in run("recall m.npz cues.csv -o out.csv", 2).err
+
+
+def test_the_heading_over_one_pattern_does_not_name_its_elements(run):
+    Path("x.csv").write_text("signal\n0.25\n0.5\n1\n")
+    Path("cue.csv").write_text("a,b,c\n,,1\n")
+    run("store x.csv -o m.npz --shape 3")
+    run("recall m.npz cue.csv -o out.csv")
+    assert Path("out.csv").read_text() == "a,b,c\n0.25,0.5,1\n"
 
 
 def test_targets_go_by_their_rows_labels_and_bring_their_header(run):

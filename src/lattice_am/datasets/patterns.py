@@ -66,8 +66,7 @@ class Patterns:
         own, wanted = self.rows or [], other.rows or []
         if not own or len(set(own)) < len(own) or sorted(own) != sorted(wanted):
             return self
-        places = {label: place for place, label in enumerate(own)}
-        order = [places[label] for label in wanted]
+        order = labels.places_of(wanted, own, "the targets", "delete them")
         names = [self.names[place] for place in order]
         return Patterns(self.values[order], names, wanted, self.columns, self.layout)
 
@@ -180,6 +179,8 @@ def read(
     set_aside = [heading or str(n) for n, (heading, _) in tables[0].labels.items()]
     rows_or_none = rows if len(rows) == len(patterns) else None
     values = _joined(patterns, fractions)
+    # The header of a table that is one pattern, such as a column, does not name its elements.
+    columns = columns if columns and len(columns) == values[0].size else None
     assumption = _assumption(tables[0], layout, len(values)) if len(tables) == 1 else ""
     return Patterns(values, list(patterns), rows_or_none, columns, layout, set_aside, assumption)
 
