@@ -13,11 +13,10 @@ def corrupt(options: Options) -> None:
 
     require_output(options.output, [options.image])
     noises = [parse_noise(spec) for spec in options.noise or ["pepper"]]
-    unstored = datasets.Stored()
-    given = datasets.Cues.read(options.image, read_layout(options), unstored, frame=options.frame)
+    layout = read_layout(options)
+    given = datasets.Cues.read(options.image, layout, datasets.Stored(), frame=options.frame)
     datasets.require_room(options.output, given)
-    damaged = damage_each(given.values, noises, options.seed)
-    datasets.write_results(options.output, damaged, given, unstored)
+    datasets.write_results(options.output, damage_each(given.values, noises, options.seed), given)
 
 
 def add_commands(commands: Commands) -> None:

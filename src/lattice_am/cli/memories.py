@@ -96,10 +96,7 @@ def store(options: Options) -> None:
 
 
 def _load(options: Options) -> Any:
-    memory = memories.load(options.memory, algebra=options.tnorm and read_algebra(options.tnorm))
-    if not isinstance(memory.notes, dict):
-        del vars(memory)["notes"]
-    return memory
+    return memories.load(options.memory, algebra=options.tnorm and read_algebra(options.tnorm))
 
 
 def recall(options: Options) -> None:
@@ -109,23 +106,21 @@ def recall(options: Options) -> None:
     code = [*options.code, file_in(options.tnorm)[0]]
     require_output(options.output, [options.memory, options.cue, options.known, *code])
     memory = _load(options)
-    stored, targets = datasets.Stored.of(memory)
-    cues = datasets.Cues.read(
-        options.cue, read_layout(options), stored, frame=options.frame, known=options.known
-    )
+    layout, stored = read_layout(options), datasets.Stored.of(memory)
+    cues = datasets.Cues.read(options.cue, layout, stored, frame=options.frame, known=options.known)
     datasets.require_room(options.output, cues)
     given, known = cues.labelled()
     if options.plain or options.steps is not None or not getattr(memory, "can_restore", False):
         results = memory.recall(given, steps=options.steps, known=known)
     else:
         results = memory.restore(given, known=known)
-    datasets.write_results(options.output, results, cues, stored, targets)
+    datasets.write_results(options.output, results, cues)
 
 
 def info(options: Options) -> None:
     """Describe a saved memory."""
     memory = _load(options)
-    names = memory.notes.get("names")
+    names = memory.notes.get("names") if isinstance(memory.notes, dict) else None
     listed = {"images": ", ".join(map(str, names))} if isinstance(names, list) else {}
     _print_facts(memory.describe() | listed)
 

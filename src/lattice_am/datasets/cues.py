@@ -14,7 +14,7 @@ from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, Shape, as_numbers
 from lattice_am.datasets.formats import read_tables
 from lattice_am.datasets.patterns import in_order, stack_of
-from lattice_am.datasets.scales import Stored, on_stored_scale, require_fractions
+from lattice_am.datasets.scales import Stored, on_stored_scale
 from lattice_am.datasets.table import Layout, Table, arrange, times
 from lattice_am.imaging.collection import prepare, prepare_mask, unstack
 from lattice_am.imaging.values import as_image
@@ -30,6 +30,7 @@ class Cues:
         values: The stack, with the shape and on the scale of the stored patterns.
         known: Which of its elements are known, or `None` for all.
         source: The file's own contents.
+        stored: What they were prepared to match.
         as_stack: Sees an array of the file's shape as a stack of cues, unless they were resized.
         columns: The names of the elements.
         span: The numbers of the file that became 0 and 1, if it was rescaled.
@@ -38,6 +39,7 @@ class Cues:
     values: Array
     known: Mask | None
     source: Table
+    stored: Stored
     as_stack: _Arrangement | None
     columns: list[str] | None
     span: Sequence[float] | None
@@ -71,9 +73,7 @@ class Cues:
             if gaps.all():
                 raise ValueError(f"{path} holds no numbers")
             numbers = np.where(gaps, np.nanmin(numbers), numbers)
-        numbers, span = on_stored_scale(numbers, table.kind, span, stored)
-        if stored.patterns is None and stored.holds_fractions:
-            require_fractions(numbers, path, [numbers])
+        numbers, span = on_stored_scale(numbers, table, span, stored)
         given = (as_stack or unstack)(numbers)
         values = given if as_stack else _resized(given, table, stored)
         size = given.shape[1:3]
@@ -82,7 +82,7 @@ class Cues:
             if as_stack is None:
                 raise ValueError(f"{path} holds NaN; mark what is missing with --known")
             mask = ~as_stack(gaps) & (True if mask is None else mask)
-        return cls(values, mask, table, as_stack, columns, span)
+        return cls(values, mask, table, stored, as_stack, columns, span)
 
     def labelled(self) -> tuple[Any, Any]:
         """Put the cues in the form that a memory's `recall` takes.

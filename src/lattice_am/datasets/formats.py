@@ -3,7 +3,6 @@
 import stat
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,9 @@ from lattice_am.imaging.finding import is_image
 from lattice_am.imaging.reading import IMAGE_DAMAGE
 from lattice_am.resources import require_memory
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
-TABLE_SUFFIXES = (".npy", ".npz", ".mat", *_DELIMITERS)
+#: By suffix, the formats of text, which hold only rows.
+DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
+TABLE_SUFFIXES = (".npy", ".npz", ".mat", *DELIMITERS)
 SUFFIXES = tuple(dict.fromkeys((*writing.SUFFIXES, *TABLE_SUFFIXES)))
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
@@ -110,29 +110,20 @@ def _choose(path: Path, variables: Mapping[str, Any], name: str | None) -> str:
     return found[0]
 
 
-def is_text_name(path: Path) -> bool:
-    """Tell whether a path names a table of text, which holds only rows."""
-    return path.suffix.lower() in _DELIMITERS
-
-
 def write_table(path: Path, table: Table) -> None:
     """Write a table, whole or not at all, in the format that the suffix names."""
-    suffix, named = (
-        writing.require_suffix(path, SUFFIXES),
-        {table.variable or "patterns": table.values},
-    )
-    if suffix in writing.SUFFIXES:
+    if (suffix := writing.require_suffix(path, SUFFIXES)) in writing.SUFFIXES:
         imaging.write(path, table.values)
         return
+    named: dict[str, Any] = {table.variable or "patterns": table.values}
     with replacing(path) as file:
         if suffix == ".npz":
-            np.savez(file, **named)  # type: ignore[arg-type]
+            np.savez(file, **named)
         elif suffix == ".mat":
             from scipy.io import savemat
 
             savemat(file, named)  # type: ignore[arg-type]
         else:
-            rows = replace(table, values=np.atleast_2d(table.values))
-            text = format_text(rows, _DELIMITERS[suffix])
+            text = format_text(table, DELIMITERS[suffix])
             # Excel takes a file without the mark for the system's own code page.
             file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))

@@ -8,9 +8,9 @@ import numpy as np
 
 from lattice_am.arrays import Array, as_numbers, is_pandas
 from lattice_am.datasets.cues import Cues
-from lattice_am.datasets.formats import SUFFIXES, TABLE_SUFFIXES, is_text_name, write_table
+from lattice_am.datasets.formats import DELIMITERS, SUFFIXES, TABLE_SUFFIXES, write_table
 from lattice_am.datasets.patterns import in_order
-from lattice_am.datasets.scales import Stored, from_unit, visible
+from lattice_am.datasets.scales import from_unit, visible
 from lattice_am.datasets.table import Table
 from lattice_am.imaging.writing import require_suffix
 from lattice_am.labels import is_numbered
@@ -33,20 +33,14 @@ def require_room(path: Path, cues: Cues) -> None:
         )
 
 
-def _in_users_numbers(stack: Array, suffix: str, span: Any, model: Stored) -> Array:
-    if span and suffix in (*TABLE_SUFFIXES, ".tif", ".tiff"):
-        return from_unit(stack, span, model.holds_fractions)
-    return stack if suffix in TABLE_SUFFIXES else visible(stack, model)
-
-
-def _keeps_layout(path: Path, cues: Cues) -> bool:
+def _keeps_layout(suffix: str, cues: Cues) -> bool:
     """Tell whether the output's format can be laid out as the file of cues is."""
     source = cues.source
     if cues.as_stack is None:
         return False
-    if is_text_name(path):
+    if suffix in DELIMITERS:
         return source.kind == "text" or source.values.ndim == cues.values.ndim == 2
-    return source.kind == "image" or path.suffix.lower() in TABLE_SUFFIXES
+    return source.kind == "image" or suffix in TABLE_SUFFIXES
 
 
 def _laid_out(stack: Array, cues: Cues) -> Array:
@@ -60,44 +54,44 @@ def _laid_out(stack: Array, cues: Cues) -> Array:
     return values
 
 
-def write_results(
-    path: Path, results: Any, cues: Cues, stored: Stored, targets: Stored | None = None
-) -> None:
+def write_results(path: Path, results: Any, cues: Cues) -> None:
     r"""Write results in the format that the suffix names, with the cues' header and labels.
 
     Args:
         path: An image or a table.
         results: A stack or a frame, or what `recall` gave for a single cue.
         cues: What they were recalled from.
-        stored: What the cues were read for.
-        targets: The targets, if the memory is heteroassociative.
 
     Examples:
         >>> from tempfile import TemporaryDirectory
-        >>> from lattice_am.datasets import Layout
+        >>> from lattice_am.datasets import Layout, Stored
         >>> with TemporaryDirectory() as folder:
         ...     _ = (path := Path(folder, "cues.csv")).write_text("name,a,b\np,0.25,1")
         ...     cues = Cues.read(path, Layout(), Stored())
-        ...     write_results(path, 1 - cues.values, cues, Stored())
+        ...     write_results(path, 1 - cues.values, cues)
         ...     path.read_text().split()
         ['name,a,b', 'p,0.75,0']
     """
+    source, targets, suffix = cues.source, cues.stored.targets, path.suffix.lower()
     columns = targets.note("columns", list) if targets else cues.columns
     stack = as_numbers(results, "the result", allow_nan=True)
-    if is_pandas(results) and not is_numbered(results.axes[-1]):
-        found = list(map(str, results.axes[-1]))
-        columns = found if targets or not columns else columns
-        stack = in_order(np.atleast_2d(stack), found, columns, path, transpose=False)
-    model, source = targets or stored, cues.source
+    if is_pandas(results) and not is_numbered(results.columns):
+        found = list(map(str, results.columns))
+        columns = found if targets else columns
+        stack = in_order(stack, found, columns, path, transpose=False)
+    model = targets or cues.stored
     whole = cues.values if model.patterns is None else model.patterns
     stack = stack[None] if stack.ndim < whole.ndim else stack
     span = targets.note("range", list) if targets else cues.span
-    stack = _in_users_numbers(stack, path.suffix.lower(), span, model)
+    if span and suffix in (*TABLE_SUFFIXES, ".tif", ".tiff"):
+        stack = from_unit(stack, span, model.holds_fractions)
+    elif suffix not in TABLE_SUFFIXES:
+        stack = visible(stack, model)
 
-    if not targets and stack.shape == cues.values.shape and _keeps_layout(path, cues):
+    if not targets and stack.shape == cues.values.shape and _keeps_layout(suffix, cues):
         write_table(path, replace(source, values=_laid_out(stack, cues)))
         return
-    if is_text_name(path):
+    if suffix in DELIMITERS:
         stack = stack.reshape(len(stack), -1, order=model.note("order", str) or "C")
     elif len(stack) == 1:
         stack = stack[0]

@@ -2,8 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,8 +11,9 @@ import numpy as np
 
 from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale, holds_bits, is_two_valued
 from lattice_am.arrays import Array
+from lattice_am.datasets.table import Table
 from lattice_am.errors import RecallWarning
-from lattice_am.imaging.values import on_one_scale
+from lattice_am.imaging.values import is_plain, on_one_scale
 
 # Mapping to [0, 1] and back disturbs only the digits after these.
 _DIGITS_KEPT = 14
@@ -24,28 +25,31 @@ class Stored:
 
     Attributes:
         patterns: The stored patterns, or `None` to take cues as they come.
-        notes: What `Patterns.notes` gave for them.
+        notes: What `Patterns.notes` gave for them, or any JSON that a user put in its place.
         holds_fractions: Whether the memory's elements lie in [0, 1].
+        targets: The same for their targets, if the memory is heteroassociative.
     """
 
     patterns: Array | None = None
-    notes: Mapping[str, Any] | None = None
+    notes: Any = None
     holds_fractions: bool = True
+    targets: "Stored | None" = None
 
     @classmethod
-    def of(cls, memory: Any) -> tuple[Self, Self | None]:
+    def of(cls, memory: Any) -> Self:
         """Collect what a fitted memory knows of its patterns.
 
         Args:
             memory: The memory.
 
         Returns:
-            What its cues must match; and the same for its targets, or `None` if it has none.
+            What its cues and its results must match.
         """
         own = cls(memory.patterns_, memory.notes, memory.holds_fractions)
         if memory.targets_ is None:
-            return own, None
-        return own, cls(memory.targets_, own.note("targets", dict), memory.holds_fractions)
+            return own
+        targets = cls(memory.targets_, own.note("targets", dict), memory.holds_fractions)
+        return replace(own, targets=targets)
 
     def note(self, name: str, kind: type) -> Any:
         """Look up one of the notes, which may have been written by anybody.
@@ -57,7 +61,7 @@ class Stored:
         Returns:
             The note, or `None` if it is absent or of another type.
         """
-        value = (self.notes or {}).get(name)
+        value = self.notes.get(name) if isinstance(self.notes, dict) else None
         return value if isinstance(value, kind) else None
 
 
@@ -92,30 +96,29 @@ def to_unit(values: Array, span: Sequence[float]) -> Array:
 
 
 def on_stored_scale(
-    values: Array, kind: str, span: Sequence[float] | None, stored: Stored
+    values: Array, table: Table, span: Sequence[float] | None, stored: Stored
 ) -> tuple[Array, Sequence[float] | None]:
     """Return numbers on the stored scale, and those that became 0 and 1 if they were mapped."""
-    patterns = stored.patterns
-    has_levels = patterns is not None and patterns.dtype in LEVEL_DTYPES
-    if span is None and patterns is not None and has_levels and not holds_bits(patterns):
-        values, white = whole(values, kind), full_scale(patterns.dtype)
-        if values.dtype in LEVEL_DTYPES or values.dtype == bool:
-            is_other_scale = not stored.holds_fractions and kind == "image"
-            return FRACTIONS.convert(values, patterns.dtype) if is_other_scale else values, None
-        is_level = values.dtype.kind != "f" and 0 <= values.min() <= values.max() <= white
+    if span is not None:
+        return _clipped(to_unit(values, span), 1, "of the cue lie outside the stored range"), span
+    values, patterns = whole(values, table.kind), stored.patterns
+    if patterns is None:
+        require_fractions(scaled := on_one_scale([values])[0], table.path, [values])
+        return scaled, None
+    if has_levels := patterns.dtype in LEVEL_DTYPES and not holds_bits(patterns):
+        white = full_scale(patterns.dtype)
+        is_level = is_plain(values) and 0 <= values.min() <= values.max() <= white
         if is_level and (values.max() > 1 or not is_two_valued(patterns)):
             return values.astype(patterns.dtype), None
-        if stored.holds_fractions and values.max() > 1:
-            span = 0, white
-    if span is None:
-        values = whole(values, kind)
-        if stored.holds_fractions or patterns is None:
-            return on_one_scale([values])[0], None
-        is_levels = kind == "image" and values.dtype in LEVEL_DTYPES
-        is_unit = patterns.dtype.kind in "bf" and 0 <= patterns.min() <= patterns.max() <= 1
-        return FRACTIONS.convert(values, patterns.dtype) if is_levels and is_unit else values, None
-    fractions = to_unit(values, span)
-    return _clipped(fractions, 1, "of the cue lie outside the stored range"), span
+        if stored.holds_fractions and values.max() > full_scale(values.dtype):
+            return on_stored_scale(values, table, (0, white), stored)
+    if stored.holds_fractions:
+        return on_one_scale([values])[0], None
+    # Any other memory takes numbers as they are, but the white of an image is still white.
+    is_unit = patterns.dtype.kind in "bf" and 0 <= patterns.min() <= patterns.max() <= 1
+    if table.kind == "image" and values.dtype in LEVEL_DTYPES and (has_levels or is_unit):
+        values = FRACTIONS.convert(values, patterns.dtype)
+    return values, None
 
 
 def _clipped(values: Array, top: float, what: str) -> Array:
