@@ -59,6 +59,16 @@ def test_another_sweep_needs_force(change, run, refused):
     run(f"{SWEEP} {change}")
 
 
+def test_another_leaderboard_needs_force(run, refused):
+    code = "import lattice_am as la\nclass Dim(la.Memory): learn = lambda _, d: lambda q: q / 2"
+    Path("dim.py").write_text(code)
+    run(line := "leaderboard in --memory dim.py --noise pepper --trials 1")
+    run(line)
+    assert "another run" in refused(f"{line} --time-limit 5")
+    Path("dim.py").write_text(code.replace("2", "4"))
+    assert "another run" in refused(line)
+
+
 def test_edited_inputs_or_outputs_make_another_sweep(run, refused, X):
     Path("mine.py").write_text("def mine(a, b):\n    return a * b\n")
     run(line := f"{SWEEP} --tnorm mine.py")

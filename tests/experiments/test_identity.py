@@ -102,3 +102,13 @@ def test_memories_that_differ_inside_a_parameter_do_not_share_results(holding):
     memories = {gain: Scaled(holding(gain)) for gain in (0.5, 0.75)}
     table = experiments.sweep(np.full((2, 4), 0.5), memories, noises="pepper:0", trials=1)
     assert table["nmse"].tolist() == [(1 - gain) ** 2 for gain in memories]
+
+
+def halve(cues):
+    return cues / 2
+
+
+def test_an_edit_to_a_function_inside_a_librarys_object_is_seen(monkeypatch):
+    before = identity(memory := Scaled(SimpleNamespace(gain=halve)))
+    monkeypatch.setattr(halve, "__code__", (lambda cues: cues / 4).__code__)
+    assert identity(memory) != before

@@ -76,12 +76,14 @@ def leaderboard(options: Options) -> None:
     from lattice_am import experiments
     from lattice_am.experiments import figures
     from lattice_am.experiments.arguments import RULES
+    from lattice_am.experiments.identity import identity
     from lattice_am.experiments.tables import all_forms, write_all
 
     folder, patterns, rules = options.output, _patterns(options), options.rule or RULES
     memories = options.memory and _memories(options.memory)
-    settings = options.memory, options.code, options.noise, options.counts, list(rules)
-    job = repr(settings), options.seed, *patterns.values()
+    code = [path.read_bytes() for path in options.code]
+    settings = memories, code, options.noise, options.counts, options.time_limit, rules
+    job = identity(settings), options.seed, *patterns.values()
     names = ["leaderboard.csv", *all_forms("standings"), "capacity.png"]
     with Outputs(options, folder, names, options.trials, *job).writing():
         board = experiments.leaderboard(

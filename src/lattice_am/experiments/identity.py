@@ -122,12 +122,12 @@ class _Description:
             case _ if self._is_users(type(value).__module__):
                 # Unlike `vars`, this has the values of slots too.
                 return type(value), object.__getstate__(value)
+        # A library's object may hold a user's functions, which a hash knows by name or not at all.
+        pickler = _DataPickler(data := io.BytesIO())
         with suppress(Exception):
-            return [joblib.hash(value)]
-        # A library's object may hold a user's lambda, which has no name to be pickled by.
-        with suppress(Exception):
-            pickler = _DataPickler(data := io.BytesIO())
             pickler.dump(value)
+            with suppress(Exception):
+                return joblib.hash(value), pickler.code
             return data.getvalue(), pickler.code
         # Locks, open files and the like have no content to go by.
         return [type(value)]
