@@ -120,8 +120,9 @@ def test_a_family_of_functions_is_sampled_across_its_range():
 
 
 def test_a_value_that_gives_no_member_fails_the_family():
-    report = axioms(tnorms.family("power", generator="1 - t^p", params={"p": (0, 3)}))
-    assert report["members"].counterexample == {"p": 0}
+    family = tnorms.family("power", generator="1 - t^p", params={"p": (0, 3)})
+    assert axioms(family)["members"].counterexample == {"p": 0}
+    assert [laws.holds("members", family, p=p) for p in (0, 1)] == [False, True]
 
 
 def test_a_family_is_proved_across_a_value_where_its_member_is_a_limit():

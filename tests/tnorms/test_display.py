@@ -259,6 +259,11 @@ def test_a_limit_computes_and_is_saved(p, limit):
     )
 
 
+def test_a_limit_is_taken_at_the_fraction_that_a_float_stands_for():
+    t = tnorms.from_generator("(1 - t^(3*p - 1)) / (3*p - 1)", p=1 / 3)
+    assert t(0.75, 0.5) == pytest.approx(0.75 * 0.5)
+
+
 def test_a_limit_that_does_not_exist_is_not_made_up():
     with pytest.raises(ValueError, match="no limit"):
         algebra.from_formula("a * b * p", p=inf)

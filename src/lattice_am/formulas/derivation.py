@@ -17,7 +17,7 @@ from lattice_am.formulas.symbolic import attempt, symbol, to_sympy, to_text
 
 _a, _b, _t, _u = map(symbol, "abtu")
 _z = sympy.Dummy("z", positive=True)
-_MOST_PAIRED = 8
+_MOST_PAIRED, _SIMPLE = 8, 10**6
 
 
 def _branches(expression: Any) -> Iterator[Any]:
@@ -108,11 +108,17 @@ def inverse_candidates(generator: Expression) -> list[Expression]:
     return _readable(forms, "u", generator.names[1:])
 
 
+def _as_meant(value: float) -> Any:
+    """Return the simple fraction that a float is the rounding of, such as 1/3, or its decimal."""
+    decimal = sympy.Rational(repr(value))
+    return simple if float(simple := decimal.limit_denominator(_SIMPLE)) == value else decimal
+
+
 def limit_candidates(
     formula: Expression, name: str, value: float, side: float
 ) -> Iterator[Expression]:
     """Propose the limit of a formula as a parameter nears a value from above or from below."""
-    point = sympy.Rational(repr(value)) if math.isfinite(value) else sympy.oo * value
+    point = _as_meant(value) if math.isfinite(value) else sympy.oo * value
 
     def limit(form: Any) -> Any:
         if isinstance(form, sympy.Min | sympy.Max):

@@ -17,6 +17,7 @@ from lattice_am.laws.law import Law
 from lattice_am.laws.proving.memories import PROOFS
 from lattice_am.laws.report import Report, Result
 from lattice_am.laws.resolving import Operators, describe, require_search, resolve, typical
+from lattice_am.laws.search import or_error
 from lattice_am.laws.theorems import theorem_laws
 from lattice_am.laws.theorems.setting import Setting
 from lattice_am.memories import Memory
@@ -147,6 +148,8 @@ def holds(law: str, subject: Any, /, **case: Any) -> bool:
         False
     """
     resolved = subject if isinstance(subject, Mapping) else resolve(subject)
+    if law == "members" and isinstance(resolved, Family):
+        return not isinstance(or_error(lambda: resolved(**case)), str)
     found: FamilyLaw | None
     if any(sign in law for sign in "<>=≤≥≠"):
         found = questions.statement_question(law, resolved)
