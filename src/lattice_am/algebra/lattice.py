@@ -428,6 +428,11 @@ class Opposite(Lattice):
         return f"{self.primal!r}.dual"
 
 
+def upright(lattice: Lattice) -> Lattice:
+    """Return a lattice, or the one that it is the opposite of."""
+    return lattice.primal if isinstance(lattice, Opposite) else lattice
+
+
 def bounds_and_sample(lattice: Lattice, count: int, seed: int = 0) -> Array:
     """Return a lattice's bounds, then `count` elements that the seed decides."""
     drawn = lattice.sample(count, np.random.default_rng(seed))

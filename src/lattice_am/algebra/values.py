@@ -132,6 +132,12 @@ def is_two_valued(array: Array) -> bool:
     return bool(((array == 0) | (array == full_scale(array.dtype))).all())
 
 
+def beyond_the_ends(array: Array) -> Mask:
+    """Tell which numbers lie outside [0, 1] by more than rounding."""
+    margin = _ULPS_PAST_THE_ENDS * np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0
+    return (array < -margin) | (array > 1 + margin)
+
+
 class Fractions(Carrier):
     """Elements of [0, 1].
 
@@ -151,8 +157,7 @@ class Fractions(Carrier):
             return array
         # A NaN fails that test too, so good arrays are spared a pass of their own to find one.
         as_numbers(array, name)
-        margin = _ULPS_PAST_THE_ENDS * np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0
-        if not (outside := (array < -margin) | (array > 1 + margin)).any():
+        if not (outside := beyond_the_ends(array)).any():
             return np.asarray(np.clip(array, 0, 1))
         raise ValueError(f"{name} holds {first_offender(array, outside)}; {_advice(array)}")
 

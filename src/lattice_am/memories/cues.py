@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra import Opposite
+from lattice_am.algebra.lattice import upright
 from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, Notation, is_two_valued
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, is_pandas
 from lattice_am.memories.patterns import TrainingSet, by_pattern, join_stacks
@@ -74,10 +74,7 @@ class Cues:
     def compare(self) -> tuple[Any, Any]:
         """Tell whether each lies below some stored pattern, and whether above some."""
         lattice, patterns = self._data.lattice, self._data.patterns
-        order, carrier = (
-            lattice.primal if isinstance(lattice, Opposite) else lattice,
-            lattice.carrier,
-        )
+        order, carrier = upright(lattice), lattice.carrier
         dtype = carrier.common_dtype(self.values.dtype, patterns.dtype)
         x = carrier.convert(carrier.snap(self.values, patterns), dtype)
         unknown = False if self.known is None else ~self.known

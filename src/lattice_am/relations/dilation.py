@@ -9,7 +9,7 @@ import numpy as np
 
 from lattice_am import labels
 from lattice_am.algebra import Adjunction, Algebra, Gaines
-from lattice_am.algebra.lattice import Lattice, NumericChain
+from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import Fractions, holds_bits
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, has_channels, is_pandas
@@ -75,7 +75,7 @@ _gaines_of_numbers = lru_cache(maxsize=8)(Gaines)
 
 def _flat(lattice: Lattice) -> Algebra:
     """Return an algebra whose product by the top changes nothing, on any lattice and dtype."""
-    is_of_numbers = isinstance(kinds.upright(lattice), NumericChain)
+    is_of_numbers = isinstance(upright(lattice), NumericChain)
     return _gaines_of_numbers(lattice) if is_of_numbers else Gaines(lattice)
 
 

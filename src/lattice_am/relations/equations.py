@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, Chain
-from lattice_am.algebra.lattice import NumericChain
+from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import EQUATIONS
@@ -110,7 +110,7 @@ def best_approximation(A: Any, b: Any, algebra: Algebra | str) -> Array:
 
 
 def _approximate(operands: Operands) -> Any:
-    numbers = kinds.upright(kinds.ends(operands.algebra).lattice)
+    numbers = upright(kinds.ends(operands.algebra).lattice)
     if not isinstance(numbers, NumericChain):
         raise ValueError(
             f"the elements of {numbers!r} have no distance, so no x is nearest; "

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from lattice_am import tnorms
 from lattice_am.algebra import (
     Algebra,
@@ -12,13 +10,12 @@ from lattice_am.algebra import (
     ExtendedReals,
     Heyting,
     IntervalAlgebra,
-    Lattice,
     MaxTimes,
     NonNegativeReals,
-    Opposite,
     ProductAlgebra,
 )
-from lattice_am.algebra.values import LEVEL_DTYPES
+from lattice_am.algebra.lattice import upright
+from lattice_am.algebra.values import LEVEL_DTYPES, beyond_the_ends
 from lattice_am.arrays import as_numbers
 from lattice_am.registry import normalise
 from lattice_am.tnorms.builtin import Builtin
@@ -29,8 +26,6 @@ _ON_THE_REALS: dict[str, Algebra] = {
     "min-max": Heyting(ExtendedReals()).dual,
     "max-product": MaxTimes(),
 }
-# Rounding may carry a fraction this far past 0 or 1.
-_ULPS_PAST_THE_ENDS = 8
 
 
 def on_the_reals(spec: object) -> Algebra | None:
@@ -42,15 +37,9 @@ def is_beyond_fractions(operands: Iterable[tuple[str, Any]]) -> bool:
     """Tell whether any of these named operands holds a number outside [0, 1]."""
     for name, values in operands:
         array = as_numbers(values, name, allow_nan=True)
-        margin = _ULPS_PAST_THE_ENDS * np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0
-        if array.dtype not in LEVEL_DTYPES and ((array < -margin) | (array > 1 + margin)).any():
+        if array.dtype not in LEVEL_DTYPES and beyond_the_ends(array).any():
             return True
     return False
-
-
-def upright(lattice: Lattice) -> Lattice:
-    """Return a lattice, or the one that it is the opposite of."""
-    return lattice.primal if isinstance(lattice, Opposite) else lattice
 
 
 def primal(algebra: Algebra) -> Algebra:

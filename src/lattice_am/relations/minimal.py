@@ -14,7 +14,7 @@ import numpy as np
 
 from lattice_am.algebra import Algebra
 from lattice_am.algebra.engine.tables import MAX_TABULATED
-from lattice_am.algebra.lattice import NumericChain
+from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array, Mask
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import EQUATION
@@ -53,7 +53,7 @@ def minimal_solutions(A: Any, b: Any, algebra: Algebra | str) -> Iterator[Array]
     """
     operands = read(algebra, EQUATION, A=A, b=b).for_products_of(4).with_real_results()
     lattice, matrix, wanted = operands.engine.lattice, *map(operands.dense, operands.codes)
-    is_numeric = isinstance(kinds.upright(lattice), NumericChain)
+    is_numeric = isinstance(upright(lattice), NumericChain)
     count, columns = (_on_numbers if is_numeric else _on_finite)(operands, matrix, wanted)
     values = np.concatenate([wanted[:0], *(column.values for column in columns)])
     if not np.array_equal(operands.engine.encode(operands.decode(values)), values):

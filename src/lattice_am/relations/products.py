@@ -12,6 +12,7 @@ import numpy as np
 
 from lattice_am.algebra import Algebra, ExtendedReals, NonNegativeReals, UnitInterval
 from lattice_am.algebra.engine.chart import composed
+from lattice_am.algebra.lattice import upright
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
 from lattice_am.kernels.checked import checked_matmul
@@ -83,7 +84,7 @@ def _compose_in_one_pass(A: Any, B: Any, algebra: Algebra | str) -> Array | None
     except ValueError:
         return None
     fold, (row_codes, vector) = operands.engine.sup_product, operands.codes
-    is_range = type(kinds.upright(operands.algebra.lattice)) in _RANGES_OF_FLOATS
+    is_range = type(upright(operands.algebra.lattice)) in _RANGES_OF_FLOATS
     if not (is_range and row_codes is row and isinstance(fold, CompiledFold) and fold.cost == 1):
         return None
     top = float(operands.engine.top)

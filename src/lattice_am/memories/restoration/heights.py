@@ -14,7 +14,7 @@ import numpy as np
 
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.engine.coding import Keys
-from lattice_am.algebra.lattice import Lattice, NumericChain, Opposite
+from lattice_am.algebra.lattice import Lattice, NumericChain, Opposite, upright
 from lattice_am.arrays import Array, Mask
 
 # Stands for infinity, so that sums of squares of heights do not overflow.
@@ -99,8 +99,6 @@ class _Ranks:
 
 def heights_for(engine: Engine, patterns: Array) -> _Numbers | _Ranks:
     """Return the heights of an engine's codes."""
-    lattice = engine.lattice
-    upright = lattice.primal if isinstance(lattice, Opposite) else lattice
-    if isinstance(upright, NumericChain) and not isinstance(upright, Keys):
+    if isinstance(chain := upright(engine.lattice), NumericChain) and not isinstance(chain, Keys):
         return _Numbers(engine, patterns)
-    return _Ranks(lattice, patterns)
+    return _Ranks(engine.lattice, patterns)
