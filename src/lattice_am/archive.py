@@ -19,6 +19,8 @@ FORMAT, VERSION = "lattice_am", 2
 MAX_ARRAYS, MAX_METADATA_BYTES, MAX_ARRAY_BYTES = 32, 2**26, 2**36
 
 _METADATA = "metadata"
+# The last two are arguments of `np.savez`.
+_TAKEN = (_METADATA, "file", "allow_pickle")
 _MAX_DEFLATE_RATIO = 1040
 
 
@@ -26,6 +28,13 @@ def write_archive(
     path: str | Path, metadata: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> None:
     """Write a versioned archive; a failure leaves any old file whole."""
+    if len(arrays) >= MAX_ARRAYS:
+        raise TooLargeError(f"a file may hold {MAX_ARRAYS - 1} arrays; these are {len(arrays)}")
+    for name, array in arrays.items():
+        if array.dtype.kind not in "buifc":
+            raise TypeError(f"a file holds arrays of numbers, and {name!r} is of {array.dtype}")
+        if name in _TAKEN or not isinstance(name, str):
+            raise ValueError(f"an array in a file cannot be named {name!r}")
     header = {"format": FORMAT, "version": VERSION, "arrays": sorted(arrays)}
     text = json.dumps({**header, **metadata}, allow_nan=False)
     members: dict[str, Any] = {_METADATA: np.array(text.encode("ascii")), **arrays}

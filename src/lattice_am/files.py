@@ -94,7 +94,7 @@ def read_array(stream: IO[bytes], size: int, limit: int) -> Array:
     """Read a `.npy` stream of `size` bytes, refusing a header that overstates its array."""
     shape, _, dtype = _HEADER_READERS[np.lib.format.read_magic(stream)](stream)
     claimed = math.prod(shape) * dtype.itemsize
-    if claimed != size - stream.tell() or dtype.kind not in "buifS":
+    if claimed != size - stream.tell() or dtype.kind not in "buifcS":
         raise ValueError(f"an array claims the shape {shape} of {dtype}, which it does not hold")
     if claimed > limit:
         raise TooLargeError(

@@ -60,6 +60,40 @@ def test_a_mutant_fails_its_law_with_a_counterexample_that_replays(name):
     assert not laws.holds(name, memory, **eval(repr(result.counterexample)))
 
 
+class FirstMask(la.memories.Rule):
+    def step(self, states, known):
+        return states if known is None else states * known[0]
+
+
+def dropping_targets(self, X, Y=None):
+    return la.Memory.partial_fit(self, X, None if Y is None else np.zeros_like(Y))
+
+
+def last_three(data, cues):
+    X = data.X[-3:]
+    return X[np.abs(cues[:, None] - X).sum(axis=2).argmin(axis=1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "memory"),
+    [
+        ("batches", mutant(learn=lambda _, data: FirstMask(data))),
+        ("batches", mutant(lambda data, cues: {"f": cues}[data.patterns.dtype.kind])),
+        ("partial_fit", mutant(mean, takes_targets=True, partial_fit=dropping_targets)),
+        ("partial_fit", mutant(lambda data, cues: cues * data.X[1])),
+        ("perfect storage", mutant(last_three, claims=("perfect storage",))),
+    ],
+    ids=["masks", "levels", "targets", "one pattern", "many patterns"],
+)
+def test_a_fault_that_only_some_calls_show_is_found(name, memory):
+    assert laws.check(memory, examples=10)[name].status == "failed"
+
+
+def test_a_memory_is_checked_by_its_class_or_its_name():
+    for subject in (la.MedianMemory, "median", "median:aggregate=mid"):
+        assert laws.check(subject, examples=1)["shifted patterns"]
+
+
 def test_every_law_has_a_mutant():
     assert MUTANTS.keys() | BROKEN_PARTS.keys() == CONTRACT.keys() | CLAIMS.keys()
 

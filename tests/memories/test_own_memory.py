@@ -5,6 +5,7 @@ import dataclasses
 import importlib.util
 import inspect
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -81,6 +82,99 @@ def test_a_file_opens_only_as_the_class_that_saved_it(Softmax, X, tmp_path):
         la.memories.register(Impostor)
     la.memories.register(Impostor, "impostor")
     assert type(la.load(path)) is Impostor
+
+
+def test_classes_of_one_name_are_told_apart(Softmax, X, tmp_path):
+    def twin(module, name="Twin"):
+        return type(name, (Softmax,), {"__module__": module})
+
+    path = tmp_path / "m.npz"
+    first, second = (la.memories.register(twin("__main__"), name) for name in ("one", "other"))
+    for cls in (first, second):
+        cls().fit(X).save(path)
+        assert type(la.load(path)) is cls
+    for cls in (twin("json", "Moved"), twin("__main__", "NearestNeighbour")):
+        cls().fit(X).save(path)
+        la.memories.register(twin("os", "Moved"))
+        with pytest.raises(la.MissingCodeError, match=cls.__name__):
+            la.load(path)
+
+
+def test_a_function_is_not_taken_for_a_default_of_the_same_name(X, tmp_path):
+    @la.memories.register
+    class Squashing(la.Memory):
+        def __init__(self, squash=np.sqrt, more=()):
+            self.squash, self.more = squash, more
+
+        def learn(self, data):
+            return lambda cues: self.more[0](self.squash(cues))
+
+    def sqrt(x):
+        return x / 2
+
+    Squashing(sqrt, [np.square]).fit(X).save(path := tmp_path / "m.npz")
+    with pytest.raises(la.MissingCodeError, match="squash function sqrt"):
+        la.load(path, more=[np.square]).recall(X)
+    loaded = la.load(path, squash=sqrt, more=[np.square])
+    np.testing.assert_array_equal(loaded.recall(X / 255), np.square(X / 255 / 2))
+
+
+class Keeping(la.Memory):
+    def __init__(self, name="kept", value=0.5):
+        self.name, self.value = name, value
+
+    def learn(self, data):
+        gain = abs(np.sum(data.arrays.setdefault(self.name, np.random.random() * self.value)))
+        return lambda cues: gain * cues
+
+
+def test_what_is_saved_can_be_opened(X, tmp_path):
+    la.memories.register(Keeping)
+    for value in (0.5, np.array([0.25])):
+        (memory := Keeping(value=value).fit(X)).rule_.data.arrays["phases"] = np.array([1j])
+        memory.save(path := tmp_path / "m.npz")
+        assert la.load(path).rule_.data.arrays["phases"] == 1j
+        np.testing.assert_array_equal(la.load(path).recall(X), memory.recall(X))
+    with pytest.raises(ValueError, match="cannot be named 'metadata'"):
+        Keeping("metadata").fit(X).save(path)
+    memory.rule_.data.arrays["words"] = np.array(["a"])
+    with pytest.raises(TypeError, match="arrays of numbers"):
+        memory.save(path)
+
+
+def test_an_array_parameter_is_saved_as_it_was_fitted(X):
+    memory = Keeping(value=(value := np.ones(2))).fit(X)
+    value[:] = 0
+    assert copy.deepcopy(memory).value.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("centre=no", False),
+        ("norm=none", "none"),
+        ("mode=none", "none"),
+        ("label=12", "12"),
+        ("label=None", None),
+        ("width=0.5", 0.5),
+        ("count=3", 3),
+    ],
+)
+def test_text_is_read_by_the_parameter_that_it_is_for(text, value):
+    @la.memories.register
+    @dataclasses.dataclass
+    class Typed(la.Memory):
+        centre: bool = True
+        norm: object = "none"
+        mode: Literal["all", "none"] = "all"
+        label: str | None = ""
+        width: float | str = "auto"
+        count: int = 1
+        learn = None
+
+    assert getattr(la.memories.get(f"typed:{text}"), text.partition("=")[0]) == value
+    with pytest.raises(ValueError, match="true or false for centre"):
+        la.memories.get("typed:centre=maybe")
 
 
 def test_a_class_may_take_the_name_of_a_preset(Softmax):

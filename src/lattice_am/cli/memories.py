@@ -73,7 +73,7 @@ def store(options: Options) -> None:
     from lattice_am.imaging.finding import find
 
     params = typed_params(options)
-    code = [*options.code, *(file_in(str(text))[0] for text in (options.memory, *params.values()))]
+    code = [*options.code, *(file_in(text)[0] for text in (options.memory, *params.values()))]
     files = find(options.images)
     require_output(options.output, [*files, *find(options.targets), *code])
     if options.output.exists() and not options.force:

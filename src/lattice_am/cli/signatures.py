@@ -3,14 +3,14 @@
 import argparse
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from lattice_am import memories
 from lattice_am.cli.common import Options
 from lattice_am.cli.tnorms import SPEC_HELP, read_algebra
 from lattice_am.memories.parameters import ALGEBRA_ALIASES
-from lattice_am.memories.registry import read_value
+from lattice_am.memories.registry import read_argument
 
 # It keeps the memory's parameters apart from the command's own options.
 _PREFIX = "parameter "
@@ -24,23 +24,11 @@ def _descriptions(cls: type) -> dict[str, str]:
     return {name: " ".join(text.split()) for found in entries for _, name, text in found}
 
 
-def _number(text: str) -> Any:
-    if not isinstance(value := read_value(text), int | float | None):
-        raise argparse.ArgumentTypeError(f"expected a number; got {text!r}")
-    return value
-
-
 def _settings(parameter: inspect.Parameter) -> dict[str, Any]:
-    """Return how to read a parameter: by its annotation, or else by its default."""
-    readers: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str}
-    annotation = getattr(parameter.annotation, "__name__", str(parameter.annotation))
-    is_plain = parameter.annotation is parameter.empty
-    if annotation == "bool" or (is_plain and isinstance(parameter.default, bool)):
+    is_plain_flag = parameter.annotation is parameter.empty and isinstance(parameter.default, bool)
+    if is_plain_flag or parameter.annotation in (bool, "bool"):
         return {"action": argparse.BooleanOptionalAction}
-    if parameter.default is None:
-        readers = {}
-    is_number = is_plain and isinstance(parameter.default, int | float)
-    return {"type": readers.get(annotation, _number if is_number else read_value)}
+    return {"metavar": "VALUE"}
 
 
 def add_memory_options(parser: argparse.ArgumentParser, spec: str) -> list[str]:
@@ -51,22 +39,20 @@ def add_memory_options(parser: argparse.ArgumentParser, spec: str) -> list[str]:
     group, texts = parser.add_argument_group(f"options of {cls.__name__}"), _descriptions(cls)
     taken = []
     for name, parameter in cls.parameters().items():
-        names, settings, text = [name], _settings(parameter), texts.get(name, "")
+        names, text = [name], texts.get(name, "")
         if name == cls.algebra_parameter:
-            names, settings = [name, *ALGEBRA_ALIASES], {}
+            names += [alias for alias in ALGEBRA_ALIASES if cls.parameter_named(alias) == name]
             text = f"{text} Here: {SPEC_HELP}."
         default = maker.keywords.get(name, parameter.default)
         text += " (required)" if default is parameter.empty else f" (default: {default})"
         options = [f"--{alias.replace('_', '-')}" for alias in dict.fromkeys(names)]
-        if "action" not in settings:
-            settings["metavar"] = "VALUE"
         try:
             group.add_argument(
                 *options,
                 dest=_PREFIX + name,
                 default=argparse.SUPPRESS,
                 help=text.replace("%", "%%"),
-                **settings,
+                **_settings(parameter),
             )
         except argparse.ArgumentError:
             summary += f" Give its {name} as --memory {spec.partition(':')[0]}:{name}=VALUE."
@@ -75,16 +61,20 @@ def add_memory_options(parser: argparse.ArgumentParser, spec: str) -> list[str]:
     return taken
 
 
-def typed_params(options: Options) -> dict[str, Any]:
-    """Return the parameters that were given as options."""
+def typed_params(options: Options) -> dict[str, str]:
+    """Return the parameters that were given as options, as text."""
     given = vars(options).items()
-    return {key.removeprefix(_PREFIX): value for key, value in given if key.startswith(_PREFIX)}
+    return {k.removeprefix(_PREFIX): str(value) for k, value in given if k.startswith(_PREFIX)}
 
 
-def make_memory(spec: str, params: Mapping[str, Any] = {}) -> memories.Memory:
+def make_memory(spec: str, params: Mapping[str, str] = {}) -> memories.Memory:
     """Return the memory of a spec and of typed parameters."""
     cls: Any = memories.lookup(spec).func
-    given = {k: read_algebra(v) if k == cls.algebra_parameter else v for k, v in params.items()}
+    algebra = cls.algebra_parameter
+    given = {
+        name: read_algebra(text) if name == algebra else read_argument(cls, name, text)
+        for name, text in params.items()
+    }
     try:
         return memories.get(spec, **given)
     except TypeError as error:

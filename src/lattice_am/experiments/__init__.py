@@ -1,12 +1,12 @@
 """Sweeps over memories and noise, the leaderboard, their tables, and the papers' experiments."""
 
-from lattice_am.experiments.baseline import NearestNeighbour
 from lattice_am.experiments.pairing import compare
 from lattice_am.experiments.ranking import DAMAGE, leaderboard
 from lattice_am.experiments.showing import capacity, capacity_figure, standings
 from lattice_am.experiments.summaries import summarise, wide
 from lattice_am.experiments.sweeping import sweep
 from lattice_am.experiments.tables import read_csv, to_csv, to_latex, to_markdown
+from lattice_am.memories.similarity import NearestNeighbour
 
 __all__ = [
     "DAMAGE",

@@ -23,7 +23,7 @@ from lattice_am.experiments.bars import progress_bar
 from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
 from lattice_am.experiments.identity import identity
 from lattice_am.measurements import ABSENT
-from lattice_am.memories import Memory, get
+from lattice_am.memories import LatticeMemory, Memory, get
 from lattice_am.memories.patterns import by_pattern
 
 # An interruption costs at most the batches that are running.
@@ -43,15 +43,17 @@ def _variants(
             if name and name in prototype.parameters() and values is not None
         }
         for choice in itertools.product(*axes.values()):
-            memory = get(prototype, **dict(zip(axes, choice, strict=True)))
-            params = memory.get_params()
-            algebra = params.get(memory.algebra_parameter or "", ABSENT)
-            kept = topology.get(params.get("topology"))
+            memory: Any = get(prototype, **dict(zip(axes, choice, strict=True)))
+            algebra = memory.get_params().get(memory.algebra_parameter or "", ABSENT)
             labels = {
                 "memory": label,
                 "tnorm": getattr(algebra, "spec", None) or str(algebra),
-                "topology": kept.spec if kept else "full" if "topology" in params else ABSENT,
+                "topology": ABSENT,
             }
+            # Another memory's parameter of that name may mean something else.
+            if "topology" in axes or isinstance(memory, LatticeMemory):
+                kept = topology.get(memory.topology)
+                labels["topology"] = kept.spec if kept else "full"
             for rule, ending in rules_of(memory, rules).items():
                 yield labels | {"memory": label + ending}, memory, rule
 

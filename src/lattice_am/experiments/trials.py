@@ -92,9 +92,11 @@ def size_of(memory: Memory, rule: str) -> int:
 def _measure(memory: Any, rule: str, data: Data, trial: Trial) -> dict[str, Any]:
     images, targets, unstored = data
     index, cue = trial.cue(images, unstored)
-    trace = memory.trace(cue) if rule == "recall" else None
+    # The trace, which counts the steps, knows nothing of a subclass's own `recall`.
+    trace = memory.trace(cue) if rule == "recall" and type(memory).recall is Memory.recall else None
+    result = trace.states[-1] if trace else getattr(memory, rule)(cue)
     wanted = (images if targets is None else targets)[index]
-    recalled = as_fractions(memory, trace.states[-1] if trace else memory.restore(cue), wanted)
+    recalled = as_fractions(memory, result, wanted)
     wanted, cue = FRACTIONS.as_floats(wanted), FRACTIONS.as_floats(cue)
     return {
         "rnmse": imaging.rnmse(wanted, cue, recalled) if targets is None else math.nan,

@@ -89,7 +89,8 @@ def check(
 
     Args:
         subject: A t-norm or any algebra, or its spec; a family, or its name, which is checked over
-            its whole range; a lattice; an adjunction; an implication; a negation; or a memory.
+            its whole range; a lattice; an adjunction; an implication; a negation; or a memory, its
+            class or its name.
         seed: The same seed gives the same report.
         examples: How many random cases are drawn for each law. Axioms are also tried on a grid.
         theorems: With False, only the axioms are checked.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import algebra, specs, tnorms
+from lattice_am import algebra, memories, specs, tnorms
 from lattice_am.algebra import Adjunction, Algebra, Lattice
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.proving.ranges import Range
@@ -23,15 +23,19 @@ _MOST_MEMBERS = 12
 
 
 def resolve(subject: Any) -> Any:
-    """Return the object that a spec, a family's name or a plain function stands for."""
+    """Return the object that a spec, a name, a class of memory or a plain function stands for."""
     kinds = Lattice | Adjunction | Implication | Negation | Memory | Algebra | Family
     if isinstance(subject, kinds):
         return subject
+    if isinstance(subject, type) and issubclass(subject, Memory):
+        return memories.get(subject)
     if callable(subject) and not isinstance(subject, type):
         return tnorms.from_function(subject)
     if isinstance(subject, str) and subject in TNORMS:
         return tnorms.lookup(subject)
     kind, _, name = subject.partition(":") if isinstance(subject, str) else ("", "", "")
+    if kind not in TNORMS and kind in memories.MEMORIES and not specs.is_library_spec(kind):
+        return memories.get(subject)
     return implications.get(name) if kind == "implication" else specs.get_declared(subject)
 
 

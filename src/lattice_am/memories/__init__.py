@@ -14,7 +14,7 @@ from lattice_am.memories.projection import ProjectionMemory
 from lattice_am.memories.recall import Rule, Trace
 from lattice_am.memories.registry import MEMORIES, get, lookup, names, register
 from lattice_am.memories.saving import load
-from lattice_am.memories.similarity import PRESETS, SimilarityMemory
+from lattice_am.memories.similarity import PRESETS, NearestNeighbour, SimilarityMemory
 from lattice_am.memories.subspace import SubspaceMemory
 
 for _memory in (
@@ -32,7 +32,9 @@ for _memory in (
 ):
     register(_memory)
 MEMORIES.reserved |= MEMORIES.items.keys()
+_nearest: type[Memory] = NearestNeighbour
 _similarity: type[Memory] = SimilarityMemory
+MEMORIES.presets[_nearest.kind] = partial(_nearest)
 for _name, _preset in PRESETS.items():
     MEMORIES.presets[_name] = partial(_similarity, **_preset)
 

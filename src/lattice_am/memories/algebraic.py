@@ -46,8 +46,6 @@ class AlgebraicRule(Rule):
         self.X = self.Y = self.rows(engine.encode(self.data.patterns))
         if targets is not None:
             self.Y = self._rows(engine.encode(targets), len(self.data.target_shape))
-        # They may be views of arrays that are about to be frozen, and must then say so too.
-        self.X.flags.writeable = self.Y.flags.writeable = False
         self.record(self.X, self.Y)
 
     def record(self, X: Array, Y: Array) -> None:

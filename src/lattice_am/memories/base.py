@@ -33,7 +33,7 @@ class Memory(Parametrised, ABC):
     Attributes:
         kind: Its name in files and on the command line; by default `MyOwnMemory` is `"my-own"`.
         takes_targets: Whether `learn` uses `data.Y`. If not, `fit` refuses targets.
-        iterates: Whether a function from `learn` is applied until nothing changes, or once.
+        iterates: Whether the step is repeated until nothing changes, or taken once.
         claims: The theorems that `laws.check` holds it to, such as `"perfect storage"`.
         given: The arrays that come from the user. Any others are learned, and go when they change.
         incremental: Learned arrays with a row for each pattern, which `learn` extends when patterns
@@ -192,9 +192,9 @@ class Memory(Parametrised, ABC):
         if not isinstance(rule, Rule):
             # Each mask gets a new learner, since `learn` may keep what it learns in attributes.
             relearn = (lambda part: cls(**params).learn(part)) if self.takes_targets else None
-            rule = FunctionRule(data, rule, self.iterates, relearn)
-        for array in data.arrays.values():
-            array.flags.writeable = False
+            rule = FunctionRule(data, rule, relearn)
+        rule.iterates = rule.iterates or learner.iterates
+        data.freeze()
         learned = {name: value for name, value in vars(learner).items() if name not in params}
         vars(self).update(learned, _fitted=(params, rule))
         return self

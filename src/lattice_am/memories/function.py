@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, Mask, as_numbers
-from lattice_am.memories.patterns import TrainingSet
+from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.recall import Rule
-from lattice_am.memories.sizes import holdings
+from lattice_am.memories.sizes import reachable_bytes
 
 
 class FunctionRule(Rule):
@@ -21,37 +21,44 @@ class FunctionRule(Rule):
     """
 
     def __init__(
-        self, data: TrainingSet, function: Any, iterates: bool, relearn: Callable[..., Any] | None
+        self, data: TrainingSet, function: Any, relearn: Callable[..., Any] | None
     ) -> None:
         if not callable(function):
             raise TypeError(f"learn must return a function of cues or a Rule, not {function!r}")
         super().__init__(data)
-        self.iterates, self._function, self._relearn = iterates, function, relearn
+        self._function, self._relearn = function, relearn
         self._width = math.prod(data.target_shape + data.lattice.element_shape)
 
     @property
     def reads_patterns(self) -> bool:
-        return holdings(self._function, self.data)[1]
+        return reachable_bytes(self._function, self.data)[1]
 
     def step(self, states: Array, known: Mask | None) -> Array:
         if known is None or self._relearn is None:
             return self._apply(self._function, states)
-        data, results = self.data, np.empty((len(states), self._width))
+        results = np.empty((len(states), self._width))
         masks = {mask.tobytes(): mask for mask in known}
         for mask in masks.values():
             alike = (known == mask).all(axis=1)
             if mask.all() or not mask.any():
                 results[alike] = self._apply(self._function, states[alike])
             else:
-                arrays = {"patterns": data.X[:, mask], "targets": data.Y}
-                function = self._relearn(TrainingSet(data.lattice, arrays, {}, data.algebra))
-                results[alike] = self._apply(function, states[alike][:, mask])
+                function = self._relearn(self._known_part(mask))
+                results[alike] = self._apply(function, states[alike][:, self._by_number(mask)])
         return results
+
+    def _known_part(self, mask: Mask) -> TrainingSet:
+        """Return the known elements of each pattern, with its whole target."""
+        data = self.data
+        targets = data.patterns if data.targets is None else data.targets
+        arrays = {"patterns": self.rows(data.patterns)[:, mask], "targets": targets}
+        # A dark part of an image must not pass for a two-valued pattern.
+        return TrainingSet(data.lattice, arrays | {LITERAL: np.array(True)}, {}, data.algebra)
 
     def _apply(self, function: Callable[[Array], Any], states: Array) -> Array:
         if not len(states):
             return np.empty((0, self._width))
-        results = as_numbers(function(states.copy()), "the result of a step").astype(np.float64)
+        results = as_numbers(function(states), "the result of a step").astype(np.float64)
         if results.shape != (len(states), self._width):
             raise ValueError(
                 f"the function from learn must return a row like those of data.Y for each cue, "

@@ -4,7 +4,7 @@ M. E. Valle, "Sparsely connected autoassociative fuzzy implicative memories for 
 of large gray-scale images", defines it for t-norms. The equations are numbered as there.
 """
 
-from typing import Any, ClassVar, Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from lattice_am import specs, tnorms
 from lattice_am import topology as topologies
 from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array
-from lattice_am.memories.given import GivenRule, read_weights
 from lattice_am.memories.implicative import LatticeRule
+from lattice_am.memories.matrix import MatrixRule, read_weights
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Recall
+from lattice_am.memories.recall import Recall, Rule
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
 from lattice_am.topology.base import Connections, Rows, Stored, Topology
@@ -43,10 +43,10 @@ def _connect(topology: Topology, data: TrainingSet) -> Connections:
     return connections
 
 
-def _why_not_restorable(rule: WeightedRule) -> str | None:
-    algebra = rule.algebra
+def _why_not_restorable(rule: Rule) -> str | None:
+    algebra = rule.data.algebra
     if not isinstance(rule, LatticeRule):
-        return "it was made from weights, so it has no stored patterns"
+        return "it was made from weights, or by a rule of its own"
     if rule.data.targets is not None:
         return "it is heteroassociative, so it has no fixed points"
     if not algebra.lattice.is_chain:
@@ -75,7 +75,7 @@ class LatticeMemory(WeightedMemory):
         array([0., 5.])
     """
 
-    algebra_parameter: ClassVar[str | None] = "algebra"
+    algebra_parameter = "algebra"
     given = ("patterns", "targets", "weights", "threshold")
 
     def __init__(
@@ -104,7 +104,7 @@ class LatticeMemory(WeightedMemory):
             return LatticeRule(data, connections, threshold)
         if topology is not None:
             raise ValueError("a memory made from weights takes no topology")
-        return GivenRule(data)
+        return MatrixRule(data)
 
     @property
     def can_restore(self) -> bool:
@@ -236,11 +236,7 @@ class MorphologicalMemory(LatticeMemory):
         array([255, 265, 275], dtype=int16)
     """
 
-    algebra_parameter = None
     algebra = "max-plus"
 
     def __init__(self, topology: Topology | str | None = None, *, dual: bool = False) -> None:
         self._configure(topology, dual, threshold=False)
-
-    def get_algebra(self) -> Algebra:
-        return specs.get_algebra(self.algebra)

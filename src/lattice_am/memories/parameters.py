@@ -1,5 +1,6 @@
 """A memory's parameters: the arguments of its class, kept as attributes of the same names."""
 
+import copy
 import inspect
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -14,6 +15,9 @@ from lattice_am.registry import normalise
 
 #: Either reaches the parameter that holds a memory's algebra, whichever it is called.
 ALGEBRA_ALIASES = ("algebra", "tnorm")
+_MUTABLE = (np.ndarray, list, dict)
+# What the library uses of every memory, and a parameter of the same name would hide.
+_TAKEN = {"fit", "given", "learn", "notes", "parameters", "recall", "save", "store", "trace"}
 
 
 def require_flag(name: str, value: Any) -> None:
@@ -33,7 +37,8 @@ class Parametrised:
     """Something that is made from its parameters alone, as in scikit-learn.
 
     Attributes:
-        algebra_parameter: The parameter that holds a t-norm or another algebra, if one does.
+        algebra_parameter: The parameter that holds a t-norm or another algebra, if one does. If a
+            subclass fixes the algebra, this is an attribute and no parameter.
         dual: Whether it computes in the dual of that algebra. A parameter of this name sets it.
     """
 
@@ -47,7 +52,15 @@ class Parametrised:
         found = inspect.signature(cls).parameters
         if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in found.values()):
             raise TypeError(f"{cls.__name__}.__init__ must name each of its parameters")
+        if taken := found.keys() & _TAKEN:
+            raise TypeError(f"every memory has its own {min(taken)}; rename that parameter")
         return found
+
+    @classmethod
+    def parameter_named(cls, name: str) -> str:
+        """Return the parameter that a name reaches: its own, or for an alias the algebra's."""
+        is_alias = name in ALGEBRA_ALIASES and name not in cls.parameters()
+        return (cls.algebra_parameter or name) if is_alias else name
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the arguments that the memory was made with, by name.
@@ -55,7 +68,7 @@ class Parametrised:
         Args:
             deep: It has no effect; scikit-learn passes it.
         """
-        for name in self.parameters():
+        for name in type(self).parameters():
             if not hasattr(self, name):
                 raise TypeError(f"{type(self).__name__}.__init__ must keep {name} as self.{name}")
         return {name: getattr(self, name) for name in self.parameters()}
@@ -81,9 +94,7 @@ class Parametrised:
         values = self.get_params()
         for key in sorted(params, key=len):
             name, _, inner = key.partition("__")
-            if name in ALGEBRA_ALIASES and name not in values:
-                name = self.algebra_parameter or name
-            if name not in values:
+            if (name := self.parameter_named(name)) not in values:
                 known = ", ".join(values)
                 raise ValueError(
                     f"{type(self).__name__} takes no {name}: it is none of the parameters ({known})"
@@ -93,9 +104,12 @@ class Parametrised:
 
     def _twin(self) -> Self:
         """Return an empty copy. A class that alters a number each time it is made has none."""
-        twin = self.with_params()
+        params = self.get_params()
+        # What is saved must be what was learned from, whatever is done to these afterwards.
+        params |= {k: copy.copy(v) for k, v in params.items() if isinstance(v, _MUTABLE)}
+        twin = type(self)(**params)
         for name, new in twin.get_params().items():
-            if (old := getattr(self, name)) is new:
+            if (old := params[name]) is new:
                 continue
             if isinstance(old, Real) and isinstance(new, Real) and (old < new or new < old):
                 raise TypeError(
@@ -110,12 +124,12 @@ class Parametrised:
         Args:
             algebra: An `Algebra` or a spec.
         """
-        return self.with_params(tnorm=algebra)
+        return self.with_params(**{self.algebra_parameter or "algebra": algebra})
 
     def portable_params(self) -> dict[str, Any]:
         """Return the parameters, with the algebra for a name that only this process knows."""
         params, name = self.get_params(), self.algebra_parameter
-        if name is not None and not specs.is_library_spec(params[name]):
+        if name in params and not specs.is_library_spec(params[name]):
             params[name] = self.get_algebra()
         return params
 

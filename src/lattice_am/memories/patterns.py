@@ -9,7 +9,7 @@ import numpy as np
 
 from lattice_am import labels
 from lattice_am.algebra import Algebra, Lattice
-from lattice_am.algebra.values import FRACTIONS, Notation, is_two_valued
+from lattice_am.algebra.values import Notation, is_two_valued
 from lattice_am.arrays import Array, Shape, as_numbers, is_pandas
 
 # A stack of patterns that is this tall and wide, and 3 or 4 deep, is more likely a photograph.
@@ -81,7 +81,7 @@ class TrainingSet:
         if stack.ndim < 2 + len(self.lattice.element_shape):
             raise ValueError(f"{name} must be a stack of patterns; {_STACK_ADVICE[name]}")
         values, notation = self.read(stack, name)
-        values = np.ascontiguousarray(values)
+        values = _frozen(np.ascontiguousarray(values))
         # Two-valued patterns are kept as they were written, which is how the notation is saved.
         self.arrays[key] = stack if notation else values
         return values, notation
@@ -115,19 +115,29 @@ class TrainingSet:
         Returns:
             New flat rows of float64, in which gray levels have become fractions.
         """
-        rows = stack.reshape(len(stack), math.prod(stack.shape[1:]))
-        is_levels = self.lattice.carrier is FRACTIONS and rows.dtype.kind == "u"
-        return FRACTIONS.as_floats(rows) if is_levels else rows.astype(np.float64)
+        floats = self.lattice.carrier.convert(stack, np.dtype(np.float64))
+        rows = floats.reshape(len(stack), math.prod(stack.shape[1:]))
+        return rows.copy() if floats is stack else rows
 
     @cached_property
     def X(self) -> Array:  # noqa: N802
-        """The patterns, one to a row, as float64."""
-        return self.as_floats(self.patterns)
+        """The patterns, one to a row, as read-only float64."""
+        return _frozen(self.as_floats(self.patterns))
 
     @cached_property
     def Y(self) -> Array:  # noqa: N802
-        """The targets, one to a row, as float64; without targets, the patterns."""
-        return self.X if self.targets is None else self.as_floats(self.targets)
+        """The targets likewise; without targets, the patterns."""
+        return self.X if self.targets is None else _frozen(self.as_floats(self.targets))
+
+    def freeze(self) -> None:
+        """Make all that `learn` has left in `arrays` read-only arrays."""
+        self.arrays.update({name: _frozen(value) for name, value in self.arrays.items()})
+
+
+def _frozen(values: Any) -> Array:
+    array = np.asarray(values)
+    array.flags.writeable = False
+    return array
 
 
 def join_stacks(lattice: Lattice, stacks: Sequence[Array], name: str) -> Array:

@@ -1,10 +1,12 @@
 """The path from cue to result, which every memory takes, and the rule that a memory brings."""
 
+import math
 import operator
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -16,12 +18,13 @@ from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
 from lattice_am.memories.cues import Cues
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.sizes import holdings
+from lattice_am.memories.sizes import reachable_bytes
 from lattice_am.resources import require_memory
 
 #: The most steps that recall takes before it raises `ConvergenceError`, unless a rule needs more.
 STEP_LIMIT = 10_000
-# An iteration in floats may never stop moving in its last bits.
+# An iteration in floats may never stop moving in its last bits. This is a share of [0, 1], or on
+# other numbers of the greatest that is stored.
 _STILL = 1e-12
 
 
@@ -63,7 +66,8 @@ class Rule(ABC):
         has_feedback: Whether what `step` returns is a state, and not a target.
         iterates: Whether recall goes on to a fixed point by default, or takes one step.
         is_idempotent: Whether a second step can change nothing.
-        filling: What unknown elements start from; `None` stands for the mean of the patterns.
+        filling: What unknown elements start from; `None` stands for the mean of the patterns, or on
+            a lattice of whole numbers for the first pattern.
 
     Examples:
         >>> from lattice_am import Memory
@@ -106,7 +110,7 @@ class Rule(ABC):
         Returns:
             What `step` would.
         """
-        return self.step(states, None)
+        return self.step(states.copy(), None)
 
     def for_cues(self, cues: Array, steps: int | None) -> Self:
         """Choose the rule for one call of `recall`, if one rule does not serve every call.
@@ -144,8 +148,17 @@ class Rule(ABC):
         states = self.data.as_floats(cues)
         if known is None:
             return states
-        filling = self.data.X.mean(axis=0) if self.filling is None else self.filling
-        return np.where(known, states, filling)
+        if (filling := self.filling) is None:
+            filling = self.data.X[0] if self._is_discrete else self.data.X.mean(axis=0)
+        return np.where(self._by_number(known), states, filling)
+
+    def _by_number(self, known: Mask) -> Mask:
+        """Repeat a mask for each number of an element, such as each channel of a colour."""
+        return known.repeat(math.prod(self.data.lattice.element_shape), axis=-1)
+
+    @property
+    def _is_discrete(self) -> bool:
+        return np.asarray(self.data.lattice.bottom).dtype.kind != "f"
 
     def changed(self, before: Array, after: Array) -> Mask:
         """Tell which states a step has changed by more than rounding.
@@ -157,7 +170,15 @@ class Rule(ABC):
         Returns:
             A boolean for each state.
         """
-        return np.asarray((np.abs(after - before) > _STILL).any(axis=1))
+        with np.errstate(invalid="ignore"):
+            return np.asarray((np.abs(after - before) > self._rounding).any(axis=1))
+
+    @cached_property
+    def _rounding(self) -> float:
+        if self.data.lattice.carrier is FRACTIONS:
+            return _STILL
+        sizes = np.abs(self.data.X)
+        return _STILL * float(sizes[sizes < np.inf].max(initial=0))
 
     def cap(self, starts: Array, states: Array) -> Array:
         """Undo rounding that has carried states outside the bounds that theory gives.
@@ -196,11 +217,17 @@ class Rule(ABC):
 
         Returns:
             A stack of patterns or targets. Values of [0, 1] are clipped, and rounded to the dtype.
+            Any others must be elements of the lattice, and real numbers stay floats.
         """
-        results = as_numbers(states, "the result of a step").reshape(-1, *self.data.target_shape)
-        if self.data.lattice.carrier is not FRACTIONS:
-            return results
-        return FRACTIONS.convert(np.clip(results, 0.0, 1.0), self.result_dtype(cue))
+        name, lattice = "the result of a step", self.data.lattice
+        shape = self.data.target_shape + lattice.element_shape
+        results = as_numbers(states, name).reshape(len(states), *shape)
+        if lattice.carrier is FRACTIONS:
+            return FRACTIONS.convert(np.clip(results, 0.0, 1.0), self.result_dtype(cue))
+        if not self._is_discrete or (results % 1).any():
+            return lattice.carrier.validate(results, name)
+        elements = lattice.carrier.validate(results.astype(np.int64), name)
+        return lattice.carrier.convert(elements, self.result_dtype(cue))
 
     def doubts(self, states: Array) -> list[str]:
         """Say why results may be wrong. `recall` turns each reason into a `RecallWarning`.
@@ -236,7 +263,7 @@ class Rule(ABC):
     @property
     def nbytes(self) -> int:
         """The bytes that recall needs, apart from the patterns and targets."""
-        return holdings((self, self.data.arrays), self.data)[0]
+        return reachable_bytes((self, self.data.arrays), self.data)[0]
 
     @property
     def reads_patterns(self) -> bool:
@@ -250,7 +277,11 @@ def iterate(
     """Step each state until it is still, at most `limit` times, and tell whether all now are."""
     results, moving, previous = np.empty_like(states), np.arange(len(states)), None
     for _ in range(limit):
-        following = rule.step(states, known) if previous is None else rule.advance(states, previous)
+        # A step may work in place, and the states are still needed to see what it changed.
+        if previous is None:
+            following = rule.step(states.copy(), known)
+        else:
+            following = rule.advance(states, previous)
         if not (changed := rule.changed(states, following)).all():
             if len(moving) == len(results) and not changed.any():
                 return states, True
@@ -298,6 +329,8 @@ class Recall:
             states = self.rule.step(self.starts, self.known)
         else:
             states = self._run(self._steps + self._must_settle, lambda _: None)
+        if len(states) != len(self.starts):
+            raise ValueError(f"a step gave {len(states)} rows for {len(self.starts)} cues")
         doubts = self.rule.doubts(states)
         for reason in dict.fromkeys(doubts):
             count = f" ({doubts.count(reason)} of {len(states)} cues)" * self.cues.is_batch

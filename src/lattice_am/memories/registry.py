@@ -1,11 +1,11 @@
 """Memories by name: the library's, those that users register, and installed plugins."""
 
 import ast
+import inspect
 import re
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lattice_am.memories.parameters import ALGEBRA_ALIASES
 from lattice_am.registry import Registry
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _Class = TypeVar("_Class", bound="type[Memory]")
 _ALIASES = {"potential": "potential-field", "nearest-neighbor": "nearest-neighbour"}
 _WORDS = {"none": None, "true": True, "false": False, "inf": float("inf")}
+_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_FLAGS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 def register(cls: _Class, name: str | None = None, /, **preset: Any) -> _Class:
@@ -58,12 +60,37 @@ def names() -> list[str]:
     return MEMORIES.names()
 
 
-def read_value(text: str) -> Any:
-    """Return what a parameter typed as text means: a number, a tuple, a flag, `None`, or itself."""
+def read_argument(cls: "type[Memory]", name: str, text: str) -> Any:
+    """Read an argument from text, by its parameter's annotation or else by its default."""
+    text = text.strip()
     try:
-        return ast.literal_eval(text.strip())
+        value = ast.literal_eval(text)
     except (ValueError, TypeError, SyntaxError, RecursionError):
-        return _WORDS.get(text.strip().lower(), text.strip())
+        value = _WORDS.get(text.lower(), text)
+    if (parameter := cls.parameters().get(name)) is None:
+        return value
+    default, annotation = parameter.default, parameter.annotation
+    kind = type(default) if annotation is parameter.empty else annotation
+    hint = kind if isinstance(kind, str) else inspect.formatannotation(kind)
+    if repr(text) in (*re.findall("'.*?'", hint), repr(default)):
+        return text
+    if value is None and (default is None or "None" in hint):
+        return None
+    is_declared = annotation is not parameter.empty
+    match hint.removesuffix(" | None"):
+        case "bool" if text.lower() not in _FLAGS:
+            raise ValueError(f"expected true or false for {name}; got {text!r}")
+        case "bool":
+            return _FLAGS[text.lower()]
+        case "int" | "float" if not isinstance(value, int | float):
+            raise ValueError(f"expected a number for {name}; got {text!r}")
+        case "int" if is_declared and not isinstance(value, int):
+            raise ValueError(f"expected a whole number for {name}; got {text!r}")
+        case "float" if is_declared:
+            return float(value)
+        case "str" if is_declared and not isinstance(value, str):
+            return text
+    return value
 
 
 def lookup(spec: str) -> "partial[Memory]":
@@ -84,10 +111,11 @@ def lookup(spec: str) -> "partial[Memory]":
     pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", rest) if part.strip()]
     if not all(equals for _, equals, _ in pairs):
         raise ValueError(f"name each parameter, as in 'projection:masking=true'; got {spec!r}")
-    params = {key.strip().replace("-", "_"): read_value(text) for key, _, text in pairs}
-    if name not in MEMORIES and (key := MEMORIES.key(name)).startswith("dual-"):
-        name, params = key.removeprefix("dual-"), params | {"dual": True}
-    return partial(MEMORIES.lookup(name), **params)
+    is_dual = name not in MEMORIES and MEMORIES.key(name).startswith("dual-")
+    maker: Any = MEMORIES.lookup(MEMORIES.key(name).removeprefix("dual-") if is_dual else name)
+    texts = {key.strip().replace("-", "_"): text for key, _, text in pairs}
+    params = {key: read_argument(maker.func, key, text) for key, text in texts.items()}
+    return partial(maker, **params | ({"dual": True} if is_dual else {}))
 
 
 def get(spec: "Memory | type[Memory] | str", /, **params: Any) -> "Memory":
@@ -105,15 +133,13 @@ def get(spec: "Memory | type[Memory] | str", /, **params: Any) -> "Memory":
         >>> get("dual-projection:masking=true", tnorm="product")
         ProjectionMemory(algebra='product', dual=True, masking=True)
     """
-    if isinstance(spec, str | type):
-        maker = lookup(spec) if isinstance(spec, str) else partial(spec)
-        params = maker.keywords | params
-        memory = _construct(maker.func, params)
-    else:
-        memory = spec
-    if memory.algebra_parameter:
-        algebras = [params.pop(name) for name in ALGEBRA_ALIASES if name in params]
-        memory = memory.over(algebras[-1]) if algebras else memory
+    maker = lookup(spec) if isinstance(spec, str) else None
+    cls: Any = maker.func if maker else spec if isinstance(spec, type) else type(spec)
+    given = (maker.keywords if maker else {}) | params
+    params = {cls.parameter_named(name): value for name, value in given.items()}
+    memory = _construct(cls, params) if isinstance(spec, str | type) else spec
+    if cls.algebra_parameter in params:
+        memory = memory.over(params.pop(cls.algebra_parameter))
     return memory.with_params(**params)
 
 
@@ -122,7 +148,7 @@ def _construct(cls: Any, params: dict[str, Any]) -> "Memory":
     arguments = {}
     for name, parameter in cls.parameters().items():
         is_required = parameter.default is parameter.empty
-        if name in params and (is_required or name not in ALGEBRA_ALIASES):
+        if name in params and (is_required or name != cls.algebra_parameter):
             arguments[name] = params.pop(name)
         elif is_required:
             raise ValueError(f"{cls.__name__} needs a value for {name}")

@@ -1,6 +1,7 @@
 """Memories in files. A file names a registered kind, and holds no code."""
 
 import math
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,12 @@ def save(path: str | Path, cls: Any, data: TrainingSet, params: dict[str, Any], 
         is_in_arrays = isinstance(value, topology.Adjacency) and "indptr" in data.arrays
         written[name] = {"kind": "adjacency"} if is_in_arrays else _to_data(value)
     metadata = {"kind": cls.kind, "params": written}
-    if cls.kind not in MEMORIES.reserved or MEMORIES.lookup(cls.kind).func is not cls:
-        metadata["class"] = cls.__name__
+    functions = [name for name, value in params.items() if holds_code(value)]
+    if defaults := [name for name in functions if params[name] is cls.parameters()[name].default]:
+        metadata["defaults"] = defaults
+    if _library_class(cls.kind) is not cls:
+        names = [name for name, maker in MEMORIES.items.items() if maker.func is cls]
+        metadata |= {"class": cls.__name__, "module": _module_of(cls), "registered": names}
     if axes := {name: labels.to_data(found) for name, found in data.axes.items() if found}:
         metadata["labels"] = axes
     write_archive(path, metadata | {"notes": notes}, data.arrays)
@@ -65,14 +70,15 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
             params = _from_version_1(metadata["kind"], params, arrays)
             if cls(**params).lattice.carrier is FRACTIONS and _is_read_otherwise(arrays):
                 arrays[LITERAL] = np.array(True)
-        absent = {name for name, value in params.items() if isinstance(value, AbsentFunction)}
+        absent = {name for name, value in params.items() if holds_code(value)}
         spec = params.get(cls.algebra_parameter)
         if isinstance(spec, str) and not specs.is_library_spec(spec):
             raise ValueError(f"{spec!r} names no algebra of the library")
         axes = {name: labels.from_data(data) for name, data in metadata.get("labels", {}).items()}
         for name in absent:
-            default = cls.parameters()[name].default
-            params[name] = functions.get(name, params[name].or_default(default))
+            default, written = cls.parameters()[name].default, metadata["params"][name]
+            was_default = name in metadata.get("defaults", ()) and written == _to_data(default)
+            params[name] = functions.get(name, default if was_default else params[name])
         memory = cls(**params).store(arrays, axes)
         vars(memory)["notes"] = metadata["notes"]
     except (MissingCodeError, TooLargeError):
@@ -105,21 +111,37 @@ def _is_read_otherwise(arrays: Mapping[str, Array]) -> bool:
     )
 
 
+def _library_class(kind: str) -> Any:
+    makers = *(MEMORIES.items[name] for name in MEMORIES.reserved), *MEMORIES.presets.values()
+    classes: list[Any] = [maker.func for maker in makers]
+    return next((cls for cls in classes if cls.kind == kind), None)
+
+
 def _class_of(metadata: Mapping[str, Any], path: str | Path) -> Any:
-    kind, name = metadata["kind"], metadata.get("class")
+    kind, name, module = metadata["kind"], metadata.get("class"), metadata.get("module")
+    library_class = _library_class(kind)
     if name is None:
-        if MEMORIES.key(kind) not in MEMORIES.reserved:
+        if library_class is None:
             raise KeyError(kind)
-        return MEMORIES.lookup(kind).func
-    # A class may be registered under other names than its kind; the latest stands.
-    for key in reversed(MEMORIES.names()):
-        cls: Any = None if key in MEMORIES.reserved else MEMORIES.items.get(key)
-        if cls is not None and (cls.func.kind, cls.func.__name__) == (kind, name):
-            return cls.func
+        return library_class
+    # Several classes may be alike in all this. The names that it had decide, and then the latest.
+    latest_first, own_names = MEMORIES.names()[::-1], metadata.get("registered", ())
+    for key in sorted(latest_first, key=lambda key: key not in own_names):
+        cls: Any = MEMORIES.lookup(key).func
+        is_namesake = cls is not library_class and (cls.kind, cls.__name__) == (kind, name)
+        if is_namesake and (module is None or _module_of(cls) in (module, None)):
+            return cls
     raise MissingCodeError(
-        f"{path} was saved by the class {name}, which no file holds; register that class with "
-        "lattice_am.memories.register, install its plugin, or give the command --code FILE.py"
+        f"{path} was saved by the class {name}{f' of {module}' if module else ''}, which no file "
+        "holds; register that class with lattice_am.memories.register, install its plugin, or give "
+        "the command --code FILE.py"
     )
+
+
+def _module_of(cls: type) -> str | None:
+    """Return the module of a class, or `None` for a script or a notebook, which have no name."""
+    is_imported = cls.__module__ != "__main__" and cls.__module__ in sys.modules
+    return cls.__module__ if is_imported else None
 
 
 def _to_data(value: Any) -> Any:
@@ -174,16 +196,18 @@ def _from_data(data: Any, name: str, arrays: Mapping[str, Array], supplied: Any)
     return data
 
 
+def holds_code(value: Any) -> bool:
+    """Tell whether a parameter is or holds a function, and so must be given again to `load`."""
+    if isinstance(value, list | tuple | dict):
+        return any(map(holds_code, value.values() if isinstance(value, dict) else value))
+    return callable(value) and not isinstance(value, Algebra)
+
+
 class AbsentFunction:
     """Stands in a loaded memory for a parameter that was a function, until that is needed."""
 
     def __init__(self, parameter: str, name: str) -> None:
         self._parameter, self.__name__ = parameter, name
-
-    def or_default(self, default: Any) -> Any:
-        """Return the parameter's default if that is the function of this name, and else itself."""
-        is_named = getattr(default, "__name__", None) == self.__name__
-        return default if is_named and self.__name__ != "<lambda>" else self
 
     def __call__(self, *_: Any, **__: Any) -> Array:
         """Say what is missing."""

@@ -52,7 +52,7 @@ def _plain_bytes(value: Any) -> int:
     return len(value) if isinstance(value, bytes | bytearray) else 0
 
 
-def holdings(root: Any, data: TrainingSet) -> tuple[int, bool]:
+def reachable_bytes(root: Any, data: TrainingSet) -> tuple[int, bool]:
     """Return the bytes of the data that `root` reaches, and whether it reaches the patterns.
 
     The patterns and the targets are left out of the bytes, and so are their rows of floats.

@@ -126,7 +126,7 @@ class WeightedMemory(Memory):
 
     def describe(self) -> dict[str, str]:
         facts = super().describe()
-        if facts.keys() - {"memory"}:
+        if self._fitted and isinstance(self.rule_, WeightedRule):
             facts["connections"] = f"{self.rule_.W.connections:,} ({100 * self.density:.3g}%)"
             facts["weights, indices and threshold"] = format_bytes(self.nbytes)
         return facts

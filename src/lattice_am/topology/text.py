@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from lattice_am.registry import normalise
 from lattice_am.topology.base import Topology
 from lattice_am.topology.irregular import Similar, Strength
 from lattice_am.topology.regular import Band, Blocks, Window
@@ -37,8 +38,8 @@ def get(spec: Topology | str | None) -> Topology | None:
             f"a topology is an object such as Band(19), a spec or None, not {type(spec).__name__}; "
             "wrap a matrix in Adjacency"
         )
-    name, *arguments = (part.strip() for part in spec.lower().split(":"))
-    if name == "full" and not arguments:
+    head, *arguments = map(str.strip, spec.split(":"))
+    if (name := normalise(head)) == "full" and not arguments:
         return None
     try:
         return KINDS[name](_number(arguments[0]), *map(str.upper, arguments[1:]))

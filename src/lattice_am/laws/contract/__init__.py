@@ -3,6 +3,7 @@
 import copy
 import inspect
 import tempfile
+import uuid
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -19,21 +20,32 @@ from lattice_am.laws.drawing import cannot_draw
 from lattice_am.laws.law import Law
 from lattice_am.laws.search import one_by_one
 from lattice_am.memories import MEMORIES, Memory, load
+from lattice_am.memories.saving import holds_code
 
 CONTRACT: Laws = {}
 
 
 @law(CONTRACT, "batches", "a batch gives what its cues give one by one, in a pattern's shape")
-def _batches(s: Subject, X: Array, cues: Array) -> bool:
-    memory = s.fit(X)
-    batch = memory.recall(cues)
-    has_shape = s.is_of_weights or batch.shape == cues.shape
-    return has_shape and s.same(batch, [memory.recall(cue) for cue in cues])
+def _batches(s: Subject, X: Array, Y: Array, cues: Array, known: Array) -> bool:
+    def agrees(memory: Memory) -> bool:
+        whole, masked = memory.recall(cues), memory.recall(cues, known=known)
+        each = [memory.recall(cue, known=mask) for cue, mask in zip(cues, known, strict=True)]
+        has_shape = s.is_of_weights or whole.shape == cues.shape
+        return has_shape and s.same(whole, [*map(memory.recall, cues)]) and s.same(masked, each)
+
+    return all(agrees(s.fit(X, targets)) for targets in s.with_and_without(Y))
 
 
 @law(CONTRACT, "partial_fit", "storing patterns in two parts gives what one fit does")
-def _partial_fit(s: Subject, X: Array, cues: Array) -> bool:
-    return s.same(s.fit(X[:1]).partial_fit(list(X[1:])).recall(cues), s.fit(X).recall(cues))
+def _partial_fit(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
+    def agrees(Y: Array | None) -> bool:
+        memory = s.fit(X[:1], None if Y is None else Y[:1])
+        # What a first recall leaves behind must not outlast the patterns that it came from.
+        memory.recall(cues)
+        memory.partial_fit(list(X[1:]), None if Y is None else list(Y[1:]))
+        return s.same(memory.recall(cues), s.fit(X, Y).recall(cues))
+
+    return all(map(agrees, s.with_and_without(Y)))
 
 
 @law(CONTRACT, "unknown elements", "the values where a cue is not known have no effect")
@@ -54,9 +66,9 @@ def _inputs_untouched(s: Subject, X: Array, cues: Array) -> bool:
 
 
 @law(CONTRACT, "trace", "a trace ends where recall does")
-def _trace(s: Subject, X: Array, cues: Array) -> bool:
-    memory = s.fit(X)
-    return s.same(memory.trace(cues[0]).states[-1], memory.recall(cues[0]))
+def _trace(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
+    memories = (s.fit(X, targets) for targets in s.with_and_without(Y))
+    return all(s.same(m.trace(cues[0]).states[-1], m.recall(cues[0])) for m in memories)
 
 
 @law(CONTRACT, "targets", "targets are refused, or results rest on them")
@@ -73,28 +85,28 @@ def _targets(s: Subject, X: Array, Y: Array) -> bool:
 
 
 @law(CONTRACT, "saving", "a saved or copied memory is of the same class, and recalls the same bits")
-def _saving(s: Subject, X: Array, cues: Array) -> bool:
-    memory = s.fit(X)
-    params = memory.get_params()
-    functions = {
-        name: value
-        for name, value in params.items()
-        if inspect.isroutine(value) or isinstance(value, partial | np.ufunc)
-    }
+def _saving(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
+    return all(_is_saved_whole(s.fit(X, targets), cues) for targets in s.with_and_without(Y))
+
+
+def _is_saved_whole(memory: Memory, cues: Array) -> bool:
+    functions = {name: value for name, value in memory.get_params().items() if holds_code(value)}
     with tempfile.TemporaryDirectory() as folder:
         memory.save(path := Path(folder, "memory.npz"))
         # The class need not be registered to be checked.
-        MEMORIES.items[folder] = partial(memory.__class__)
+        MEMORIES.items[name := uuid.uuid4().hex] = partial(memory.__class__)
         try:
             copies = load(path, algebra=memory.get_algebra(), **functions), copy.deepcopy(memory)
         finally:
-            del MEMORIES.items[folder]
+            del MEMORIES.items[name]
     expected = memory.recall(cues)
     return all(type(m) is type(memory) and np.array_equal(m.recall(cues), expected) for m in copies)
 
 
 def contract(memory: Memory) -> Iterator[Law]:
     """Yield the contract of a memory, and then the theorems that it claims."""
+    if isinstance(memory.claims, str):
+        raise TypeError(f"claims must be a tuple, such as {(memory.claims,)}")
     if unknown := set(memory.claims) - CLAIMS.keys():
         raise ValueError(f"no theorem is named {min(unknown)!r}; claim any of {', '.join(CLAIMS)}")
     subject = Subject(memory)

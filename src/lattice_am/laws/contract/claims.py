@@ -11,6 +11,7 @@ from lattice_am.algebra.axioms import TOLERANCE, Comparison
 from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
 from lattice_am.laws.contract.subject import Laws, Subject, law
+from lattice_am.registry import normalise
 
 CLAIMS: Laws = {}
 _NORMS = {"l1": 1, "l2": 2, "chebyshev": np.inf, "hamming": 0}
@@ -185,6 +186,6 @@ def _shifted_patterns(s: Subject, X: Array, cues: Array) -> bool:
     X, cues = _flat(X, cues)
     memory = s.fit(family := (X[0] + X[:, :1]) / 4 + 0.25)
     errors = (cues - 0.5) / 2
-    is_mid = memory.get_params()["aggregate"].strip().lower() == "mid"
+    is_mid = normalise(memory.aggregate) == "mid"
     centres = np.quantile(errors, [0, 1] if is_mid else [0.5], axis=1).mean(axis=0)
     return s.same(memory.recall(family + errors), family + centres[:, None])

@@ -19,7 +19,7 @@ Predicate = Callable[..., Any]
 Laws = dict[str, tuple[str, Predicate]]
 
 _SMALL_IMAGE = (3, 4)
-_MOST_PATTERNS = 3
+_MOST_PATTERNS = 5
 
 
 def law(family: Laws, name: str, statement: str) -> Callable[[Predicate], Predicate]:
@@ -57,6 +57,10 @@ class Subject:
             return self.memory
         return self.memory.with_params(**params).fit(list(X), None if Y is None else list(Y))
 
+    def with_and_without(self, Y: Array) -> list[Array | None]:
+        """Return the targets to try: none, and these if it takes any."""
+        return [None, Y] if self.memory.takes_targets and not self.is_of_weights else [None]
+
     def same(self, a: Any, b: Any) -> bool:
         """Tell whether two results are equal, up to the rounding of floats or of the last level."""
         a, b = np.asarray(a), np.asarray(b)
@@ -74,7 +78,9 @@ class Subject:
         own = [self.memory.rule_.data.shape] if self._is_fitted else []
         connections = getattr(self.memory, "topology", None)
         own += [(len(connections.rows.indptr) - 1,)] if isinstance(connections, Adjacency) else []
-        dtypes = [np.float64, np.uint8, bool] if self.memory.holds_fractions else [None]
+        # Two-valued patterns tie, and rounding may then decide; they are the last resort.
+        fractions: list[list[Any]] = [[np.float64, np.uint8], [bool]]
+        choices = fractions if self.memory.holds_fractions else [[None]]
 
         def takes(shape: Shape, dtype: Any) -> bool:
             try:
@@ -84,10 +90,10 @@ class Subject:
             return True
 
         for shape in own if self.is_of_weights else [_SMALL_IMAGE, *own]:
-            if taken := [dtype for dtype in dtypes if takes(shape, dtype)]:
-                # Two-valued patterns tie, and rounding may then decide; they are the last resort.
-                return shape, [dtype for dtype in taken if dtype is not bool] or taken
-        return _SMALL_IMAGE, dtypes
+            for dtypes in choices:
+                if any(takes(shape, dtype) for dtype in dtypes):
+                    return shape, dtypes
+        return _SMALL_IMAGE, choices[0]
 
     def case(self, names: list[str], choose: Choose) -> dict[str, Array]:
         """Draw the named arrays. Their values are in general position, so that none tie."""

@@ -1,5 +1,5 @@
 """The memories that score the stored patterns, separate the scores, and mix the patterns."""
 
-from lattice_am.memories.similarity.memory import PRESETS, SimilarityMemory
+from lattice_am.memories.similarity.memory import PRESETS, NearestNeighbour, SimilarityMemory
 
-__all__ = ["PRESETS", "SimilarityMemory"]
+__all__ = ["PRESETS", "NearestNeighbour", "SimilarityMemory"]

@@ -24,7 +24,6 @@ _NEGLIGIBLE = 2.0**-70
 
 #: The published memories that are instances of it, by their registered names.
 PRESETS: dict[str, dict[str, Any]] = {
-    "nearest-neighbour": {"similarity": "l2"},
     "modern-hopfield": {"similarity": "correlation", "separation": "softmax"},
     "sparse-hopfield": {"similarity": "correlation", "separation": "sparsemax"},
     "exponential-correlation": {"separation": "softmax", "bits": True},
@@ -206,3 +205,21 @@ class SimilarityMemory(Memory):
         run = Recall(self.rule_, cues, known)
         scores: Array = self.rule_.scores(run.starts, run.known)
         return scores if run.cues.is_batch else scores[0]
+
+
+class NearestNeighbour(SimilarityMemory):
+    """Returns the stored pattern nearest the cue: the baseline for any memory of a few images.
+
+    Args:
+        norm: 1 for the sum of absolute differences, or 2 for the Euclidean distance.
+
+    Examples:
+        >>> NearestNeighbour().fit([[0.0, 0.5], [1.0, 0.5]]).recall([0.75, 0.25])
+        array([1. , 0.5])
+    """
+
+    def __init__(self, norm: int = 2) -> None:
+        if norm not in (1, 2):
+            raise ValueError(f"norm must be 1 or 2; got {norm!r}")
+        super().__init__("l1" if norm == 1 else "l2")
+        self.norm = norm

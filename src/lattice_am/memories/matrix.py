@@ -25,7 +25,7 @@ def read_weights(lattice: Lattice, W: Any, threshold: Any) -> tuple[dict[str, Ar
     return {name: validate(v, name).copy() for name, v in given.items() if v is not None}, axes
 
 
-class GivenRule(WeightedRule):
+class MatrixRule(WeightedRule):
     """Applies θ ∨ W ∘ x, where the rows of W take the place of patterns."""
 
     def __init__(self, data: TrainingSet) -> None:
