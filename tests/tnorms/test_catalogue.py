@@ -177,3 +177,9 @@ def test_operators_keep_levels_and_refuse_what_is_no_degree():
     for wrong in ([np.nan, 0.5], [0.5, np.nan], [1.5, 0], [2, 1]):
         with pytest.raises(ValueError, match="holds"):
             tnorms.get("minimum")(wrong, 0.5)
+
+
+def test_naming_or_copying_a_member_leaves_the_shared_one_alone():
+    named = pickle.loads(pickle.dumps(tnorms.get("frank:2").named("paper")))
+    assert (named.spec, tnorms.get("frank:2").spec) == ("paper:2", "frank:2")
+    assert pickle.loads(pickle.dumps(tnorms.lookup("frank")))(2) == named

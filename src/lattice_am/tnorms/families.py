@@ -29,7 +29,7 @@ class Family:
 
     name: str
     ranges: Mapping[str, tuple[float, float]] = field(hash=False)
-    build: Callable[[dict[str, float]], Any]
+    build: Callable[[dict[str, float]], Any] = field(hash=False)
 
     def __call__(self, *values: float, **named: float) -> Any:
         """Make a member.
@@ -50,7 +50,8 @@ class Family:
             raise ValueError(
                 f"{self.name} takes {self.describe_ranges()}, as in '{self.name}:{example}'"
             )
-        params = {name: float(given[name]) for name in self.ranges}
+        # Adding zero turns −0.0 into 0.0, which is the same member.
+        params = {name: float(given[name]) + 0.0 for name in self.ranges}
         for name, (low, high) in self.ranges.items():
             if not low <= params[name] <= high:
                 raise ValueError(

@@ -3,7 +3,7 @@
 import copyreg
 import importlib
 import pkgutil
-from typing import Any
+from dataclasses import replace
 
 from lattice_am.tnorms.builtin import Builtin
 
@@ -14,9 +14,13 @@ _entries: list[Builtin] = [
 ENTRIES = {t.entry: t for t in sorted(_entries, key=lambda t: t.p_range is not None)}
 
 
-def _restore(entry: str, params: dict[str, float]) -> Any:
-    published: Any = ENTRIES[entry].publish()
-    return published(**params) if params else published
+def _restore(entry: str, params: dict[str, float]) -> Builtin:
+    """Return a new object, and not the member that its family hands to everyone."""
+    if not params:
+        return replace(ENTRIES[entry])
+    member = ENTRIES[entry].member(params)
+    member.family = ENTRIES[entry].publish()
+    return member
 
 
 # Its operators are closures, so a t-norm of the catalogue is pickled by name.
