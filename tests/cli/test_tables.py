@@ -312,3 +312,11 @@ def test_a_lone_npy_matrix_is_not_read_in_silence(shape, stored, other, run, rng
     option = run("store x.npy -o a.npz").err.split("; ")[1].split()[:2]
     assert run(f"store x.npy -o b.npz {' '.join(option)}").err == ""
     assert [la.load(f"{name}.npz").patterns_.shape for name in "ab"] == [stored, other]
+
+
+@pytest.mark.parametrize("other", [[[0, 0.5], [1, 0.25]], np.uint16([[0, 32768], [65535, 9]])])
+def test_zeros_and_ones_stay_two_values_beside_another_dtype(other, tmp_path):
+    np.save(tmp_path / "a.npy", bits := np.uint8([[0, 1], [1, 1]]))
+    np.save(tmp_path / "b.npy", other)
+    first = datasets.read([tmp_path / "a.npy", tmp_path / "b.npy"]).values[0]
+    np.testing.assert_array_equal(first, bits * np.max(other))

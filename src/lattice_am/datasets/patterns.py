@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES
+from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, holds_bits
 from lattice_am.arrays import Array, as_numbers, first_offender
 from lattice_am.datasets.formats import read_tables
 from lattice_am.datasets.scales import require_fractions, to_unit, whole
@@ -128,6 +128,11 @@ def _scaled(stacks: list[Array], tables: list[Table], span: Any, fractions: bool
     scaled = on_one_scale([whole(s, table.kind) for s, table in zip(stacks, tables, strict=True)])
     for stack, table in zip(scaled, tables, strict=True) if fractions else ():
         require_fractions(stack, table.path, stacks)
+    for dtype in LEVEL_DTYPES if fractions else ():
+        # Zeros and ones must be seen to be two values before they are joined with another dtype.
+        alike = [stack.ravel() for stack in scaled if stack.dtype == dtype]
+        if 0 < len(alike) < len(scaled) and holds_bits(np.concatenate(alike)):
+            scaled = [stack > 0 if stack.dtype == dtype else stack for stack in scaled]
     return scaled
 
 

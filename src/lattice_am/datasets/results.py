@@ -75,8 +75,8 @@ def write_results(path: Path, results: Any, cues: Cues) -> None:
     source, targets, suffix = cues.source, cues.stored.targets, path.suffix.lower()
     columns = targets.note("columns", list) if targets else cues.columns
     stack = as_numbers(results, "the result", allow_nan=True)
-    if is_pandas(results) and not is_numbered(results.columns):
-        found = list(map(str, results.columns))
+    if is_pandas(results) and not is_numbered(results.axes[-1]):
+        found, stack = list(map(str, results.axes[-1])), np.atleast_2d(stack)
         columns = found if targets else columns
         stack = in_order(stack, found, columns, path, transpose=False)
     model = targets or cues.stored

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -82,10 +82,12 @@ class Entry:
     setting: str
     rule: str
     make: Callable[[], Memory]
+    _times: list[float] = field(init=False, repr=False)
+    _time_limit: float = field(init=False, repr=False)
 
     def run(self, patterns: Array, cues: Mapping[str, Cues], time_limit: float) -> Outcome:
         """Fit the memory and repair the cues; `time_limit` is the seconds for all of that."""
-        self._times, self._time_limit = list[float](), time_limit
+        self._times, self._time_limit = [], time_limit
         with warnings.catch_warnings(action="ignore", category=RecallWarning):
             try:
                 self._warm_up(patterns, cues)
