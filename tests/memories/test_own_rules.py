@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import KNeighborsRegressor
 
 import lattice_am as la
 from lattice_am import algebra, experiments, laws
@@ -142,3 +143,61 @@ def test_a_sweep_runs_a_subclasss_own_recall_and_leaves_its_own_topology():
 def test_a_parameter_cannot_hide_a_method():
     with pytest.raises(TypeError, match="its own trace; rename"):
         memory(nearest, __init__=lambda self, trace=1: setattr(self, "trace", trace)).fit(CORNERS)
+
+
+class Regressing(la.Memory):
+    takes_targets = True
+
+    def __init__(self, model):
+        self.model = model
+
+    def learn(self, data):
+        return self.model.fit(data.X, data.Y).predict
+
+
+def test_a_model_among_the_parameters_is_not_shared():
+    first = Regressing(KNeighborsRegressor(1)).fit(CORNERS)
+    first.with_params().fit([[0.5, 0.5]])
+    assert first.recall([0.25, 0], known=[True, False]).tolist() == CORNERS[0]
+    assert first.recall([0.75, 0.25]).tolist() == CORNERS[1]
+
+
+def test_the_contract_stores_as_many_patterns_as_a_memory_needs():
+    assert laws.check(Regressing(KNeighborsRegressor(3)), examples=2).ok
+
+
+def test_a_large_element_does_not_hide_a_change_in_a_small_one():
+    X = [[1.7e18, 20, 0.3], [1.8e18, 25, 0.9]]
+    mine = memory(nearest, lattice=algebra.ExtendedReals(), iterates=True).fit(X)
+    assert mine.recall([1.7e18, 21, 0.8]).tolist() == X[0]
+
+
+def test_nan_is_no_fixed_point():
+    class Overflowing(Rule):
+        def step(self, states, known):
+            return states * np.nan
+
+    with pytest.raises(ValueError, match="result of a step holds nan"):
+        memory(Overflowing, iterates=True).fit(CORNERS).recall([0.5, 0.5])
+
+
+def test_each_step_is_clipped():
+    mine = memory(lambda _: lambda cues: cues @ [[2, -0.5], [0, 1]]).fit(CORNERS)
+    assert mine.recall([0.75, 1], steps=2).tolist() == [1, 1 - 0.75 / 2 - 1 / 2]
+
+
+def test_a_step_in_float32_settles_to_its_own_precision():
+    def learn(_):
+        ends = np.float32([0.5, np.nextafter(np.float32(0.5), 1)])
+        return lambda cues: np.where(cues > 0.5, *ends)
+
+    assert memory(learn, iterates=True).fit(CORNERS).recall([1.0, 1.0]).tolist() == [0.5, 0.5]
+
+
+def test_a_subclass_without_a_dual_is_not_held_to_duality():
+    class Fixed(la.ImplicativeMemory):
+        def __init__(self):
+            super().__init__("lukasiewicz")
+
+    report = laws.check(Fixed(), examples=1)
+    assert (report.ok, report["duality"].status) == (True, "not applicable")

@@ -42,7 +42,7 @@ def _laws(subject: Any, theorems: bool = True) -> Iterator[Law]:
         case Memory():
             yield from contract(subject)
             if (algebra := subject.get_algebra()) is not None:
-                own = _algebra_laws(Setting(algebra, bool(subject.dual), subject), theorems)
+                own = _algebra_laws(Setting(algebra, subject.is_dual, subject), theorems)
                 yield from (law for law in own if law.name not in subject.claims)
         case _:
             pieces = formal.pieces({"T": subject})

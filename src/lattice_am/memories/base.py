@@ -5,7 +5,7 @@ import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -18,7 +18,7 @@ from lattice_am.labels import Axes, align
 from lattice_am.memories import saving
 from lattice_am.memories.cues import Cues
 from lattice_am.memories.function import FunctionRule
-from lattice_am.memories.parameters import Parametrised
+from lattice_am.memories.parameters import Parametrised, copies
 from lattice_am.memories.patterns import TrainingSet, by_pattern, join_stacks, read_stack
 from lattice_am.memories.recall import Recall, Rule, Trace
 from lattice_am.resources import format_bytes
@@ -178,8 +178,8 @@ class Memory(Parametrised, ABC):
             The memory itself.
         """
         # The rule belongs to a copy, which checks the parameters and never sees them change.
-        learner = self._twin()
-        cls, params = type(self), learner.portable_params()
+        cls, params = type(self), copies(self.portable_params())
+        learner = cls._from_copies(params)
         if "targets" in arrays and not self.takes_targets:
             raise ValueError(
                 f"{type(self).__name__} is autoassociative and takes no targets; if its learn uses "
@@ -191,8 +191,8 @@ class Memory(Parametrised, ABC):
         data.earlier = None
         if not isinstance(rule, Rule):
             # Each mask gets a new learner, since `learn` may keep what it learns in attributes.
-            relearn = (lambda part: cls(**params).learn(part)) if self.takes_targets else None
-            rule = FunctionRule(data, rule, relearn)
+            new_learner = partial(cls._from_copies, params) if self.takes_targets else None
+            rule = FunctionRule(data, rule, new_learner)
         rule.iterates = rule.iterates or learner.iterates
         data.freeze()
         learned = {name: value for name, value in vars(learner).items() if name not in params}

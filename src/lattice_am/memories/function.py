@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, as_numbers
 from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.recall import Rule
@@ -16,17 +17,17 @@ class FunctionRule(Rule):
     """Applies a function to rows of floats.
 
     Args:
-        relearn: The memory's `learn`, if it takes targets. A partly known cue is then met by the
-            memory that associates the known part of each pattern with its whole target.
+        new_learner: Makes an empty memory, if that takes targets. A partly known cue is then met by
+            the memory that associates the known part of each pattern with its whole target.
     """
 
     def __init__(
-        self, data: TrainingSet, function: Any, relearn: Callable[..., Any] | None
+        self, data: TrainingSet, function: Any, new_learner: Callable[[], Any] | None
     ) -> None:
         if not callable(function):
             raise TypeError(f"learn must return a function of cues or a Rule, not {function!r}")
         super().__init__(data)
-        self._function, self._relearn = function, relearn
+        self._function, self._new_learner = function, new_learner
         self._width = math.prod(data.target_shape + data.lattice.element_shape)
 
     @property
@@ -34,7 +35,7 @@ class FunctionRule(Rule):
         return reachable_bytes(self._function, self.data)[1]
 
     def step(self, states: Array, known: Mask | None) -> Array:
-        if known is None or self._relearn is None:
+        if known is None or self._new_learner is None:
             return self._apply(self._function, states)
         results = np.empty((len(states), self._width))
         masks = {mask.tobytes(): mask for mask in known}
@@ -42,9 +43,13 @@ class FunctionRule(Rule):
             alike = (known == mask).all(axis=1)
             if mask.all() or not mask.any():
                 results[alike] = self._apply(self._function, states[alike])
-            else:
-                function = self._relearn(self._known_part(mask))
+                continue
+            try:
+                function = self._new_learner().learn(self._known_part(mask))
                 results[alike] = self._apply(function, states[alike][:, self._by_number(mask)])
+            except Exception as error:
+                error.add_note("For known=, learn ran again on flat rows of the known elements.")
+                raise
         return results
 
     def _known_part(self, mask: Mask) -> TrainingSet:
@@ -58,10 +63,14 @@ class FunctionRule(Rule):
     def _apply(self, function: Callable[[Array], Any], states: Array) -> Array:
         if not len(states):
             return np.empty((0, self._width))
-        results = as_numbers(function(states), "the result of a step").astype(np.float64)
+        results = as_numbers(
+            function(states.astype(np.float64, copy=False)), "the result of a step"
+        )
         if results.shape != (len(states), self._width):
             raise ValueError(
                 f"the function from learn must return a row like those of data.Y for each cue, "
                 f"{len(states)} of {self._width}, but gave the shape {results.shape}"
             )
-        return results
+        # A step in float32 stays so, since it can settle only to that precision.
+        floats = results.astype(results.dtype if results.dtype.kind == "f" else np.float64)
+        return floats.clip(0, 1, out=floats) if self.data.lattice.carrier is FRACTIONS else floats

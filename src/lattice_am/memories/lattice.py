@@ -14,6 +14,7 @@ from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array
 from lattice_am.memories.implicative import LatticeRule
 from lattice_am.memories.matrix import MatrixRule, read_weights
+from lattice_am.memories.parameters import require_flag
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.recall import Recall, Rule
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
@@ -91,6 +92,7 @@ class LatticeMemory(WeightedMemory):
 
     def _configure(self, topology: Topology | str | None, dual: bool, threshold: Threshold) -> None:
         self.topology, self.dual, self.threshold = topology, dual, threshold
+        require_flag("dual", dual)
         self.working_algebra()
         topologies.get(topology)
         if not isinstance(threshold, bool | np.bool_) and str(threshold) != "auto":

@@ -3,8 +3,10 @@
 import copy
 import inspect
 from collections.abc import Collection, Mapping
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from numbers import Real
+from types import NoneType
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,10 +14,12 @@ import numpy as np
 from lattice_am import specs
 from lattice_am.algebra import Algebra
 from lattice_am.registry import normalise
+from lattice_am.topology import Topology
 
 #: Either reaches the parameter that holds a memory's algebra, whichever it is called.
 ALGEBRA_ALIASES = ("algebra", "tnorm")
-_MUTABLE = (np.ndarray, list, dict)
+# These do not change, and some hold compiled code, so copies of a memory share them.
+_SHARED = (str, int, float, NoneType, Algebra, Topology, partial)
 # What the library uses of every memory, and a parameter of the same name would hide.
 _TAKEN = {"fit", "given", "learn", "notes", "parameters", "recall", "save", "store", "trace"}
 
@@ -33,17 +37,26 @@ def choose(parameter: str, value: Any, names: Collection[str]) -> str:
     return normalise(value)
 
 
+def copies(params: Mapping[str, Any]) -> dict[str, Any]:
+    """Return parameters that no later change to these can reach, such as fitting an inner model."""
+    copied = dict(params)
+    for name, value in params.items():
+        if not isinstance(value, _SHARED):
+            # A module or an open file cannot be copied.
+            with suppress(TypeError):
+                copied[name] = copy.deepcopy(value)
+    return copied
+
+
 class Parametrised:
     """Something that is made from its parameters alone, as in scikit-learn.
 
     Attributes:
         algebra_parameter: The parameter that holds a t-norm or another algebra, if one does. If a
             subclass fixes the algebra, this is an attribute and no parameter.
-        dual: Whether it computes in the dual of that algebra. A parameter of this name sets it.
     """
 
     algebra_parameter: ClassVar[str | None] = None
-    dual = False
 
     @classmethod
     @cache
@@ -80,10 +93,13 @@ class Parametrised:
 
     def working_algebra(self) -> Algebra | None:
         """Return the algebra that it computes in: that of `get_algebra`, or its dual."""
-        if (algebra := self.get_algebra()) is None:
-            return None
-        require_flag("dual", self.dual)
-        return algebra.dual if self.dual else algebra
+        algebra = self.get_algebra()
+        return algebra.dual if algebra is not None and self.is_dual else algebra
+
+    @property
+    def is_dual(self) -> bool:
+        """Whether it has a parameter `dual` that is True."""
+        return isinstance(dual := getattr(self, "dual", False), bool | np.bool_) and bool(dual)
 
     def with_params(self, **params: Any) -> Self:
         """Return a new, empty memory that is like this one but for some parameters.
@@ -102,21 +118,20 @@ class Parametrised:
             values[name] = _with_inner(values[name], inner, params[key]) if inner else params[key]
         return type(self)(**values)
 
-    def _twin(self) -> Self:
-        """Return an empty copy. A class that alters a number each time it is made has none."""
-        params = self.get_params()
-        # What is saved must be what was learned from, whatever is done to these afterwards.
-        params |= {k: copy.copy(v) for k, v in params.items() if isinstance(v, _MUTABLE)}
-        twin = type(self)(**params)
-        for name, new in twin.get_params().items():
-            if (old := params[name]) is new:
+    @classmethod
+    def _from_copies(cls, params: Mapping[str, Any]) -> Self:
+        """Make an empty memory that may do as it likes with its parameters."""
+        made = cls(**(given := copies(params)))
+        for name, new in made.get_params().items():
+            if (old := given[name]) is new:
                 continue
+            # A class that alters a number each time it is made could be neither copied nor saved.
             if isinstance(old, Real) and isinstance(new, Real) and (old < new or new < old):
                 raise TypeError(
-                    f"{type(self).__name__}.__init__ must keep {name} unchanged as self.{name}; "
+                    f"{cls.__name__}.__init__ must keep {name} unchanged as self.{name}; "
                     "derive other values from it in learn"
                 )
-        return twin
+        return made
 
     def over(self, algebra: Algebra | str) -> Any:
         """Return an empty memory like this one, over another algebra.

@@ -131,7 +131,10 @@ class TrainingSet:
 
     def freeze(self) -> None:
         """Make all that `learn` has left in `arrays` read-only arrays."""
-        self.arrays.update({name: _frozen(value) for name, value in self.arrays.items()})
+        for name, value in self.arrays.items():
+            self.arrays[name] = _frozen(value)
+            if self.arrays[name].dtype == object:
+                raise TypeError(f"data.arrays holds plain arrays, and {name!r} is {type(value)}")
 
 
 def _frozen(values: Any) -> Array:

@@ -86,6 +86,7 @@ class ProjectionMemory(Memory):
         self, algebra: Algebra | str = "lukasiewicz", *, dual: bool = False, masking: bool = False
     ) -> None:
         self.algebra, self.dual, self.masking = algebra, dual, masking
+        require_flag("dual", dual)
         require_flag("masking", masking)
         self.working_algebra()
 

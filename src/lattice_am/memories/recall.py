@@ -23,9 +23,8 @@ from lattice_am.resources import require_memory
 
 #: The most steps that recall takes before it raises `ConvergenceError`, unless a rule needs more.
 STEP_LIMIT = 10_000
-# An iteration in floats may never stop moving in its last bits. This is a share of [0, 1], or on
-# other numbers of the greatest that is stored.
-_STILL = 1e-12
+# An iteration in floats may never stop moving in its last bits.
+_STILL, _STILL_IN_FLOAT32 = 1e-12, 1e-6
 
 
 @dataclass(frozen=True)
@@ -170,15 +169,18 @@ class Rule(ABC):
         Returns:
             A boolean for each state.
         """
+        as_numbers(after, "the result of a step")
+        still = _STILL_IN_FLOAT32 if after.dtype == np.float32 else _STILL
         with np.errstate(invalid="ignore"):
-            return np.asarray((np.abs(after - before) > self._rounding).any(axis=1))
+            return np.asarray((np.abs(after - before) > still * self._scales).any(axis=1))
 
     @cached_property
-    def _rounding(self) -> float:
+    def _scales(self) -> Array | float:
+        """The size of each element: 1 for a fraction, and else the greatest that is stored."""
         if self.data.lattice.carrier is FRACTIONS:
-            return _STILL
-        sizes = np.abs(self.data.X)
-        return _STILL * float(sizes[sizes < np.inf].max(initial=0))
+            return 1.0
+        sizes = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
+        return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
 
     def cap(self, starts: Array, states: Array) -> Array:
         """Undo rounding that has carried states outside the bounds that theory gives.
@@ -221,7 +223,8 @@ class Rule(ABC):
         """
         name, lattice = "the result of a step", self.data.lattice
         shape = self.data.target_shape + lattice.element_shape
-        results = as_numbers(states, name).reshape(len(states), *shape)
+        results = as_numbers(states, name).astype(np.float64, copy=False)
+        results = results.reshape(len(states), *shape)
         if lattice.carrier is FRACTIONS:
             return FRACTIONS.convert(np.clip(results, 0.0, 1.0), self.result_dtype(cue))
         if not self._is_discrete or (results % 1).any():

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import math
 import re
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 _Class = TypeVar("_Class", bound="type[Memory]")
 _ALIASES = {"potential": "potential-field", "nearest-neighbor": "nearest-neighbour"}
-_WORDS = {"none": None, "true": True, "false": False, "inf": float("inf")}
+_WORDS = {"none": None, "true": True, "false": False, "inf": math.inf, "-inf": -math.inf}
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _FLAGS |= dict.fromkeys(("false", "no", "off", "0"), False)
 

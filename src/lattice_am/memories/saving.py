@@ -63,6 +63,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
         array([[0.25, 0.5 ]])
     """
     metadata, arrays = read_archive(path)
+    absent: set[str] = set()
     try:
         cls = _class_of(metadata, path)
         params = {k: _from_data(v, k, arrays, algebra) for k, v in metadata["params"].items()}
@@ -84,6 +85,11 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
     except (MissingCodeError, TooLargeError):
         raise
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+        if missing := absent - functions.keys() - set(metadata.get("defaults", ())):
+            raise MissingCodeError(
+                f"{path} was saved with code as its {min(missing)}, which no file holds; give it "
+                f"again, as in load(path, {min(missing)}=...)"
+            ) from error
         reason = f"it lacks, or has an unknown, {error}" if isinstance(error, KeyError) else error
         raise FormatError(f"{path} is not a valid memory: {reason}") from error
     if unknown := functions.keys() - absent:

@@ -38,11 +38,13 @@ def _batches(s: Subject, X: Array, Y: Array, cues: Array, known: Array) -> bool:
 
 @law(CONTRACT, "partial_fit", "storing patterns in two parts gives what one fit does")
 def _partial_fit(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
+    first = s.fewest
+
     def agrees(Y: Array | None) -> bool:
-        memory = s.fit(X[:1], None if Y is None else Y[:1])
+        memory = s.fit(X[:first], None if Y is None else Y[:first])
         # What a first recall leaves behind must not outlast the patterns that it came from.
         memory.recall(cues)
-        memory.partial_fit(list(X[1:]), None if Y is None else list(Y[1:]))
+        memory.partial_fit(list(X[first:]), None if Y is None else list(Y[first:]))
         return s.same(memory.recall(cues), s.fit(X, Y).recall(cues))
 
     return all(map(agrees, s.with_and_without(Y)))

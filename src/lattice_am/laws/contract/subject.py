@@ -1,5 +1,7 @@
 """A memory under test, and how a law about it is stated."""
 
+import itertools
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +21,8 @@ Predicate = Callable[..., Any]
 Laws = dict[str, tuple[str, Predicate]]
 
 _SMALL_IMAGE = (3, 4)
-_MOST_PATTERNS = 5
+# A case has up to four patterns more than the fewest that the memory takes.
+_MOST_NEEDED, _MOST_EXTRA = 10, 4
 
 
 def law(family: Laws, name: str, statement: str) -> Callable[[Predicate], Predicate]:
@@ -82,23 +85,36 @@ class Subject:
         fractions: list[list[Any]] = [[np.float64, np.uint8], [bool]]
         choices = fractions if self.memory.holds_fractions else [[None]]
 
-        def takes(shape: Shape, dtype: Any) -> bool:
-            try:
-                self.fit(self._draw(shape, dtype, 2, np.random.default_rng(0)))
-            except Exception:
-                return False
-            return True
-
         for shape in own if self.is_of_weights else [_SMALL_IMAGE, *own]:
             for dtypes in choices:
-                if any(takes(shape, dtype) for dtype in dtypes):
+                trials = itertools.product(dtypes, (2, _MOST_NEEDED))
+                if any(self._error(shape, dtype, count) is None for dtype, count in trials):
                     return shape, dtypes
         return _SMALL_IMAGE, choices[0]
+
+    def _error(self, shape: Shape, dtype: Any, count: int) -> Exception | None:
+        """Return what goes wrong when it stores such patterns and recalls them, if anything."""
+        X = self._draw(shape, dtype, count, np.random.default_rng(0))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.fit(X).recall(X)
+        except Exception as error:
+            return error
+        return None
+
+    @cached_property
+    def fewest(self) -> int:
+        """How many patterns it needs: it may refuse fewer with a `ValueError`, as PCA does."""
+        shape, (dtype, *_) = self._domain
+        for count in range(1, 1 + _MOST_NEEDED):
+            if not isinstance(self._error(shape, dtype, count), ValueError):
+                return count
+        return 1
 
     def case(self, names: list[str], choose: Choose) -> dict[str, Array]:
         """Draw the named arrays. Their values are in general position, so that none tie."""
         (shape, dtypes), rng = self._domain, np.random.default_rng(choose(2**32))
-        count, dtype = int(rng.integers(2, _MOST_PATTERNS + 1)), one_of(choose, dtypes)
+        count, dtype = self.fewest + 1 + int(rng.integers(_MOST_EXTRA)), one_of(choose, dtypes)
         known = rng.random((count, *shape)) < 0.7
         known.reshape(count, -1)[:, 0] = True
         drawn = {name: self._draw(shape, dtype, count, rng) for name in names}

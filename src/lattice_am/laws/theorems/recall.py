@@ -21,6 +21,8 @@ _MOST_ENUMERATED_MATRICES = 2000
 
 
 def _needs_dual(s: Setting) -> str | None:
+    if s.prototype is not None and "dual" not in s.prototype.parameters():
+        return "the memory has no parameter dual"
     try:
         _ = s.turned_over.algebra
     except ValueError:
