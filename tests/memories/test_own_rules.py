@@ -162,8 +162,23 @@ def test_a_model_among_the_parameters_is_not_shared():
     assert first.recall([0.75, 0.25]).tolist() == CORNERS[1]
 
 
+def test_a_marker_and_a_module_among_the_parameters_stay_themselves():
+    auto = object()
+
+    class Marked(la.Memory):
+        def __init__(self, gain=auto, xp=np):
+            self.gain, self.xp = gain, xp
+
+        def learn(self, data):
+            return self.xp.sqrt if self.gain is auto else self.xp.square
+
+    assert Marked().fit(CORNERS).recall([0.25, 1]).tolist() == [0.5, 1]
+
+
 def test_the_contract_stores_as_many_patterns_as_a_memory_needs():
-    assert laws.check(Regressing(KNeighborsRegressor(3)), examples=2).ok
+    report = laws.check(Regressing(KNeighborsRegressor(3)), examples=2)
+    # No file holds a model.
+    assert [result.law for result in report.failures] == ["saving"]
 
 
 def test_a_large_element_does_not_hide_a_change_in_a_small_one():

@@ -63,9 +63,8 @@ class FunctionRule(Rule):
     def _apply(self, function: Callable[[Array], Any], states: Array) -> Array:
         if not len(states):
             return np.empty((0, self._width))
-        results = as_numbers(
-            function(states.astype(np.float64, copy=False)), "the result of a step"
-        )
+        cues = states.astype(np.float64, copy=False)
+        results = as_numbers(function(cues), "the result of a step")
         if results.shape != (len(states), self._width):
             raise ValueError(
                 f"the function from learn must return a row like those of data.Y for each cue, "

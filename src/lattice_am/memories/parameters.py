@@ -41,9 +41,10 @@ def copies(params: Mapping[str, Any]) -> dict[str, Any]:
     """Return parameters that no later change to these can reach, such as fitting an inner model."""
     copied = dict(params)
     for name, value in params.items():
-        if not isinstance(value, _SHARED):
-            # A module or an open file cannot be copied.
-            with suppress(TypeError):
+        # A bare object is a marker that is told by its identity.
+        if not isinstance(value, _SHARED) and type(value) is not object:
+            # What cannot be copied, such as a module or an open file, is shared.
+            with suppress(Exception):
                 copied[name] = copy.deepcopy(value)
     return copied
 

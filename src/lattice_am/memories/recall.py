@@ -179,7 +179,7 @@ class Rule(ABC):
         """The size of each element: 1 for a fraction, and else the greatest that is stored."""
         if self.data.lattice.carrier is FRACTIONS:
             return 1.0
-        sizes = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
+        sizes: Array = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
         return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
 
     def cap(self, starts: Array, states: Array) -> Array:
