@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from lattice_am.errors import TooLargeError
 
 # Asking the system costs more than a small recall does.
@@ -74,6 +72,8 @@ def _room_in_groups() -> Iterator[int]:
 
 def available_bytes() -> int:
     """Return how much memory one result may take now."""
+    import psutil
+
     return int(_USABLE_SHARE * min([psutil.virtual_memory().available, *_room_in_groups()]))
 
 
