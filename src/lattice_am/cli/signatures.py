@@ -10,7 +10,7 @@ from lattice_am import memories
 from lattice_am.cli.common import Options
 from lattice_am.cli.tnorms import SPEC_HELP, read_algebra
 from lattice_am.memories.parameters import ALGEBRA_ALIASES
-from lattice_am.memories.registry import read_argument
+from lattice_am.memories.registry import read_argument, type_hint
 
 # It keeps the memory's parameters apart from the command's own options.
 _PREFIX = "parameter "
@@ -25,8 +25,7 @@ def _descriptions(cls: type) -> dict[str, str]:
 
 
 def _settings(parameter: inspect.Parameter) -> dict[str, Any]:
-    is_plain_flag = parameter.annotation is parameter.empty and isinstance(parameter.default, bool)
-    if is_plain_flag or parameter.annotation in (bool, "bool"):
+    if type_hint(parameter) == "bool":
         return {"action": argparse.BooleanOptionalAction}
     return {"metavar": "VALUE"}
 

@@ -61,6 +61,13 @@ def names() -> list[str]:
     return MEMORIES.names()
 
 
+def type_hint(parameter: inspect.Parameter) -> str:
+    """Return a parameter's annotation as text; without one, the type of its default."""
+    is_declared = parameter.annotation is not parameter.empty
+    kind = parameter.annotation if is_declared else type(parameter.default)
+    return kind if isinstance(kind, str) else inspect.formatannotation(kind)
+
+
 def read_argument(cls: "type[Memory]", name: str, text: str) -> Any:
     """Read an argument from text, by its parameter's annotation or else by its default."""
     text = text.strip()
@@ -70,14 +77,12 @@ def read_argument(cls: "type[Memory]", name: str, text: str) -> Any:
         value = _WORDS.get(text.lower(), text)
     if (parameter := cls.parameters().get(name)) is None:
         return value
-    default, annotation = parameter.default, parameter.annotation
-    kind = type(default) if annotation is parameter.empty else annotation
-    hint = kind if isinstance(kind, str) else inspect.formatannotation(kind)
+    default, hint = parameter.default, type_hint(parameter)
     if repr(text) in (*re.findall("'.*?'", hint), repr(default)):
         return text
     if value is None and (default is None or "None" in hint):
         return None
-    is_declared = annotation is not parameter.empty
+    is_declared = parameter.annotation is not parameter.empty
     match hint.removesuffix(" | None"):
         case "bool" if text.lower() not in _FLAGS:
             raise ValueError(f"expected true or false for {name}; got {text!r}")
