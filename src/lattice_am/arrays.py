@@ -140,7 +140,7 @@ def positions(elements: Array, values: Array) -> Array:
         return rows[:, 0] if width == 1 else rows.view(f"V{width * dtype.itemsize}")[:, 0]
 
     known, wanted = as_keys(elements), as_keys(values)
-    order = np.argsort(known)
+    order = np.argsort(known, kind="stable")
     found = order[np.searchsorted(known, wanted, sorter=order) % len(known)]
     shape = values.shape[: values.ndim - elements.ndim + 1]
     return np.where(known[found] == wanted, found, -1).reshape(shape)

@@ -115,7 +115,7 @@ def _by_sorting(fold: Fold, left: Rows, right: Rows, columns: int) -> Rows:
     within = np.arange(len(first)) - np.repeat(counts.cumsum() - counts, counts)
     second = right.indptr[left.indices[first]] + within
     keys = (np.searchsorted(left.indptr, first, "right") - 1) * columns + right.indices[second]
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")
     places, starts = np.unique(keys[order], return_index=True)
     out = fold.empty(places.shape)
     terms = left.entries[first[order]], np.r_[starts, len(keys)], second[order]

@@ -157,7 +157,7 @@ def join_stacks(lattice: Lattice, stacks: Sequence[Array], name: str) -> Array:
     common = carrier.common_dtype(*(part.dtype for part in parts))
     whole: Array = np.concatenate([carrier.convert(part, common) for part in parts])
     group_of_row = [list(dtypes).index(stack.dtype) for stack in stacks for _ in stack]
-    whole = whole[np.argsort(np.argsort(group_of_row, kind="stable"))]
+    whole = whole[np.argsort(np.argsort(group_of_row, kind="stable"), kind="stable")]
     notation: Notation = max(notations, key=lambda notation: notation.is_bipolar)
     if notation.is_bipolar and common.kind != "b":
         if not is_two_valued(whole):

@@ -227,7 +227,8 @@ class Adjacency(Topology):
             return self.rows
         numbers = labels.attach(np.arange(size), [self._labels])
         order = labels.align(numbers, stored.axes, "the adjacency matrix").to_numpy()
-        places, lists = np.argsort(order), np.split(self.rows.indices, self.rows.indptr[1:-1])
+        places = np.argsort(order, kind="stable")
+        lists = np.split(self.rows.indices, self.rows.indptr[1:-1])
         return Adjacency.of_lists([places[lists[element]] for element in order]).rows
 
     @property

@@ -26,7 +26,7 @@ def diagram(order: Mask, labels: Sequence[str]) -> str:
     """Draw the lattice in which `order[a, b]` tells whether a ≤ b."""
     below = order & ~np.eye(len(order), dtype=bool)
     rank = np.zeros(len(order), int)
-    for element in np.argsort(below.sum(axis=0)):
+    for element in np.argsort(below.sum(axis=0), kind="stable"):
         rank[element] = rank[below[:, element]].max(initial=-1) + 1
     if rank.max() >= MOST_ROWS:
         return outline(labels[int(rank.argmin())], labels[int(rank.argmax())], len(order))

@@ -84,7 +84,8 @@ def _convex_mix(s: Subject, X: Array, cues: Array) -> bool:
     # With the rows of the identity as targets, the result is the weights.
     weigher = s.fit(X, np.eye(len(X)), beta=2)
     weights, scores = weigher.recall(cues), weigher.scores(cues)
-    follow = _never_rises(np.take_along_axis(weights, (-scores).argsort(axis=1), axis=1))
+    best_first = np.argsort(-scores, axis=1, kind="stable")
+    follow = _never_rises(np.take_along_axis(weights, best_first, axis=1))
     is_mean = np.allclose(weights.sum(axis=1), 1)
     return follow and is_mean and s.same(s.fit(X, beta=2).recall(cues), weights @ X)
 
