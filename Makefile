@@ -5,7 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test test-long test-oldest lint docs bench
 
 demo: .venv/.has-base
-	$(BIN)/lattice-am demo
+	$(BIN)/lattice-am demo --force
 
 test: .venv/.has-test
 	$(BIN)/pytest -q -n auto

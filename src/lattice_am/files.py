@@ -8,9 +8,8 @@ import secrets
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, BinaryIO
@@ -29,12 +28,6 @@ _HEADER_READERS = {
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
     *(ValueError, KeyError, TypeError, OverflowError, SyntaxError, TokenError),
-)
-
-
-#: Called with a path and its finished draft just before the one replaces the other; it may raise.
-before_replacing: ContextVar[Callable[[Path, Path], None] | None] = ContextVar(
-    "before_replacing", default=None
 )
 
 
@@ -79,8 +72,6 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             raw.sync()
-        if check := before_replacing.get():
-            check(Path(path), draft)
         draft.replace(target)
     except OSError as error:
         if error.errno is None or error.filename not in (None, draft, str(draft)):

@@ -44,16 +44,30 @@ def measure_named(name: Any) -> Measure:
     return MEASURES.get(name, Measure(str(name)))
 
 
-def require_columns(table: pd.DataFrame, names: Iterable[str], measure: str | None = None) -> None:
-    """Raise a `ValueError` unless a table has rows, these columns, and numbers for the measure."""
+def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Return a column in a dtype of NumPy's, in which NaN is the one way to be missing."""
+    if isinstance(column.dtype, np.dtype) and column.dtype != object:
+        return column
+    return column.astype(object).where(column.notna(), math.nan).infer_objects()
+
+
+def with_columns(table: pd.DataFrame, names: Iterable[str], *measures: str) -> pd.DataFrame:
+    """Return a table in plain dtypes, if it has rows, these columns, and numbers as measures."""
     if table.empty:
         raise ValueError("the table has no rows")
-    for name in [*names, *filter(None, [measure])]:
+    for name in [*names, *measures]:
         if name not in table:
             known = ", ".join(map(str, table.columns))
             raise ValueError(f"the table has no column {name!r}; it has {known}")
-    if measure and table[measure].infer_objects().dtype.kind not in "biuf":
-        raise ValueError(f"the column {measure!r} holds text, so it is no measure")
+    plain = table.copy(deep=False)
+    for place, (_, column) in enumerate(table.items()):
+        plain.isetitem(place, _plain(column).to_numpy())
+    for name in measures:
+        if plain[name].dropna().infer_objects().dtype.kind not in "biuf":
+            raise ValueError(f"the column {name!r} holds text, so it is no measure")
+        if plain[name].dtype == object:
+            plain[name] = plain[name].astype(float)
+    return plain
 
 
 def _wilson(successes: float, trials: int, confidence: float) -> tuple[float, float]:
@@ -80,11 +94,11 @@ def estimate(
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1; got {confidence}")
-    values = rows[measure].infer_objects()
+    values = rows[measure]
     mean = float(values.mean(skipna=False))
     if len(rows) == 1 and f"{measure}_low" in rows:
         return mean, rows[f"{measure}_low"].iloc[0], rows[f"{measure}_high"].iloc[0]
-    if values.dtype == bool:
+    if values.dtype == bool or (measure == "exact" and values.isin((0, 1)).all()):
         return mean, *_wilson(values.sum(), len(values), confidence)
     if measure == "right" and "trials" in rows and not math.isnan(mean):
         trials = int(rows["trials"].sum())

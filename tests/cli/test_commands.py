@@ -194,8 +194,8 @@ def test_leaderboard_ranks_and_says_who_refused(run):
     assert "two-valued" in result.err
     assert experiments.read_csv("out/leaderboard.csv")["status"].tolist() == ["ok", "refused"]
     assert imaging.read("out/capacity.png").std() > 10
-    run(line)
-    assert "another run" in run(f"{line} --seed 1", 2).err
+    assert "--force" in run(line, 2).err
+    run(f"{line} --force")
 
 
 def test_the_demo_prints_errors_and_writes_its_figure(run):
@@ -206,7 +206,7 @@ def test_the_demo_prints_errors_and_writes_its_figure(run):
     # The threshold and the eight images, in gray and then in colour; and the images alone.
     assert sizes[1:4] == [f"{count * 64**2 / 1000:.1f} kB" for count in (9, 27, 24)]
     assert imaging.read("lattice-am-demo.png").std() > 20
-    assert "another run" in run("demo --size 48", 2).err
+    assert "--force" in run("demo --size 48", 2).err
 
 
 def test_reproduce_scafim_keeps_published_figures_apart(run, monkeypatch):

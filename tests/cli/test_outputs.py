@@ -1,9 +1,11 @@
+import itertools
 import shutil
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
+import lattice_am as la
 from lattice_am import experiments, imaging
 from lattice_am.experiments import demo, trials
 
@@ -34,7 +36,8 @@ def refused(run, monkeypatch):
     ("line", "name"),
     [
         (SWEEP, "paper/summary.tex"),
-        (SWEEP, "paper/trials.csv"),
+        (f"{SWEEP} --resume", "paper/trials.csv"),
+        ("leaderboard in -o paper", "paper/capacity.png"),
         ("reproduce scafim in -o paper", "paper/scafim-512-density.png"),
         ("reproduce saliency in", "saliency-results/saliency-summary.md"),
         ("demo", "lattice-am-demo.png"),
@@ -47,50 +50,80 @@ def test_a_file_of_the_users_is_not_replaced(line, name, refused):
 
 
 @pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("store in", "b.npz"),
+        ("recall m.npz in/0.png", "b.npz"),
+        ("recall m.npz in/0.png", "b.png"),
+        ("corrupt in/0.png", "b.npz"),
+        ("table paper/trials.csv", "b.csv"),
+        ("compare paper/trials.csv implicative implicative", "b.md"),
+        ("plot paper/trials.csv", "b.svg"),
+    ],
+)
+def test_a_saved_memory_is_replaced_only_under_force(line, name, run, refused, X):
+    run(SWEEP)
+    for path in ("m.npz", name):
+        la.ImplicativeMemory().fit(X[:2]).save(path)
+    saved = Path(name).read_bytes()
+    assert "--force" in refused(f"{line} -o {name}")
+    run(f"{line} -o {name} --force")
+    assert Path(name).read_bytes() != saved
+
+
+@pytest.mark.parametrize(
     "change",
     ["--noise salt", "--seed 1", "--trials 1", "--tnorm product", "--topology band:3", "--size 8"],
 )
 def test_another_sweep_needs_force(change, run, refused):
     run(SWEEP)
     before = contents()
-    assert "another run" in refused(f"{SWEEP} {change}")
+    assert "--force" in refused(f"{SWEEP} {change}")
+    assert "this sweep lacks" in refused(f"{SWEEP} {change} --resume")
     run(f"{SWEEP} {change} --force")
     assert Path("paper/trials.csv").read_bytes() != before[Path("paper/trials.csv")]
-    run(f"{SWEEP} {change}")
+    run(f"{SWEEP} {change} --resume")
 
 
-def test_another_leaderboard_needs_force(run, refused):
-    code = "import lattice_am as la\nclass Dim(la.Memory): learn = lambda _, d: lambda q: q / 2"
-    Path("dim.py").write_text(code)
-    run(line := "leaderboard in --memory dim.py --noise pepper --trials 1")
-    run(line)
-    assert "another run" in refused(f"{line} --time-limit 5")
-    Path("dim.py").write_text(code.replace("2", "4"))
-    assert "another run" in refused(line)
+READS_A_FILE = """
+import pathlib, lattice_am as la
+class Dim(la.Memory):
+    def learn(self, data):
+        return lambda cues: float(pathlib.Path("gain").read_text()) * cues
+"""
 
 
-def test_edited_inputs_or_outputs_make_another_sweep(run, refused, X):
-    Path("mine.py").write_text("def mine(a, b):\n    return a * b\n")
-    run(line := f"{SWEEP} --tnorm mine.py")
-    run(line)
-    Path("mine.py").write_text("def mine(a, b):\n    return min(a, b)\n")
-    assert "another run" in refused(line)
-    run(f"{SWEEP} --force")
-    imaging.write("in/0.png", ~X[0])
-    assert "another run" in refused(SWEEP)
-    imaging.write("in/0.png", X[0])
-    with Path("paper/summary.md").open("a") as file:
-        file.write("My remarks.")
-    assert "summary.md has been changed" in refused(SWEEP)
+@pytest.mark.parametrize("flags", list(itertools.product(["", "--resume", "--force"], repeat=2)))
+def test_trials_are_reused_only_under_resume_and_lost_only_under_force(flags, run, refused):
+    Path("dim.py").write_text(READS_A_FILE)
+    errors = []
+    for count, flag in enumerate(["", *flags], 1):
+        Path("gain").write_text(str(gain := 1 / 2**count))
+        line = f"sweep in -o paper --memory dim.py --noise pepper:0 --trials {count} {flag}"
+        if errors and not flag:
+            assert "--resume" in refused(line)
+            continue
+        run(line)
+        errors = errors * (flag == "--resume")
+        errors += [(1 - gain) ** 2] * (count - len(errors))
+        table = experiments.read_csv("paper/trials.csv")
+        assert table["nmse"].tolist() == pytest.approx(errors, abs=0.01)
+    assert not list(Path().rglob(".*"))
 
 
-def test_the_same_sweep_resumes_and_continues_wherever_its_folder_is_moved(run):
+def test_a_sweep_goes_on_wherever_its_folder_is_moved_but_not_with_other_images(run, refused, X):
     run(SWEEP)
     Path("paper/summary.md").unlink()
-    run(f"{SWEEP} --noise pepper:0.3 --jobs 1")
     shutil.move("paper", "moved")
-    run("sweep ./in -o moved --trials 3")
-    assert len(experiments.read_csv("moved/trials.csv")) == 3
+    run(line := "sweep ./in -o moved --trials 3 --noise pepper:0.3 salt --resume")
+    assert len(experiments.read_csv("moved/trials.csv")) == 6
+    imaging.write("in/0.png", ~X[0])
+    assert "this sweep lacks" in refused(line)
+
+
+def test_a_sweep_that_failed_at_once_is_not_in_the_way(run):
+    run(f"{SWEEP} --memory hopfield:code=bipolar", 2)
+    run(SWEEP)
 
 
 def test_a_file_that_appears_during_the_work_is_kept(run, monkeypatch):

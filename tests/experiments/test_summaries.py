@@ -5,8 +5,9 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
-from lattice_am import experiments
+from lattice_am import experiments, plotting
 
 # Student's 97.5% point at three degrees of freedom, and the normal one.
 T, Z = 3.182446, 1.959964
@@ -27,6 +28,47 @@ def test_intervals_are_students_and_wilsons():
     )
     assert [row.exact_low, row.exact_high] == pytest.approx([4 / (4 + Z**2), 1])
     assert "| 3.00 ± 3.44 | 100% (51, 100) |" in experiments.to_markdown(summary)
+
+
+RECASTS = {
+    "nullable": lambda table: table.convert_dtypes(),
+    "objects": lambda table: table.astype(object),
+    "nullable objects": lambda table: table.convert_dtypes().astype(object),
+    "categories": lambda table: table.astype("category"),
+    "ones": lambda table: table.astype({"exact": int}) if "exact" in table else table,
+    "floats": lambda table: table.astype({"exact": "Float64"}) if "exact" in table else table,
+}
+
+
+@pytest.mark.parametrize("recast", RECASTS.values(), ids=RECASTS)
+def test_no_result_depends_on_the_dtypes_of_a_table(recast, rng):
+    def curves(table, measure):
+        ax = plotting.error_against_noise(table, measure, Figure().add_subplot())
+        return [str(bars.get_segments()) for bars in ax.collections]
+
+    table = pd.concat(
+        trials(name, rng.integers(0, 9, 3), level, exact=rng.random(3) < 0.6, psnr=rng.random(3))
+        for name in "ab"
+        for level in (1.0, 2.0)
+    ).reset_index(drop=True)
+    table.loc[4, "psnr"] = np.nan
+    for measure in ("rnmse", "exact", "psnr"):
+        for view in (
+            lambda t, m: experiments.to_markdown(experiments.summarise(t, m)),
+            lambda t, m: experiments.to_markdown(experiments.wide(t, measure=m)),
+            lambda t, m: experiments.to_markdown(experiments.compare(t, "a", "b", m)),
+            curves,
+        ):
+            assert view(recast(table), measure) == view(table, measure)
+    summary = experiments.summarise(table, ["exact", "psnr"])
+    for view in (lambda t: t, lambda t: experiments.wide(t, measure="psnr")):
+        shown = [experiments.to_markdown(view(t)) for t in (summary, summary.convert_dtypes())]
+        assert shown[0] == shown[1]
+
+
+def test_trials_without_a_label_are_not_left_out():
+    table = pd.concat([trials("a", [1, 2]), trials("b", [3, 5], tnorm=None)])
+    assert experiments.summarise(table, "rnmse")["rnmse"].tolist() == [1.5, 4]
 
 
 @pytest.fixture

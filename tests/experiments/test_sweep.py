@@ -44,14 +44,6 @@ def test_trials_are_balanced_over_the_images_and_more_leave_the_first_alone(rng)
     assert experiments.sweep(**options, seed=1)["image"].tolist() != few["image"].tolist()
 
 
-def test_a_checkpoint_serves_no_trial_that_was_run_on_another_image(X, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(trials.Trial, "image", lambda *_: 0)
-        experiments.sweep(X, trials=3, checkpoint=tmp_path / "done")
-    resumed = experiments.sweep(X, trials=3, checkpoint=tmp_path / "done")
-    pd.testing.assert_frame_equal(resumed, experiments.sweep(X, trials=3))
-
-
 def own_sweep(X, **options):
     p = 2
     tnorms.register(
@@ -102,8 +94,10 @@ def test_an_interrupted_sweep_resumes_without_losing_or_repeating_trials(X, tmp_
     monkeypatch.setattr(trials, "_measure", interrupted)
     with pytest.raises(KeyboardInterrupt):
         own_sweep(X, checkpoint=tmp_path / "done")
+    with pytest.raises(FileExistsError, match="resume=True"):
+        own_sweep(X, checkpoint=tmp_path / "done")
     pd.testing.assert_frame_equal(
-        own_sweep(X, checkpoint=tmp_path / "done"), expected, check_exact=True
+        own_sweep(X, checkpoint=tmp_path / "done", resume=True), expected, check_exact=True
     )
     assert len(calls) == len(expected) + 1
 
@@ -116,11 +110,21 @@ def test_a_checkpoint_serves_no_other_images_seed_or_operator(X, tmp_path):
         (X, 0, "min(a, b)"),
     ):
         tnorms.register(tnorms.from_formula(formula), "own")
-        tables = (
-            experiments.sweep(images, tnorms="own", trials=2, seed=seed, checkpoint=c)
-            for c in (tmp_path / "done", None)
-        )
-        pd.testing.assert_frame_equal(*tables)
+        options = {"images": images, "tnorms": "own", "trials": 2, "seed": seed}
+        kept = experiments.sweep(**options, checkpoint=tmp_path / "done", resume=True, force=True)
+        pd.testing.assert_frame_equal(kept, experiments.sweep(**options))
+
+
+def test_workers_keep_no_memory_from_an_earlier_sweep(X, tmp_path):
+    class Scaled(la.Memory):
+        def learn(self, data):
+            gain = float((tmp_path / "gain").read_text())
+            return lambda cues: gain * cues
+
+    for gain in (0.5, 0.25):
+        (tmp_path / "gain").write_text(str(gain))
+        table = experiments.sweep(X / 255, Scaled, noises="pepper:0", trials=40, n_jobs=2)
+        np.testing.assert_allclose(table["nmse"], (1 - gain) ** 2)
 
 
 def test_a_foreign_file_is_not_taken_for_a_checkpoint(X, tmp_path):

@@ -13,15 +13,18 @@ from lattice_am.cli.common import (
     Options,
     add_code_option,
     add_run_options,
+    claim_folder,
+    claim_sweep,
     command,
     positive,
     say,
 )
 from lattice_am.cli.layouts import add_image_options, add_table_options, read_layout
-from lattice_am.cli.outputs import Outputs
 from lattice_am.cli.signatures import make_memory
 from lattice_am.cli.tnorms import read_algebra
 from lattice_am.memories import Memory
+
+_CHECKPOINT = "checkpoint.sqlite"
 
 
 def _patterns(options: Options) -> dict[str, Array]:
@@ -38,35 +41,34 @@ def _memories(texts: list[str]) -> dict[str, Memory]:
 
 
 def sweep(options: Options) -> None:
-    """Compare memories, t-norms and topologies under noise. Run it again to resume."""
+    """Compare memories, t-norms and topologies under noise."""
     from lattice_am import experiments
-    from lattice_am.experiments.identity import identity
     from lattice_am.experiments.tables import all_forms, write_all
-    from lattice_am.imaging.damage import parse_noise
 
     folder, patterns, rules = options.output, _patterns(options), options.rule or ["recall"]
     memories, noises = _memories(options.memory or ["implicative"]), options.noise or ["pepper"]
     tnorms = options.tnorm and [read_algebra(text) for text in options.tnorm]
-    settings = memories, tnorms, options.topology, list(map(parse_noise, noises)), rules
-    job = identity(settings), options.seed, *patterns.values()
     names = ["trials.csv", *all_forms("summary")]
-    with Outputs(options, folder, names, options.trials, *job).writing():
-        table = experiments.sweep(
-            patterns,
-            memories,
-            tnorms,
-            options.topology,
-            noises,
-            options.trials,
-            rules=rules,
-            seed=options.seed,
-            n_jobs=options.jobs,
-            checkpoint=folder / "checkpoint.sqlite",
-        )
-        experiments.to_csv(table, folder / "trials.csv")
-        measures = ("rnmse", "nmse", "psnr", "ssim", "exact")
-        errors = experiments.wide(table)
-        write_all(errors, folder / "summary", experiments.summarise(table, measures))
+    claim_sweep(options, folder, names, _CHECKPOINT)
+    table = experiments.sweep(
+        patterns,
+        memories,
+        tnorms,
+        options.topology,
+        noises,
+        options.trials,
+        rules=rules,
+        seed=options.seed,
+        n_jobs=options.jobs,
+        checkpoint=folder / _CHECKPOINT,
+        resume=options.resume,
+        force=options.force,
+    )
+    # The work takes long, and a file may have appeared meanwhile.
+    claim_sweep(options, folder, names, _CHECKPOINT)
+    experiments.to_csv(table, folder / "trials.csv")
+    summary = experiments.summarise(table, ("rnmse", "nmse", "psnr", "ssim", "exact"))
+    write_all(errors := experiments.wide(table), folder / "summary", summary)
     print(experiments.to_markdown(errors))
     say(f"the results are in {folder}; the commands table, compare and plot read its trials.csv")
 
@@ -76,30 +78,27 @@ def leaderboard(options: Options) -> None:
     from lattice_am import experiments
     from lattice_am.experiments import figures
     from lattice_am.experiments.arguments import RULES
-    from lattice_am.experiments.identity import identity
     from lattice_am.experiments.tables import all_forms, write_all
 
     folder, patterns, rules = options.output, _patterns(options), options.rule or RULES
     memories = options.memory and _memories(options.memory)
-    code = [path.read_bytes() for path in options.code]
-    settings = memories, code, options.noise, options.counts, options.time_limit, rules
-    job = identity(settings), options.seed, *patterns.values()
     names = ["leaderboard.csv", *all_forms("standings"), "capacity.png"]
-    with Outputs(options, folder, names, options.trials, *job).writing():
-        board = experiments.leaderboard(
-            patterns,
-            memories,
-            options.noise,
-            options.counts,
-            options.trials,
-            rules=rules,
-            time_limit=options.time_limit,
-            seed=options.seed,
-            n_jobs=options.jobs,
-        )
-        experiments.to_csv(board, folder / "leaderboard.csv")
-        write_all(standings := experiments.standings(board), folder / "standings")
-        figures.save(experiments.capacity_figure(board), folder / "capacity.png")
+    claim_folder(folder, names, options.images, replace=options.force)
+    board = experiments.leaderboard(
+        patterns,
+        memories,
+        options.noise,
+        options.counts,
+        options.trials,
+        rules=rules,
+        time_limit=options.time_limit,
+        seed=options.seed,
+        n_jobs=options.jobs,
+    )
+    claim_folder(folder, names, replace=options.force)
+    experiments.to_csv(board, folder / "leaderboard.csv")
+    write_all(standings := experiments.standings(board), folder / "standings")
+    figures.save(experiments.capacity_figure(board), folder / "capacity.png")
     print(f"Right pattern: {board['stored'].max():,} stored, {options.trials} cues a noise\n")
     print(experiments.to_markdown(standings))
     for row in board[board["status"] != "ok"].drop_duplicates("memory").itertuples():
@@ -118,7 +117,7 @@ def _add_comparison(commands: Commands, run: Callable[[Options], None]) -> argpa
     _add_list(parser, "--noise", help="such as pepper:0.1 gamma:2+gaussian")
     _add_list(parser, "--rule", choices=("recall", "restore"), help="for lattice memories")
     parser.add_argument("--trials", type=positive, default=10, help="cues for each noise")
-    add_run_options(parser)
+    add_run_options(parser, resumes=run is sweep)
     return parser
 
 

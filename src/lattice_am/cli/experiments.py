@@ -1,6 +1,5 @@
 """The commands `demo` and `reproduce`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from lattice_am.arrays import Array
@@ -9,12 +8,13 @@ from lattice_am.cli.common import (
     Options,
     add_force_option,
     add_run_options,
+    claim_folder,
+    claim_sweep,
     command,
     positive,
     require_output,
     say,
 )
-from lattice_am.cli.outputs import Outputs
 from lattice_am.resources import format_bytes
 
 _DEMO_FIGURE = "lattice-am-demo.png"
@@ -25,12 +25,12 @@ def demo(options: Options) -> None:
     from lattice_am.experiments.demo import run
     from lattice_am.experiments.figures import require_format
 
-    require_output(path := options.output or Path(_DEMO_FIGURE), [])
+    require_output(path := options.output or Path(_DEMO_FIGURE), [], force=options.force)
     require_format(path)
-    unnamed = None if options.output else Outputs(options, Path(), [path.name], 1, options.size)
+    if not options.output:
+        claim_folder(Path(), [_DEMO_FIGURE], replace=options.force)
     print(f"Storing eight {options.size} x {options.size} photographs. A first run also compiles.")
-    with unnamed.writing() if unnamed else nullcontext():
-        outcomes = run(path, options.size)
+    outcomes = run(path, options.size)
     print(f"\n{'damage':18}{'memory':20}{'RNMSE':>9}{'bytes':>11}{'fit':>10}{'recall':>10}")
     for o in outcomes:
         print(
@@ -60,17 +60,15 @@ def reproduce(options: Options) -> None:
         trials_by_size = {scafim.SMALL: options.trials or 100, scafim.LARGE: options.large_trials}
     else:
         trials_by_size = {saliency.SIZE: options.trials or 20}
-    parts = []
-    for size, trials in trials_by_size.items():
-        if trials:
-            images = _images(options.images, size, colour=paper is saliency)
-            job = options.paper, options.seed, *images.values()
-            parts.append((size, images, Outputs(options, folder, paper.files(size), trials, *job)))
-    running = {"n_jobs": options.jobs, "checkpoint": folder / "checkpoint.sqlite"}
-    for size, images, outputs in parts:
-        print(f"{len(images)} images of {size} x {size}, {outputs.trials} trials a cell\n")
-        with outputs.writing():
-            table = paper.reproduce(images, folder, options.seed, trials=outputs.trials, **running)
+    sizes = [size for size, trials in trials_by_size.items() if trials]
+    by_size = {size: _images(options.images, size, colour=paper is saliency) for size in sizes}
+    for size in sizes:
+        claim_sweep(options, folder, paper.files(size), paper.checkpoint(size))
+    running = {"n_jobs": options.jobs, "resume": options.resume, "force": options.force}
+    for size, images in by_size.items():
+        trials = trials_by_size[size]
+        print(f"{len(images)} images of {size} x {size}, {trials} trials a cell\n")
+        table = paper.reproduce(images, folder, options.seed, trials=trials, **running)
         print(to_markdown(table), flush=True)
     say(f"the tables and figures are in {folder}")
 
@@ -94,4 +92,4 @@ def add_commands(commands: Commands) -> None:
     reproducing.add_argument(
         "--large-trials", type=_count, default=20, help="for scafim at 512 x 512; 0 leaves it out"
     )
-    add_run_options(reproducing)
+    add_run_options(reproducing, resumes=True)

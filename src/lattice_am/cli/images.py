@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lattice_am.cli.common import Commands, Options, command, require_output
+from lattice_am.cli.common import Commands, Options, add_force_option, command, require_output
 from lattice_am.cli.layouts import add_table_options, read_layout
 
 
@@ -11,7 +11,7 @@ def corrupt(options: Options) -> None:
     from lattice_am import datasets
     from lattice_am.imaging.damage import damage_each, parse_noise
 
-    require_output(options.output, [options.image])
+    require_output(options.output, [options.image], force=options.force)
     noises = [parse_noise(spec) for spec in options.noise or ["pepper"]]
     layout = read_layout(options)
     given = datasets.Cues.read(options.image, layout, datasets.Stored(), frame=options.frame)
@@ -24,6 +24,7 @@ def add_commands(commands: Commands) -> None:
     parser = command(commands, corrupt)
     parser.add_argument("image", type=Path, help="an image, or a table of patterns")
     parser.add_argument("-o", "--output", type=Path, required=True)
+    add_force_option(parser)
     parser.add_argument(
         "--noise",
         action="append",

@@ -13,6 +13,7 @@ from lattice_am.cli.common import (
     Commands,
     Options,
     add_code_option,
+    add_force_option,
     command,
     printable,
     require_output,
@@ -75,7 +76,7 @@ def store(options: Options) -> None:
     params = typed_params(options)
     code = [*options.code, *(file_in(text)[0] for text in (options.memory, *params.values()))]
     files = find(options.images)
-    require_output(options.output, [*files, *find(options.targets), *code])
+    require_output(options.output, [*files, *find(options.targets), *code], force=options.force)
     if options.output.exists() and not options.force:
         raise FileExistsError(f"{options.output} exists; add --force to replace it")
     memory = make_memory(options.spec, params)
@@ -104,7 +105,8 @@ def recall(options: Options) -> None:
     from lattice_am import datasets
 
     code = [*options.code, file_in(options.tnorm)[0]]
-    require_output(options.output, [options.memory, options.cue, options.known, *code])
+    inputs = [options.memory, options.cue, options.known, *code]
+    require_output(options.output, inputs, force=options.force)
     memory = _load(options)
     layout, stored = read_layout(options), datasets.Stored.of(memory)
     cues = datasets.Cues.read(options.cue, layout, stored, frame=options.frame, known=options.known)
@@ -146,6 +148,7 @@ def add_commands(commands: Commands) -> None:
     recalling.add_argument("cue", type=Path, help="an image, or a table of cues")
     add_table_options(recalling, without="shape")
     recalling.add_argument("-o", "--output", type=Path, required=True)
+    add_force_option(recalling)
     recalling.add_argument("--known", type=Path, help="an image or table: white, or 1, where known")
     recalling.add_argument(
         "--plain", action="store_true", help="use a lattice memory's recall, and not its restore"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lattice_am.cli.common import Commands, Options, command, require_output
+from lattice_am.cli.common import Commands, Options, add_force_option, command, require_output
 
 _AXES = ("noise", "density", "parameter")
 
@@ -14,7 +14,7 @@ def _read(options: Options) -> Any:
     from lattice_am.experiments.tables.reading import read_results
 
     if options.output:
-        require_output(options.output, [options.results])
+        require_output(options.output, [options.results], force=options.force)
     return read_results(options.results, options.measure)
 
 
@@ -74,6 +74,7 @@ def _add(
     )
     output = {"help": "also write it as .tex, .md or .csv"} | output
     parser.add_argument("-o", "--output", type=Path, **output)
+    add_force_option(parser)
     return parser
 
 

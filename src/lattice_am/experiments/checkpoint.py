@@ -1,8 +1,11 @@
-"""Finished trials, kept in SQLite so that an interruption loses and repeats none."""
+"""Finished trials, kept in SQLite so that an interruption loses and repeats none.
+
+Nothing can tell all that a user's code depends on, so trials are reused only when that is asked.
+"""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,14 +18,32 @@ _SCHEMA = "CREATE TABLE trials (memory, trial, measures, UNIQUE (memory, trial))
 
 
 @contextmanager
-def open_checkpoint(path: str | Path | None) -> Iterator[sqlite3.Connection]:
-    """Open or create a checkpoint; without a path, one that lasts only for this context."""
+def open_checkpoint(
+    path: str | Path | None, planned: Set[tuple[str, str]], *, resume: bool, force: bool
+) -> Iterator[sqlite3.Connection]:
+    """Open or create a checkpoint; without a path, one that lasts only for this context.
+
+    Of the trials in it, `resume` keeps those that are `planned`, and only `force` deletes others.
+    """
     try:
         with closing(sqlite3.connect(":memory:" if path is None else path)) as connection:
             tables = connection.execute("SELECT sql FROM sqlite_master WHERE type = 'table'")
             if (found := tables.fetchall()) and (_SCHEMA,) not in found:
                 raise sqlite3.DatabaseError("it is another program's database")
             connection.execute(_SCHEMA.replace("TABLE", "TABLE IF NOT EXISTS"))
+            unwanted = results_in(connection).keys() - (planned if resume else ())
+            if unwanted and not force:
+                raise FileExistsError(
+                    f"{path} holds trials that this sweep lacks: its patterns, options or package "
+                    "versions differ; start again with --force, or in Python force=True"
+                    if resume
+                    else f"{path} holds an earlier run; go on with --resume or start again with "
+                    "--force, or in Python resume=True or force=True"
+                )
+            with connection:
+                connection.executemany(
+                    "DELETE FROM trials WHERE (memory, trial) = (?, ?)", unwanted
+                )
             yield connection
     except sqlite3.Error as error:
         raise FormatError(f"cannot use {path} as a checkpoint: {error}") from error

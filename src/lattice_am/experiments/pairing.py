@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from lattice_am.experiments.summaries import means_by
-from lattice_am.measurements import CONFIDENCE, SERIES, measure_named, require_columns
+from lattice_am.measurements import CONFIDENCE, SERIES, measure_named, with_columns
 
 #: Two rows that agree in these columns had the same cue.
 _CUE = ("noise", "level", "trial", "image", "cue_seed")
@@ -17,7 +17,7 @@ def _select(table: pd.DataFrame, choice: str | Mapping[str, Any]) -> tuple[str, 
     """Return the name and the rows of one side."""
     if not isinstance(choice, Mapping):
         choice = {next((c for c in SERIES if (table[c] == choice).any()), "memory"): choice}
-    require_columns(table, choice)
+    with_columns(table, choice)
     rows = table[(table[list(choice)] == list(choice.values())).all(axis=1)]
     name = ", ".join(map(str, choice.values()))
     if rows.empty:
@@ -103,14 +103,16 @@ def compare(
            difference  wins  ties  losses        p
         0         1.0     6     0       0  0.03125
     """
-    require_columns(table, (*SERIES, *_CUE), measure)
+    table = with_columns(table, (*SERIES, *_CUE), measure)
     (one, ones), (other, others) = _select(table, first), _select(table, second)
     named = {"first": one, "second": other, "measure": measure}
     pairs = _pairs(ones, others, measure).assign(**named)
     labels = [*(name for name in SERIES if name in pairs), "noise", "level", *named]
     result = means_by(pairs, labels, ["difference"], confidence)
     sign = 1 if measure_named(measure).best == "high" else -1
-    gains = [sign * group["difference"] for _, group in pairs.groupby(labels, sort=False)]
+    gains = [
+        sign * group["difference"] for _, group in pairs.groupby(labels, sort=False, dropna=False)
+    ]
     tallies = [((g > 0).sum(), (g == 0).sum(), (g < 0).sum(), _p_value(g)) for g in gains]
     result[["wins", "ties", "losses", "p"]] = pd.DataFrame(tallies)
     return result

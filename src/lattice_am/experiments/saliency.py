@@ -34,7 +34,7 @@ LEVELS = {
 _MEASURES = {"exact": "recalled exactly", "nmse": "NMSE"}
 
 
-def _run_trials(images: Mapping[str, Array], **options: Any) -> pd.DataFrame:
+def _run_trials(images: Mapping[str, Array], kept: Path, **options: Any) -> pd.DataFrame:
     """Run every memory on the same cues. Each target is the next image, gray and half the size."""
     memories = {
         "SD-AAM": PotentialFieldMemory(penalty="quadratic"),
@@ -50,8 +50,9 @@ def _run_trials(images: Mapping[str, Array], **options: Any) -> pd.DataFrame:
         imaging.prepare(x, (-(-x.shape[0] // 2), -(-x.shape[1] // 2))) for x in images.values()
     ]
     chained = {"SD-AAM-HAM": PotentialFieldMemory(penalty="quadratic")}
-    auto = sweep(images, memories, noises=noises, **options)
-    hetero = sweep(images, chained, noises=noises, targets=small[1:] + small[:1], **options)
+    auto = sweep(images, memories, noises=noises, checkpoint=kept, **options)
+    options |= {"targets": small[1:] + small[:1], "checkpoint": kept.with_suffix(".targets.sqlite")}
+    hetero = sweep(images, chained, noises=noises, **options)
     return pd.concat([auto, hetero], ignore_index=True)
 
 
@@ -90,8 +91,13 @@ def _landscape(images: list[Array], seed: int, path: Path) -> None:
     figures.save(figure, path, dpi=110)
 
 
+def checkpoint(_size: int) -> str:
+    """Return the name of the first checkpoint that `reproduce` keeps, at any size."""
+    return "saliency-checkpoint.sqlite"
+
+
 def files(_size: int) -> list[str]:
-    """Return the names of the tables and figures that `reproduce` writes, at any size."""
+    """Return the names of the tables and figures that it writes."""
     ends = ("trials.csv", *tables.all_forms("summary"), "curves.png", "landscape.png")
     return [f"saliency-{end}" for end in ends]
 
@@ -101,7 +107,7 @@ def reproduce(images: Mapping[str, Array], folder: Path, seed: int, **options: A
 
     The `seed` and the `options` are those of `sweep`.
     """
-    results = _run_trials(images, seed=seed, **options)
+    results = _run_trials(images, folder / checkpoint(SIZE), seed=seed, **options)
     tables.to_csv(results, folder / "saliency-trials.csv")
     rates = wide(results, ["noise", "level"], "memory", "exact")
     summary = summarise(results, list(_MEASURES))

@@ -120,8 +120,13 @@ def _recall_figure(images: Mapping[str, Array], topologies: Any, seed: int, path
     figures.save_grid(rows, path)
 
 
+def checkpoint(size: int) -> str:
+    """Return the name of the checkpoint that `reproduce` keeps for images of a size."""
+    return f"scafim-{size}-checkpoint.sqlite"
+
+
 def files(size: int) -> list[str]:
-    """Return the names of the tables and figures that `reproduce` writes for images of a size."""
+    """Return the names of the tables and figures that it writes for them."""
     ends = ("trials.csv", *tables.all_forms("table"), "recall.png", "density.png")
     return [f"scafim-{size}-{end}" for end in ends]
 
@@ -138,6 +143,7 @@ def reproduce(images: Mapping[str, Array], folder: Path, seed: int, **options: A
     topologies = PAPER_TOPOLOGIES if is_paper else LARGE_TOPOLOGIES
     stem = f"scafim-{len(first)}"
     noises = [f"{name}:{level}" for name, level in NOISES.items()]
+    options["checkpoint"] = folder / checkpoint(len(first))
     results = sweep(images, topologies=topologies, noises=noises, rules=RULES, seed=seed, **options)
     tables.to_csv(results, folder / f"{stem}-trials.csv")
     laid_out = _table(results, first.size, with_published=is_paper)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lattice_am.experiments.tables.numerals import Mean
-from lattice_am.measurements import estimate
+from lattice_am.measurements import estimate, with_columns
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,6 +35,7 @@ def capacity(board: pd.DataFrame) -> pd.DataFrame:
         memory
         similarity  1.0  1.0
     """
+    board = with_columns(board, ("memory", "stored"), "right")
     means = board.groupby(["memory", "stored"], sort=False)["right"].agg(_mean).unstack()
     means = means.reindex(board["memory"].unique())
     return means.sort_values(list(means.columns[::-1]), ascending=False, kind="stable")
@@ -64,6 +65,7 @@ def standings(board: pd.DataFrame, stored: int | None = None) -> pd.DataFrame:
                memory right gain RNMSE  bytes
         0  similarity   1.0  1.0   0.0  128.0
     """
+    board = with_columns(board, ("memory", "stored"), "right", "rnmse", "seconds", "nbytes")
     count = board["stored"].max() if stored is None else stored
     if (part := board[board["stored"] == count]).empty:
         raise ValueError(f"the leaderboard has no rows for {stored} stored patterns")
@@ -106,6 +108,7 @@ def capacity_figure(board: pd.DataFrame) -> "Figure":
     """
     from matplotlib.figure import Figure
 
+    board = with_columns(board, ("memory", "stored"), "right")
     shares = capacity(board) * 100
     across = min(len(shares), _PANELS_ACROSS)
     down = math.ceil(len(shares) / across)

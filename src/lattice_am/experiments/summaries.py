@@ -16,7 +16,7 @@ from lattice_am.measurements import (
     SERIES,
     estimate,
     measure_named,
-    require_columns,
+    with_columns,
 )
 
 
@@ -25,7 +25,7 @@ def means_by(
 ) -> pd.DataFrame:
     """Return a summary that has a row for each group of trials with the same labels."""
     rows = []
-    for key, group in table.groupby(list(labels), sort=False):
+    for key, group in table.groupby(list(labels), sort=False, dropna=False):
         row: dict[str, Any] = dict(zip(labels, key, strict=True), trials=len(group))
         for name in measures:
             row[name], row[f"{name}_low"], row[f"{name}_high"] = estimate(group, name, confidence)
@@ -58,8 +58,7 @@ def summarise(
            trials  exact  exact_low  exact_high
         0       4    1.0       0.51         1.0
     """
-    for measure in listed(measures):
-        require_columns(table, GROUPS, measure)
+    table = with_columns(table, GROUPS, *listed(measures))
     return means_by(table, GROUPS, listed(measures), confidence)
 
 
@@ -113,7 +112,7 @@ def wide(
         0.3     2.0  4.0
     """
     down, across = ([] if names is None else listed(names) for names in (rows, columns))
-    require_columns(table, down + across, measure)
+    table = with_columns(table, down + across, measure)
     if len({*down, *across}) < len(down + across):
         raise ValueError(f"name each column only once; got the rows {down} and columns {across}")
     series, conditions = (

@@ -2,6 +2,9 @@
 
 import itertools
 import platform
+import re
+import secrets
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -21,7 +24,6 @@ from lattice_am.experiments.arguments import (
 )
 from lattice_am.experiments.bars import progress_bar
 from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
-from lattice_am.experiments.identity import identity
 from lattice_am.measurements import ABSENT
 from lattice_am.memories import LatticeMemory, Memory, get
 from lattice_am.memories.patterns import by_pattern
@@ -58,6 +60,11 @@ def _variants(
                 yield labels | {"memory": label + ending}, memory, rule
 
 
+def _settings(memory: Memory) -> str:
+    """Write a memory's class and parameters, without the addresses that differ in each process."""
+    return re.sub(r" at 0x\w+", "", f"{memory.kind} {memory.portable_params()}")
+
+
 def sweep(
     images: Any,
     memories: Any = "implicative",
@@ -72,6 +79,8 @@ def sweep(
     seed: int = 0,
     n_jobs: int | None = None,
     checkpoint: str | Path | None = None,
+    resume: bool = False,
+    force: bool = False,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Store the images in every memory, damage one in each trial, and measure how well it returns.
@@ -93,11 +102,16 @@ def sweep(
         unstored: Other images, for the noise `"lower-other"`.
         seed: Fixes every cue.
         n_jobs: As in joblib. Inside `joblib.parallel_config(backend="dask")` it runs on a cluster.
-        checkpoint: A file that keeps finished trials; the same call then resumes.
+        checkpoint: A file that keeps finished trials. If it has some, say what becomes of them.
+        resume: Whether to reuse them. You vouch that your code, and all it reads, is unchanged.
+        force: Whether to delete them; with `resume`, only those that are no part of this sweep.
         progress: Whether to show a progress bar on long work.
 
     Returns:
         One row for each trial of each memory, with its errors, seeds and package versions.
+
+    Raises:
+        FileExistsError: If the checkpoint holds trials that may be neither reused nor deleted.
 
     Examples:
         >>> X = {"rising": [0.25, 0.5, 1.0], "falling": [1.0, 0.5, 0.25]}
@@ -117,27 +131,30 @@ def sweep(
 
     data = stack, outputs, unstored_like(stack, unstored)
     given = joblib.hash((data, repr(versions)))
-    variants, by_key = {}, {}
-    keys_by_label: dict[tuple[str, ...], list[str]] = {}
+    variants, seen = {}, Counter[tuple[str, ...]]()
     for labels, memory, rule in _variants(memories, tnorms, topologies, rules):
-        key = joblib.hash(given + identity(memory) + rule)
         # Two lambdas or two adjacency matrices print alike, and a summary must not merge them.
-        alike = keys_by_label.setdefault(tuple(labels.values()), [])
-        alike += [key] * (key not in alike)
-        labels["memory"] += f" ({alike.index(key) + 1})" * (key != alike[0])
-        variants[key, *labels.values()], by_key[key] = labels, (memory, rule)
+        seen[alike := tuple(labels.values())] += 1
+        labels["memory"] += f" ({seen[alike]})" * (seen[alike] > 1)
+        key = joblib.hash(repr((given, labels, rule, _settings(memory))))
+        variants[key] = labels, memory, rule
     if not (variants and plan):
         raise ValueError("a sweep needs at least one memory, t-norm, topology and noise")
+    if resume and checkpoint is None:
+        raise ValueError("resume=True needs the checkpoint= to go on from")
 
-    with open_checkpoint(checkpoint) as kept:
+    # Workers outlive a call, and must not serve a memory that they fitted for an earlier one.
+    call = secrets.token_hex()
+    wanted = set(itertools.product(variants, plan))
+    with open_checkpoint(checkpoint, wanted, resume=resume, force=force) as kept:
         done = results_in(kept)
-        left = {key: [t for name, t in plan.items() if (key, name) not in done] for key in by_key}
+        left = {key: [t for name, t in plan.items() if (key, name) not in done] for key in variants}
         batches = (
-            joblib.delayed(running.run)(key, *by_key[key], data, todo[i : i + _BATCH])
+            joblib.delayed(running.run)(call, key, *variants[key][1:], data, todo[i : i + _BATCH])
             for key, todo in left.items()
             for i in range(0, len(todo), _BATCH)
         )
-        total, missing = len(plan) * len(by_key), sum(map(len, left.values()))
+        total, missing = len(wanted), sum(map(len, left.values()))
         try:
             with progress_bar(total, "trial", progress, total - missing) as bar:
                 for results in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
@@ -154,6 +171,6 @@ def sweep(
         | done[key, name]
         | {"seed": trial.seed, "cue_seed": trial.cue_seed}
         | versions
-        for (key, *_), labels in variants.items()
+        for key, (labels, *_) in variants.items()
         for name, trial in plan.items()
     )

@@ -111,18 +111,18 @@ def _measure(memory: Any, rule: str, data: Data, trial: Trial) -> dict[str, Any]
 
 
 #: The memory that this process fitted last, and its size: a worker fits once for many batches.
-last_fitted: dict[str, tuple[Memory, int]] = {}
+last_fitted: dict[tuple[str, str], tuple[Memory, int]] = {}
 
 
 def run(
-    key: str, memory: Memory, rule: str, data: Data, trials: Sequence[Trial]
+    call: str, key: str, memory: Memory, rule: str, data: Data, trials: Sequence[Trial]
 ) -> dict[tuple[str, str], dict[str, Any]]:
-    """Run trials on a copy of a memory, which `key` identifies together with the rule and data."""
+    """Run trials on a copy of a memory, which `key` identifies within one `call` of a sweep."""
     images, targets, _ = data
-    if (last := last_fitted.get(key)) is None:
+    if (last := last_fitted.get((call, key))) is None:
         last_fitted.clear()
         fitted = memory.with_params().fit(list(images), None if targets is None else list(targets))
-        last = last_fitted[key] = fitted, size_of(fitted, rule)
+        last = last_fitted[call, key] = fitted, size_of(fitted, rule)
     fitted, nbytes = last
     return {
         (key, trial.key(len(images))): _measure(fitted, rule, data, trial) | {"nbytes": nbytes}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from lattice_am.measurements import GROUPS, SERIES, require_columns
+from lattice_am.measurements import GROUPS, SERIES, with_columns
 from lattice_am.plotting.common import plain
 from lattice_am.plotting.curves import draw_curves
 from lattice_am.plotting.families import members
@@ -40,7 +40,7 @@ def error_against_noise(
         >>> error_against_noise(table, "exact").lines[0].get_xydata().tolist()
         [[0.1, 1.0], [0.5, 1.0]]
     """
-    require_columns(table, GROUPS, measure)
+    table = with_columns(table, GROUPS, measure)
     ax = draw_curves(table, "level", (*SERIES, "noise"), measure, ax)
     noises = table["noise"].unique()
     ax.set_xlabel(f"level of {plain(noises[0])}" if len(noises) == 1 else "level")
@@ -68,7 +68,7 @@ def error_against_density(
         >>> error_against_density(table).lines[0].get_xdata().tolist()
         [0.25, 0.5]
     """
-    require_columns(table, (*GROUPS, "density"), measure)
+    table = with_columns(table, (*GROUPS, "density"), measure)
     if (table := table.dropna(subset="density")).empty:
         raise ValueError("no memory in the table has weights, so none has a density")
     words = table["topology"].str.split(":")
@@ -109,7 +109,7 @@ def error_against_parameter(
         >>> ax.get_xlabel(), ax.lines[0].get_xdata().tolist()
         ('beta', [1.0, 5.0])
     """
-    require_columns(table, GROUPS, measure)
+    table = with_columns(table, GROUPS, measure)
     for column in ("tnorm", "memory", "topology"):
         if found := members(table[column].unique(), parameter):
             break
