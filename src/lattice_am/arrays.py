@@ -2,7 +2,8 @@
 
 import math
 import sys
-from typing import Any, TypeAlias
+from numbers import Integral
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,10 @@ Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
+ChannelAxis: TypeAlias = int | Literal["auto"] | None
 
-MAX_CHANNELS = 4
+# Gray or RGB; and failing those, with an alpha.
+_CHANNEL_COUNTS = ((1, 3), (2, 4))
 # On arrays up to this size, `min` takes longer to start than `argmin` takes in all.
 _SHORT = 2**10
 
@@ -22,6 +25,7 @@ _PLAIN_IMAGE_MODES = ("1", "L", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F
 #: By an attribute that shows it, what other libraries' arrays mean beside their numbers.
 _MEANINGS = {
     "nnz": "absent entries, which may not mean 0; use .toarray() if they do",
+    "adjacency": "nodes and edges; only `relations`, `from_weights` and `Adjacency` take a graph",
     "coords": "named axes; use .to_pandas() to go by label, or .to_numpy() by position",
     "columns": "named columns; use .to_pandas() to go by label, or .to_numpy() by position",
     "units": "units; pass its bare numbers, all in one unit",
@@ -29,9 +33,35 @@ _MEANINGS = {
 }
 
 
-def has_channels(shape: Shape) -> bool:
-    """Tell whether a shape reads as one colour image: rows, columns and a few channels."""
-    return len(shape) == 3 and shape[-1] <= MAX_CHANNELS
+def channel_axis_of(shape: Shape, stated: ChannelAxis = "auto") -> int | None:
+    """Return the axis of one image that holds its channels, if any does: the first or the last.
+
+    Unless it is stated, fewer than three axes have none. Of three it is the end that has 1 or 3
+    entries, or failing that 2 or 4. Where that does not single one out, it must be stated.
+    """
+    ends = (0, len(shape) - 1)
+    if stated is None or (stated == "auto" and len(shape) < 3):
+        return None
+    if stated != "auto":
+        is_number = isinstance(stated, Integral) and not isinstance(stated, bool)
+        if not (is_number and len(shape) > 1 and stated in (*ends, -1, -len(shape))):
+            raise ValueError(
+                f"channel_axis counts the axes of one image, here {shape}, and must be 0 (first), "
+                f"-1 (last), None or 'auto'; got {stated!r}"
+            )
+        return int(stated) % len(shape)
+    found = next(filter(None, ([a for a in ends if shape[a] in c] for c in _CHANNEL_COUNTS)), [])
+    if len(found) != 1 or len(shape) > 3:
+        raise ValueError(
+            f"it is unclear which axis of an image of shape {shape} holds its channels; give "
+            "channel_axis= (or --channel-axis): 0 for the first, -1 for the last, or None"
+        )
+    return found[0]
+
+
+def channels_last(image: Array, axis: int | None) -> Array:
+    """Return a view of an image whose last axis holds its channels, if only one."""
+    return image[..., None] if axis is None else np.moveaxis(image, axis, -1)
 
 
 def first_offender(values: Array, is_wrong: Mask) -> str:
@@ -68,6 +98,35 @@ def as_numbers(values: Any, name: str, *, allow_nan: bool = False) -> Array:
         advice = "mark its missing elements with known=" if "cue" in name else "replace it"
         raise ValueError(f"{name} holds {first_offender(array, np.isnan(array))}; {advice}")
     return array
+
+
+def unmasked(values: Any) -> tuple[Any, Mask | None]:
+    """Fill the gaps that a masked array or `pd.NA` marks, in the same dtype, and return where."""
+    if type(values) is np.ndarray and values.dtype != object:
+        return values, None
+    if hasattr(values, "recordmask"):
+        return values.data, np.ma.getmaskarray(values)
+    if (pandas := sys.modules.get("pandas")) and values is pandas.NA:
+        return False, np.array(True)
+    if pandas and isinstance(values, pandas.api.extensions.ExtensionArray):
+        values = pandas.Series(values)
+    if is_pandas(values):
+        # In a column of NumPy's floats a NaN may be an accident, so it marks no gap.
+        dtypes = [values.dtype] if values.ndim == 1 else values.dtypes
+        is_nullable = [d == np.object_ or hasattr(d, "numpy_dtype") for d in dtypes]
+        if not any(is_nullable) or not (gaps := values.isna().to_numpy() & is_nullable).any():
+            return values, None
+        if values.ndim == 1:
+            return values.mask(gaps, values.dtype.type(0)), gaps
+        return values.apply(lambda column: unmasked(column)[0]), gaps
+    items = values.tolist() if isinstance(values, np.ndarray) else values
+    if not isinstance(items, list | tuple) or set(map(type, items)) <= {bool, int, float}:
+        return values, None
+    pairs = [unmasked(item) for item in items]
+    if all(gaps is None for _, gaps in pairs):
+        return values, None
+    masks = [np.zeros(np.shape(item), bool) if gaps is None else gaps for item, gaps in pairs]
+    return [item for item, _ in pairs], _stacked(masks, "the cue")
 
 
 def _converted(array: Array, name: str) -> Array:

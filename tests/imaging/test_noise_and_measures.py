@@ -154,10 +154,12 @@ def test_two_values_get_the_noise_and_the_errors_of_booleans(name, written, shap
     np.testing.assert_array_equal(noise(written(x), 0.5, seed=1), written(cue), strict=True)
     if (cue != x).any():
         assert imaging.rnmse(*map(written, (x, cue, y))) == (x != y).sum() / (x != cue).sum()
-    for other in (written(y), y, y * np.uint8(255)):
-        assert imaging.psnr(written(x), other) == pytest.approx(-10 * np.log10((x != y).mean()))
-        assert imaging.ssim(written(x), other) == imaging.ssim(x, y)
-    assert imaging.nmse(x, written(x)) == 0
+    scale = {"data_range": 1} if written(x).dtype.kind == "u" else {}
+    for other in (written(y), y):
+        expected = -10 * np.log10((x != y).mean())
+        assert imaging.psnr(written(x), other, **scale) == pytest.approx(expected)
+        assert imaging.ssim(written(x), other, **scale) == imaging.ssim(x, y)
+    assert imaging.nmse(x, written(x), **scale) == 0
     assert imaging.exact_recall_rate(written(x[None].ravel()), written(y.ravel())) == 0
 
 
@@ -192,9 +194,12 @@ def test_a_morphological_result_is_measured_on_the_scale_of_its_patterns(dtype, 
     y = la.MorphologicalMemory().fit(X).recall(cue)
     assert y.max() > white
     squares = (y - X[0].astype(float)) ** 2
-    for x, result in ((X[0], y), (X[0].astype(int), y), (X[0], y / 1), (X[0], y / white)):
-        assert imaging.psnr(x, result) == pytest.approx(10 * np.log10(white**2 / squares.mean()))
+    expected = pytest.approx(10 * np.log10(white**2 / squares.mean()))
+    assert imaging.psnr(X[0], y) == imaging.psnr(X[0], y / 1, data_range=white) == expected
+    assert imaging.psnr(X[0], y / white) == expected
     assert imaging.rnmse(X[0], cue, y) == pytest.approx(
         squares.sum() / ((cue - X[0].astype(float)) ** 2).sum()
     )
-    assert imaging.nmse(X[0] / white, X[0].astype(y.dtype)) == 0
+    for x, result in ((X[0], y / 1), (X[0] / white, y), (X[0] / 1, y / 1), (X[0] * 2.0 // 1, y)):
+        with pytest.raises(ValueError, match="data_range="):
+            imaging.psnr(x, result)

@@ -88,16 +88,16 @@ def test_plus_and_minus_one_come_back_as_such(spec, dtype, tmp_path):
     np.testing.assert_array_equal(memory.patterns_, X, strict=True)
     np.testing.assert_array_equal(memory.trace(X[1]).states[-1], X[1], strict=True)
     np.testing.assert_array_equal(memory.recall(BITS > 0), X)
-    np.testing.assert_array_equal(booleans.recall(X), X, strict=True)
+    with pytest.raises(ValueError, match=r"\(x \+ 1\) / 2"):
+        booleans.recall(X)
     expected = np.where(booleans.recall(BITS > 0, known=known), 1, -1)
     np.testing.assert_array_equal(memory.recall(X * known, known=known), expected)
 
 
-def test_a_cue_between_minus_and_plus_one_is_gray_and_one_of_zeros_and_ones_is_refused():
+def test_a_cue_between_minus_and_plus_one_is_gray():
     memory = la.ImplicativeMemory("minimum").fit(2 * BITS - 1)
     assert memory.recall([0.5, -1, -1, -1, -1, -1]).tolist() == [0.5, 0.5, -1, -1, 0.5, -1]
-    with pytest.raises(ValueError, match=r"cue > 0.*known="):
-        memory.recall(BITS[0])
+    assert memory.recall([1, 1, 0, 0, 1, 0]).tolist() == [1, 1, 0, 0, 1, 0]
 
 
 @pytest.mark.parametrize("one_hot", [bool, np.uint8, np.int64])

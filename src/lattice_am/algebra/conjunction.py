@@ -12,6 +12,7 @@ import numpy as np
 
 from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.algebra.display.equations import Equation, displayed
+from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine import Arithmetic, Engine, rounding_slack
 from lattice_am.algebra.engine.chart import Chart
 from lattice_am.algebra.engine.mending import mirrored
@@ -158,7 +159,7 @@ class Conjunction(CompiledAlgebra):
             >>> tnorms.get("product").reduce([[0.5, 0.5, 0.5], [1, 0.75, 1]], axis=1)
             array([0.125, 0.75 ])
         """
-        (array,), write = FRACTIONS.read_operands(values=values)
+        (array,), write = read_operands(FRACTIONS, values=values)
         rows = array.ravel() if axis is None else np.moveaxis(array, axis, 0)
         if not len(rows):
             if self.unit is None:

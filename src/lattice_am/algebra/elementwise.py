@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
+from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.values import FRACTIONS, Carrier
 from lattice_am.arrays import Array, is_pandas
 from lattice_am.kernels.checked import checked_pointwise
@@ -24,7 +25,7 @@ def apply(carrier: Carrier, operation: Callable[..., Array], *operands: Any) -> 
     """Run an operation of validated arrays, and write its result as the operands were written."""
     axes = max(map(labels.axes_of, operands), key=len)
     given = {name: labels.align(v, axes, name) for name, v in zip(_NAMES, operands, strict=False)}
-    arrays, write = carrier.read_operands(**given)
+    arrays, write = read_operands(carrier, **given)
     result: Array = write(np.asarray(operation(*arrays)))[()]
     return labels.attach(result, axes) if any(map(is_pandas, operands)) else result
 

@@ -1,6 +1,5 @@
-"""How arrays hold the elements of a lattice: reading users' values, and converting dtypes."""
+"""How arrays hold the elements of a lattice: what each dtype means, and how to convert them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,30 +18,6 @@ _LEAST_FULL_SCALE = 2
 def full_scale(dtype: DType) -> int:
     """Return the number that stands for 1 in `dtype`."""
     return (1 << 8 * dtype.itemsize) - 1 if dtype in LEVEL_DTYPES else 1
-
-
-@dataclass(frozen=True)
-class Notation:
-    """How a user wrote two values that the library reads as booleans: as 0 and 1, or as −1 and +1.
-
-    Attributes:
-        dtype: Their dtype, or `None` if the values needed no translating.
-    """
-
-    dtype: DType | None = None
-    is_bipolar: bool = False
-
-    def __bool__(self) -> bool:
-        return self.dtype is not None
-
-    def write(self, result: Array) -> Array:
-        """Return a result in this notation; one between −1 and +1 becomes floats."""
-        if self.is_bipolar and result.dtype != bool:
-            floats = result if result.dtype.kind == "f" else FRACTIONS.as_floats(result)
-            return np.asarray(2 * floats - 1)
-        if not self or result.dtype != bool:
-            return result
-        return np.where(result, 1, -self.is_bipolar).astype(self.dtype)
 
 
 @dataclass(frozen=True)
@@ -74,14 +49,6 @@ class Carrier:
     @property
     def _expected(self) -> str:
         return f"which is no element of {self.lattice!r}"
-
-    def read(self, values: Any, name: str = "the array") -> tuple[Array, Notation]:
-        """Validate patterns or images, and tell how to write results as they were written."""
-        return self.validate(values, name), Notation()
-
-    def read_operands(self, **given: Any) -> tuple[list[Array], Callable[[Array], Array]]:
-        """Validate the named operands of one call; the function writes its result as they were."""
-        return [self.validate(values, name) for name, values in given.items()], Notation().write
 
     def where(self, condition: Any, a: Any, b: Any) -> Array:
         """Choose whole elements: a where `condition` holds, and b elsewhere."""
@@ -122,7 +89,7 @@ def _fineness(dtype: DType) -> tuple[int, int]:
 
 
 def holds_bits(array: Array) -> bool:
-    """Tell whether an array of levels has ones and nothing greater, and so reads as two-valued."""
+    """Tell whether an array of levels has ones and nothing greater, and so may be two-valued."""
     is_levels = array.dtype in LEVEL_DTYPES and array.size > 1
     return bool(is_levels and array.flat[0] <= 1 and array.max() == 1)
 
@@ -142,8 +109,7 @@ class Fractions(Carrier):
     """Elements of [0, 1].
 
     Floats are themselves. `uint8` and `uint16` are levels, so that 255 or 65,535 is 1, as in
-    scikit-image. Booleans and other integers may be 0 or 1. `read` and `read_operands` also take
-    levels that are all 0 or 1 for booleans, and `read` takes −1 and +1.
+    scikit-image. Booleans and other integers may be 0 or 1.
     """
 
     _element_shape = ()
@@ -160,33 +126,6 @@ class Fractions(Carrier):
         if not (outside := beyond_the_ends(array)).any():
             return np.asarray(np.clip(array, 0, 1))
         raise ValueError(f"{name} holds {first_offender(array, outside)}; {_advice(array)}")
-
-    def read(self, values: Any, name: str = "the array") -> tuple[Array, Notation]:
-        array = as_numbers(values, name, allow_nan=True)
-        if holds_bits(array):
-            return array > 0, Notation(array.dtype)
-        may_be_bipolar = array.dtype.kind in "if" and array.size and abs(array.flat[0]) == 1
-        if may_be_bipolar and array.min() == -1 and (np.abs(array) == 1).all():
-            return array > 0, Notation(array.dtype, is_bipolar=True)
-        return self.validate(array, name), Notation()
-
-    def read_operands(self, **given: Any) -> tuple[list[Array], Callable[[Array], Array]]:
-        arrays = {name: self.validate(values, name) for name, values in given.items()}
-        bits = {name: array for name, array in arrays.items() if holds_bits(array)}
-        if not bits:
-            return list(arrays.values()), Notation().write
-        name, first = next(iter(bits.items()))
-        levels = [k for k, v in arrays.items() if v.dtype in LEVEL_DTYPES and k not in bits]
-        if gray := [other for other in levels if not is_two_valued(arrays[other])]:
-            scale = full_scale(first.dtype)
-            raise ValueError(
-                f"{name} is {first.dtype} and holds only 0 and 1, beside the levels of {gray[0]}; "
-                f"pass .astype(bool) if its 1 means true, or divide it by {scale} if that is the "
-                f"level 1/{scale}"
-            )
-        # Levels that are all zero are two-valued too.
-        booleans = [v > 0 if k in bits or not v.any() else v for k, v in arrays.items()]
-        return booleans, Notation(first.dtype).write
 
     def common_dtype(self, *dtypes: DType) -> DType:
         """Return the finest of the dtypes, or of equals the first."""

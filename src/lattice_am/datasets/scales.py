@@ -13,7 +13,7 @@ from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale, holds
 from lattice_am.arrays import Array
 from lattice_am.datasets.table import Table
 from lattice_am.errors import RecallWarning
-from lattice_am.imaging.values import is_plain, on_one_scale
+from lattice_am.imaging.values import as_pixels, is_plain, on_one_scale
 
 # Mapping to [0, 1] and back disturbs only the digits after these.
 _DIGITS_KEPT = 14
@@ -76,7 +76,7 @@ def whole(values: Array, kind: str) -> Array:
 def require_fractions(values: Array, path: Path, company: Sequence[Array]) -> None:
     """Refuse numbers that are not elements of [0, 1], with the range that they and others span."""
     try:
-        FRACTIONS.read(values, str(path))
+        as_pixels(values, str(path))
     except ValueError:
         low, high = min(part.min() for part in company), max(part.max() for part in company)
         if not np.isfinite([low, high]).all():

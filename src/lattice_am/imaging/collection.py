@@ -9,10 +9,17 @@ import numpy as np
 from PIL import Image
 
 from lattice_am.algebra.values import FRACTIONS
-from lattice_am.arrays import Array, DType, Mask, Shape
+from lattice_am.arrays import Array, ChannelAxis, DType, Mask, Shape
 from lattice_am.imaging.finding import find
 from lattice_am.imaging.reading import read_frames
-from lattice_am.imaging.values import as_image, from_floats, on_one_scale, require_size
+from lattice_am.imaging.values import (
+    as_image,
+    from_floats,
+    is_channels_first,
+    on_one_scale,
+    require_size,
+    to_floats,
+)
 
 _NAMED_AT_MOST = 4
 _LANCZOS_REACH = 3
@@ -55,14 +62,17 @@ def read_all(
     return harmonise(by_name(stacks), size, colour=colour)
 
 
-def unstack(array: Array) -> Array:
+def unstack(array: Array, channel_axis: ChannelAxis = "auto") -> Array:
     """Return an array that is one image, or several along its first axis, as a stack.
 
-    Three axes that end in 1 or 3 are one image. Of four, the second may be the channels.
+    Three axes are one image if they end in 1 or 3, or if its channel axis is stated. Channels come
+    last in the stack, and a single one is dropped.
     """
-    if array.ndim < 3 or array.shape[2:] in ((1,), (3,)):
+    is_stated = channel_axis not in ("auto", None)
+    is_coloured = is_stated or (channel_axis == "auto" and array.shape[2:] in ((1,), (3,)))
+    if array.ndim < 3 or (array.ndim == 3 and is_coloured):
         array = array[None]
-    elif array.ndim == 4 and array.shape[1] in (1, 3) and array.shape[3] not in (1, 3):
+    if array.ndim == 4 and is_channels_first(array.shape[1:], channel_axis):
         array = np.moveaxis(array, 1, -1)
     return array[..., 0] if array.shape[3:] == (1,) else array
 
@@ -147,10 +157,7 @@ def _resized(plane: Array, shape: Shape) -> Array:
 
 def prepare_mask(mask: Any, cue_size: Shape, size: Shape) -> Mask:
     """Return where a cue is known once it is resized, from a picture that is white where it is."""
-    picture = as_image(mask, "the mask")
-    # A mask of zeros and ones means what it does in Python, whatever its dtype.
-    levels = picture if picture.max() <= 1 else FRACTIONS.as_floats(picture)
-    known: Mask = np.atleast_3d(levels).mean(axis=2) >= 0.5
+    known: Mask = np.atleast_3d(to_floats(as_image(mask, "the mask"))).mean(axis=2) >= 0.5
     if known.shape not in (cue_size, size):
         raise ValueError(f"the mask has shape {known.shape}, but the cue has {cue_size}")
     if known.shape == size:

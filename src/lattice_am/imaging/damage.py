@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.values import FRACTIONS, holds_bits
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.imaging import noise, regions
-from lattice_am.imaging.values import from_floats
+from lattice_am.imaging.values import from_floats, read_pixels
 from lattice_am.registry import normalise
 
 #: The noise models, by their names in a spec. Each is called as `noise(image, level, seed=seed)`.
@@ -34,6 +34,7 @@ NOISES: dict[str, Callable[..., Array]] = {
 }
 # The noises that show a second image, and the keyword by which each takes it.
 _SECOND_IMAGE = {"background": "background", "lower-other": "fill"}
+_OF_REGIONS = ("occlusion", "background", "lower-black", "lower-gray", "lower-other")
 
 
 @lru_cache(maxsize=256)
@@ -75,6 +76,7 @@ def damage(
     level: float,
     rng: np.random.Generator,
     second_image: Callable[[str], Array | None] = lambda _: None,
+    channel_axis: ChannelAxis = "auto",
 ) -> Array:
     """Apply a noise to one pattern of a checked stack, where levels of 0 and 1 are just dark.
 
@@ -86,20 +88,31 @@ def damage(
     values = FRACTIONS.as_floats(pattern) if in_floats else pattern
     for step, value in steps:
         other = second_image(step) if step in _SECOND_IMAGE else None
-        options = {} if other is None else {_SECOND_IMAGE[step]: FRACTIONS.as_floats(other)}
+        options: dict[str, Any] = {"channel_axis": channel_axis} if step in _OF_REGIONS else {}
+        if other is not None:
+            options[_SECOND_IMAGE[step]] = FRACTIONS.as_floats(other)
         values = NOISES[step](values, value, seed=rng, **options)
     return from_floats(values, pattern.dtype) if in_floats else values
 
 
-def damage_each(patterns: Array, noises: Iterable[tuple[str, float]], seed: Any) -> Array:
+def damage_each(
+    patterns: Array,
+    noises: Iterable[tuple[str, float]],
+    seed: Any,
+    channel_axis: ChannelAxis = "auto",
+) -> Array:
     """Apply named noises, at their levels and in turn, to each pattern of a stack."""
-    (stack, as_given), rng = noise.read_pixels(patterns), np.random.default_rng(seed)
+    (stack, as_given), rng = read_pixels(patterns), np.random.default_rng(seed)
     for name, level in noises:
-        stack = np.stack([damage(pattern, name, level, rng) for pattern in stack])
+        stack = np.stack(
+            [damage(pattern, name, level, rng, channel_axis=channel_axis) for pattern in stack]
+        )
     return as_given(stack)
 
 
-def corrupt(image: Any, spec: str, *, seed: Any = None) -> Array:
+def corrupt(
+    image: Any, spec: str, *, seed: Any = None, channel_axis: ChannelAxis = "auto"
+) -> Array:
     """Damage an image by a noise that is named in text, as the command line and sweeps do.
 
     Args:
@@ -107,6 +120,7 @@ def corrupt(image: Any, spec: str, *, seed: Any = None) -> Array:
         spec: A name from `NOISES` and, if not the default, its level, as in `"pepper:0.3"`. Several
             may be joined by `+`; they are applied in turn, and rounded once at the end.
         seed: Anything that `numpy.random.default_rng` takes.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A new image, of the same shape and dtype.
@@ -115,5 +129,6 @@ def corrupt(image: Any, spec: str, *, seed: Any = None) -> Array:
         >>> corrupt([1.0, 0.5, 1.0, 1.0], "gain:0.5+lower-black")
         array([0.5 , 0.25, 0.  , 0.  ])
     """
-    pixels, as_given = noise.read_pixels(image)
-    return as_given(damage(pixels, *parse_noise(spec), np.random.default_rng(seed)))
+    pixels, as_given = read_pixels(image)
+    rng = np.random.default_rng(seed)
+    return as_given(damage(pixels, *parse_noise(spec), rng, channel_axis=channel_axis))

@@ -1,6 +1,7 @@
-"""How far a recalled image is from the original. Levels count as the fractions they stand for.
+"""How far a recalled image is from the original, with black at 0 and white at 1.
 
-Frames and series are matched to the original by label.
+The dtype says what white is: 255 or 65,535 for levels, and 1 for floats and booleans. Plain
+integers share the white of the levels beside them. Frames and series are matched by label.
 """
 
 import math
@@ -9,14 +10,31 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale, holds_bits, is_two_valued
-from lattice_am.arrays import Array, as_numbers, has_channels
-from lattice_am.imaging.values import is_plain, levels_for
+from lattice_am.algebra.encoding import holds_signs
+from lattice_am.algebra.values import LEVEL_DTYPES, full_scale, holds_bits
+from lattice_am.arrays import Array, ChannelAxis, as_numbers, channel_axis_of, channels_last
+from lattice_am.imaging.values import is_plain
 
 _SSIM_WINDOW = 7
 
 
-def _on_one_scale(*images: Any) -> tuple[list[Array], int]:
+def _spans(arrays: list[Array]) -> list[tuple[float, float]]:
+    """Return the numbers that are black and white in an original, and in each of its companions."""
+    signed = [array for array in arrays if array.dtype.kind in "if"]
+    black = -1 if signed and holds_signs(signed[0]) else 0
+    plain = next((full_scale(array.dtype) for array in arrays if array.dtype in LEVEL_DTYPES), 0)
+    plain = plain or (255 if is_plain(arrays[0]) and arrays[0].max() > 1 else 1)
+    return [
+        (black, 1)
+        if black and a.dtype.kind in "if"
+        else (0, plain if is_plain(a) else full_scale(a.dtype))
+        for a in arrays
+    ]
+
+
+def _on_one_scale(
+    images: list[Any], data_range: float | None, *, needs_white: bool = False
+) -> tuple[list[Array], float]:
     """Return an original and its companions with black at 0, and the number that is white in all.
 
     Nothing is clipped, since a max-plus memory can go beyond either.
@@ -25,51 +43,40 @@ def _on_one_scale(*images: Any) -> tuple[list[Array], int]:
     arrays = [as_numbers(labels.align(i, axes, "an image"), "an image") for i in images]
     if len({array.shape for array in arrays}) > 1:
         raise ValueError(f"the images differ in shape: {', '.join(str(a.shape) for a in arrays)}")
-    levels = [array for array in arrays if array.dtype in LEVEL_DTYPES]
-    is_two_tone = all(holds_bits(array) or is_two_valued(array) for array in levels)
-    arrays = [array > 0 if is_two_tone and holds_bits(array) else array for array in arrays]
-    if len({array.dtype for array in arrays}) == 1 and _has_white(arrays[0]):
-        return arrays, full_scale(arrays[0].dtype)
-    white = _white(arrays)
-    is_bipolar = any(map(_is_bipolar, arrays)) and bool((np.abs(arrays[0]) == 1).all())
-
-    def scaled(array: Array) -> Array:
-        if _has_white(array):
-            return FRACTIONS.as_floats(array)
-        numbers = array.astype(np.float64, copy=False)
-        if white > 1 and _counts_levels(array, white):
-            return numbers / white
-        is_signed = (is_bipolar and not is_two_valued(array)) or _is_bipolar(array)
-        return (numbers + 1) / 2 if is_signed else numbers
-
-    return [scaled(array) for array in arrays], 1
+    if data_range is None:
+        spans = _spans(arrays)
+        _refuse_unclear_scales(arrays, spans, needs_white)
+    elif 0 < data_range < math.inf:
+        spans = [(0, 1 if array.dtype == bool else float(data_range)) for array in arrays]
+    else:
+        raise ValueError(f"data_range must be a positive number; got {data_range!r}")
+    if set(spans) == {(0, white := spans[0][1])}:
+        return arrays, white
+    pairs = zip(arrays, spans, strict=True)
+    return [(array.astype(np.float64) - low) / (high - low) for array, (low, high) in pairs], 1
 
 
-def _has_white(array: Array) -> bool:
-    return array.dtype == bool or array.dtype in LEVEL_DTYPES
-
-
-def _is_bipolar(array: Array) -> bool:
-    may_be = array.size and abs(array.flat[0]) == 1
-    return bool(may_be and array.min() == -1 and (np.abs(array) == 1).all())
-
-
-def _white(arrays: list[Array]) -> int:
-    """Return what stands for white among plain integers: that of the levels beside them."""
-    if levels := [array.dtype for array in arrays if array.dtype in LEVEL_DTYPES]:
-        return full_scale(levels[0])
-    original, plain = arrays[0], next(filter(is_plain, arrays), None)
-    if plain is None or (plain is not original and (is_two_valued(original) or original.max() > 1)):
-        return 1
-    dtype = levels_for(plain.max())
-    return 1 if dtype is None else full_scale(dtype)
-
-
-def _counts_levels(array: Array, white: int) -> bool:
-    if array.dtype.kind == "f":
-        # A morphological memory of levels answers a float cue with floats on the scale of levels.
-        return bool(array.max(initial=0) > math.sqrt(white))
-    return not (_is_bipolar(array) or (array.dtype == np.int64 and is_two_valued(array)))
+def _refuse_unclear_scales(
+    arrays: list[Array], spans: list[tuple[float, float]], needs_white: bool
+) -> None:
+    """Refuse values that belie the scale of their dtype, where the result rests on that scale."""
+    is_mixed = len({white for _, white in spans}) > 1
+    for number, (array, (black, white)) in enumerate(zip(arrays, spans, strict=True)):
+        if array.dtype == bool or array.dtype in LEVEL_DTYPES:
+            is_unclear = any(other.dtype == bool for other in arrays) and holds_bits(array)
+        elif needs_white and not number:
+            is_unclear = not black <= array.min().round(6) <= array.max().round(6) <= white
+        else:
+            # Of patterns in [0, 1] a max-plus memory makes numbers from −1 to 2, and no others.
+            is_counted = is_plain(array) and arrays[0].dtype.kind in "bf" and arrays[0].max() <= 1
+            finite = array[np.isfinite(array)] if white == 1 and (is_mixed or is_counted) else [0]
+            is_unclear = np.max(finite, initial=0) > 2 - black
+        if is_unclear:
+            raise ValueError(
+                f"it is unclear what is white in an image of {array.dtype} from {array.min()} to "
+                f"{array.max()}; give data_range=, the number that is white in all the images, or "
+                "bring them to floats in [0, 1]"
+            )
 
 
 def _squared_distance(x: Array, y: Any) -> float:
@@ -82,7 +89,7 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else math.inf if part else 0.0
 
 
-def rnmse(original: Any, noisy: Any, recalled: Any) -> float:
+def rnmse(original: Any, noisy: Any, recalled: Any, *, data_range: float | None = None) -> float:
     """Return the share of a cue's squared error that is left after recall.
 
     This is the relative normalised mean squared error, equation (14) of the SCAFIM paper.
@@ -91,6 +98,7 @@ def rnmse(original: Any, noisy: Any, recalled: Any) -> float:
         original: The undamaged image x.
         noisy: The cue x̃.
         recalled: The result y.
+        data_range: The number that is white in all of them, if their dtypes do not say.
 
     Returns:
         Σ(x − y)² / Σ(x − x̃)², so that below 1, recall helped. If the cue was undamaged it is 0 for
@@ -100,16 +108,17 @@ def rnmse(original: Any, noisy: Any, recalled: Any) -> float:
         >>> rnmse([1.0, 1.0], noisy=[0.0, 1.0], recalled=[0.5, 1.0])
         0.25
     """
-    (x, cue, y), _ = _on_one_scale(original, noisy, recalled)
+    (x, cue, y), _ = _on_one_scale([original, noisy, recalled], data_range)
     return _ratio(_squared_distance(x, y), _squared_distance(x, cue))
 
 
-def nmse(original: Any, recalled: Any) -> float:
+def nmse(original: Any, recalled: Any, *, data_range: float | None = None) -> float:
     """Return the normalised mean squared error: the squared error over the original's energy.
 
     Args:
         original: The undamaged image x.
         recalled: The result y.
+        data_range: The number that is white in all of them, if their dtypes do not say.
 
     Returns:
         Σ(x − y)² / Σx², which is 0 for exact recall and 1 for a black result.
@@ -118,16 +127,17 @@ def nmse(original: Any, recalled: Any) -> float:
         >>> nmse([1.0, 1.0], [0.5, 1.0])
         0.125
     """
-    (x, y), _ = _on_one_scale(original, recalled)
+    (x, y), _ = _on_one_scale([original, recalled], data_range)
     return _ratio(_squared_distance(x, y), _squared_distance(x, 0))
 
 
-def psnr(original: Any, recalled: Any) -> float:
+def psnr(original: Any, recalled: Any, *, data_range: float | None = None) -> float:
     """Return the peak signal-to-noise ratio. Higher is better.
 
     Args:
         original: The undamaged image.
         recalled: The result.
+        data_range: The number that is white in all of them, if their dtypes do not say.
 
     Returns:
         −10 log₁₀ of the mean squared error, in decibels, with black at 0 and white at 1. For exact
@@ -137,12 +147,18 @@ def psnr(original: Any, recalled: Any) -> float:
         >>> psnr([0.0, 0.0], [0.1, 0.1])
         20.0
     """
-    (x, y), white = _on_one_scale(original, recalled)
+    (x, y), white = _on_one_scale([original, recalled], data_range, needs_white=True)
     with np.errstate(divide="ignore"):
         return float(10 * np.log10(np.divide(white**2 * x.size, _squared_distance(x, y))))
 
 
-def ssim(original: Any, recalled: Any) -> float:
+def ssim(
+    original: Any,
+    recalled: Any,
+    *,
+    data_range: float | None = None,
+    channel_axis: ChannelAxis = "auto",
+) -> float:
     """Return the structural similarity, which compares local brightness, contrast and structure.
 
     It is scikit-image's, in windows of 7 × 7 pixels, or the largest odd size that fits.
@@ -150,6 +166,8 @@ def ssim(original: Any, recalled: Any) -> float:
     Args:
         original: The undamaged image.
         recalled: The result.
+        data_range: The number that is white in all of them, if their dtypes do not say.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A number from −1 to 1, which is 1 for exact recall. It is NaN if a side is under 3 pixels.
@@ -160,21 +178,23 @@ def ssim(original: Any, recalled: Any) -> float:
     """
     from skimage.metrics import structural_similarity
 
-    x, y = map(FRACTIONS.as_floats, _on_one_scale(original, recalled)[0])
-    axis = -1 if has_channels(x.shape) else None
-    side = min(_SSIM_WINDOW, *x.shape[:axis])
+    images, white = _on_one_scale([original, recalled], data_range, needs_white=True)
+    axis = channel_axis_of(images[0].shape, channel_axis)
+    x, y = (channels_last(np.divide(image, white, dtype=np.float64), axis) for image in images)
+    side = min(_SSIM_WINDOW, *x.shape[:-1])
     if side < 3:
         return math.nan
     window = side - 1 + side % 2
-    return float(structural_similarity(x, y, data_range=1, channel_axis=axis, win_size=window))
+    return float(structural_similarity(x, y, data_range=1, channel_axis=-1, win_size=window))
 
 
-def exact_recall_rate(originals: Any, recalled: Any) -> float:
+def exact_recall_rate(originals: Any, recalled: Any, *, data_range: float | None = None) -> float:
     """Return the share of patterns that came back with every value right.
 
     Args:
         originals: The undamaged patterns, along the first axis. A vector is one pattern.
         recalled: The results, likewise.
+        data_range: The number that is white in all of them, if their dtypes do not say.
 
     Returns:
         A number from 0 to 1.
@@ -183,5 +203,5 @@ def exact_recall_rate(originals: Any, recalled: Any) -> float:
         >>> exact_recall_rate([[0.0, 1.0], [1.0, 1.0]], [[0.0, 1.0], [1.0, 0.5]])
         0.5
     """
-    x, y = map(np.atleast_2d, _on_one_scale(originals, recalled)[0])
+    x, y = map(np.atleast_2d, _on_one_scale([originals, recalled], data_range)[0])
     return float((x == y).reshape(len(x), -1).all(axis=1).mean())

@@ -12,25 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale
-from lattice_am.arrays import Array, Shape, as_numbers
-from lattice_am.imaging.values import from_floats, is_plain, on_one_scale
-
-
-def read_pixels(image: Any) -> tuple[Array, Callable[[Array], Array]]:
-    """Return the checked pixels, and the function that writes others as these were given."""
-    given = as_numbers(labels.align(image, axes := labels.axes_of(image), "the image"), "the image")
-    pixels, notation = FRACTIONS.read(on_one_scale([given])[0], "the image")
-
-    def as_given(result: Array) -> Array:
-        result = notation.write(result)
-        if is_plain(given) and np.can_cast(result.dtype, given.dtype):
-            result = result.astype(given.dtype)
-        written: Array = labels.attach(result, axes) if axes else result
-        return written
-
-    return pixels, as_given
+from lattice_am.arrays import Array, Shape
+from lattice_am.imaging.values import from_floats, read_pixels
 
 
 def require_level(name: str, value: float, most: float = 1.0, least: float = 0.0) -> None:

@@ -1,24 +1,43 @@
 """Ways to damage a region of an image, or a run of a vector. Results are as in `noise`."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.arrays import Array, Mask, Shape, as_numbers
-from lattice_am.imaging.noise import read_pixels, require_level
-from lattice_am.imaging.values import from_floats, to_floats
+from lattice_am.arrays import (
+    Array,
+    ChannelAxis,
+    Mask,
+    Shape,
+    as_numbers,
+    channel_axis_of,
+    channels_last,
+)
+from lattice_am.imaging.noise import require_level
+from lattice_am.imaging.values import from_floats, read_pixels, to_floats
 
 
-def _extent(pixels: Array) -> Shape:
-    """Return the rows and columns of an image, or the length of a vector."""
-    if pixels.ndim not in (1, 2, 3):
+def _read(image: Any, channel_axis: ChannelAxis) -> tuple[Array, Callable[[], Array], int | None]:
+    """Return a copy to damage, with channels last; what returns it as given; and their axis."""
+    pixels, as_given = read_pixels(image)
+    axis = channel_axis_of(pixels.shape, channel_axis) if pixels.ndim <= 3 else None
+    if pixels.ndim - (axis is not None) not in (1, 2):
         raise ValueError(f"the image must be one picture or vector; got shape {pixels.shape}")
-    return pixels.shape[:2]
+    damaged = pixels.copy()
+    return channels_last(damaged, axis), lambda: as_given(damaged), axis
 
 
-def occlude(image: Any, fraction: float = 0.5, *, value: float = 0.0, seed: Any = None) -> Array:
+def occlude(
+    image: Any,
+    fraction: float = 0.5,
+    *,
+    value: float = 0.0,
+    seed: Any = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Array:
     """Cover a rectangle of an image, or a run of a vector, at a random place.
 
     Args:
@@ -26,6 +45,7 @@ def occlude(image: Any, fraction: float = 0.5, *, value: float = 0.0, seed: Any 
         fraction: The share of the area to cover.
         value: What to cover it with, from 0 for black to 1 for white.
         seed: Anything that `numpy.random.default_rng` takes.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A new image, of the same shape and dtype.
@@ -36,30 +56,30 @@ def occlude(image: Any, fraction: float = 0.5, *, value: float = 0.0, seed: Any 
     """
     require_level("fraction", fraction)
     require_level("value", value)
-    (pixels, as_given), rng = read_pixels(image), np.random.default_rng(seed)
-    share = math.sqrt(fraction) if pixels.ndim > 1 else fraction
+    (pixels, as_given, _), rng = _read(image, channel_axis), np.random.default_rng(seed)
+    share = math.sqrt(fraction) if pixels.ndim == 3 else fraction
     covered = []
-    for length in _extent(pixels):
+    for length in pixels.shape[:-1]:
         start = rng.integers(length - (side := round(length * share)) + 1)
         covered.append(slice(start, start + side))
-    damaged = pixels.copy()
-    damaged[tuple(covered)] = from_floats(np.array(value, np.float64), pixels.dtype)
-    return as_given(damaged)
+    pixels[tuple(covered)] = from_floats(np.array(value, np.float64), pixels.dtype)
+    return as_given()
 
 
-def _background(given: Any, pixels: Array, axes: labels.Axes, seed: Any) -> Array:
+def _background(given: Any, image: Any, pixels: Array, axis: int | None, seed: Any) -> Array:
     """Return the given image, or smooth random colour, in the shape and dtype of the pixels."""
     if given is None:
         from skimage.transform import resize
 
-        blobs = np.random.default_rng(seed).random((4,) * len(_extent(pixels)) + pixels.shape[2:])
-        given = resize(blobs, pixels.shape, order=1, anti_aliasing=False)
-    floats = to_floats(labels.align(given, axes, "the background"), "the background")
-    if floats.shape != pixels.shape:
+        blobs = np.random.default_rng(seed).random((4,) * (pixels.ndim - 1) + pixels.shape[-1:])
+        return from_floats(resize(blobs, pixels.shape, order=1, anti_aliasing=False), pixels.dtype)
+    name = "the background"
+    floats = to_floats(labels.align(given, labels.axes_of(image), name), name)
+    if floats.shape != np.shape(image):
         raise ValueError(
-            f"the image has shape {pixels.shape} and the background {floats.shape}; they must match"
+            f"the image has shape {np.shape(image)} and {name} {floats.shape}; they must match"
         )
-    return from_floats(floats, pixels.dtype)
+    return from_floats(channels_last(floats, axis), pixels.dtype)
 
 
 def _ellipse(extent: Shape, share: float) -> Mask:
@@ -75,7 +95,13 @@ def _ellipse(extent: Shape, share: float) -> Mask:
 
 
 def change_background(
-    image: Any, fraction: float = 0.5, *, background: Any = None, mask: Any = None, seed: Any = None
+    image: Any,
+    fraction: float = 0.5,
+    *,
+    background: Any = None,
+    mask: Any = None,
+    seed: Any = None,
+    channel_axis: ChannelAxis = "auto",
 ) -> Array:
     """Keep the object in an image, and put another background behind it.
 
@@ -86,6 +112,7 @@ def change_background(
         background: An image of the same shape. By default it is smooth random colour.
         mask: True on the object, of shape `(rows, columns)`.
         seed: For the random colour.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A new image, of the same shape and dtype.
@@ -95,18 +122,25 @@ def change_background(
         array([0., 1., 1., 0.])
     """
     require_level("fraction", fraction)
-    pixels, as_given = read_pixels(image)
-    extent, axes = _extent(pixels), labels.axes_of(image)
+    pixels, as_given, axis = _read(image, channel_axis)
+    extent, axes = pixels.shape[:-1], labels.axes_of(image)
     mask = _ellipse(extent, 1 - fraction) if mask is None else labels.align(mask, axes, "the mask")
     if (inside := as_numbers(mask, "the mask") > 0).shape != extent:
         raise ValueError(
-            f"the image has shape {pixels.shape} and the mask {inside.shape}; they must match"
+            f"the image has shape {np.shape(image)} and the mask {inside.shape}; they must match"
         )
-    inside = inside[..., None] if pixels.ndim == 3 else inside
-    return as_given(np.where(inside, pixels, _background(background, pixels, axes, seed)))
+    np.copyto(pixels, _background(background, image, pixels, axis, seed), where=~inside[..., None])
+    return as_given()
 
 
-def replace_lower(image: Any, fraction: float = 0.5, *, fill: Any = 0.0, seed: Any = None) -> Array:
+def replace_lower(
+    image: Any,
+    fraction: float = 0.5,
+    *,
+    fill: Any = 0.0,
+    seed: Any = None,
+    channel_axis: ChannelAxis = "auto",
+) -> Array:
     """Replace the lowest rows of an image, or the last elements of a vector.
 
     Args:
@@ -114,6 +148,7 @@ def replace_lower(image: Any, fraction: float = 0.5, *, fill: Any = 0.0, seed: A
         fraction: The share of the rows to replace.
         fill: A value in [0, 1], an image of the same shape, or `None` for smooth random colour.
         seed: For the random colour.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A new image, of the same shape and dtype.
@@ -124,11 +159,11 @@ def replace_lower(image: Any, fraction: float = 0.5, *, fill: Any = 0.0, seed: A
                [0.5, 0.5, 0.5]])
     """
     require_level("fraction", fraction)
-    pixels, as_given = read_pixels(image)
-    damaged, lower = pixels.copy(), slice(round((1 - fraction) * _extent(pixels)[0]), None)
+    pixels, as_given, axis = _read(image, channel_axis)
+    lower = slice(round((1 - fraction) * len(pixels)), None)
     if isinstance(fill, int | float | np.number):
         require_level("fill", float(fill))
-        damaged[lower] = from_floats(np.array(fill, np.float64), pixels.dtype)
+        pixels[lower] = from_floats(np.array(fill, np.float64), pixels.dtype)
     else:
-        damaged[lower] = _background(fill, pixels, labels.axes_of(image), seed)[lower]
-    return as_given(damaged)
+        pixels[lower] = _background(fill, image, pixels, axis, seed)[lower]
+    return as_given()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.imaging.values import as_image, to_floats
 from lattice_am.registry import normalise
 
@@ -96,7 +96,7 @@ def method_name(method: str) -> str:
     )
 
 
-def saliency(image: Any, method: str = "barrier") -> Array:
+def saliency(image: Any, method: str = "barrier", *, channel_axis: ChannelAxis = "auto") -> Array:
     """Estimate how much each pixel stands out, as an object does from its background.
 
     Args:
@@ -104,6 +104,7 @@ def saliency(image: Any, method: str = "barrier") -> Array:
         method: What counts as standing out. `"barrier"`: being cut off from the border by an edge.
             `"spectral-residual"`: being what the trend of the spectrum does not explain.
             `"frequency-tuned"`: being far from the mean colour.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
 
     Returns:
         A `(rows, columns)` array of floats with a peak of 1; for a flat image, all zero.
@@ -116,7 +117,7 @@ def saliency(image: Any, method: str = "barrier") -> Array:
     """
     from skimage.transform import resize
 
-    pixels = to_floats(as_image(image))
+    pixels = to_floats(as_image(image, axis=channel_axis))
     raw = SALIENCY_METHODS[method_name(method)](pixels)
     full = raw if raw.shape == pixels.shape[:2] else resize(raw, pixels.shape[:2], order=1)
     return np.asarray(full / full.max()) if full.max() > _FLAT else np.zeros(full.shape)

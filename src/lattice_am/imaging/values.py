@@ -4,13 +4,16 @@ Integers of any other dtype are plain numbers, with no white of their own: a mor
 returns them, and so do tables. They are read as levels if they fit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from lattice_am import labels
+from lattice_am.algebra.encoding import Encoding
+from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale
-from lattice_am.arrays import Array, DType, as_numbers
+from lattice_am.arrays import Array, ChannelAxis, DType, Shape, as_numbers, channel_axis_of
 from lattice_am.errors import TooLargeError
 
 #: The most pixels in an image, or in all the frames of a file.
@@ -49,15 +52,31 @@ def on_one_scale(arrays: Sequence[Array]) -> list[Array]:
     return [array.astype(dtype) if is_plain(array) else array for array in arrays]
 
 
+def read_pixels(image: Any, name: str = "the image") -> tuple[Array, Callable[[Array], Array]]:
+    """Read an image as `fit` would; the function writes other pixels as these were given."""
+    given = as_numbers(labels.align(image, axes := labels.axes_of(image), name), name)
+    (levels,) = on_one_scale([given])
+    encoding = Encoding.of(INTERVAL, levels[None], by_dtype=levels.size == 1 and levels.item() > 0)
+
+    def as_given(pixels: Array) -> Array:
+        result = encoding.write(pixels)
+        if is_plain(given) and np.can_cast(result.dtype, given.dtype):
+            result = result.astype(given.dtype)
+        written: Array = labels.attach(result, axes) if axes else result
+        return written
+
+    return encoding.read(levels, name), as_given
+
+
 def as_pixels(image: Any, name: str = "the image") -> Array:
     """Return checked fractions: plain integers become levels, and −1 and +1 booleans."""
     (array,) = on_one_scale([as_numbers(image, name)])
-    return array if array.dtype in LEVEL_DTYPES else FRACTIONS.read(array, name)[0]
+    return array if array.dtype in LEVEL_DTYPES else read_pixels(array, name)[0]
 
 
 def to_floats(image: Any, name: str = "the image") -> Array:
     """Return checked pixels as float64. Levels that are all 0 or 1 are black and white."""
-    return FRACTIONS.as_floats(FRACTIONS.read(as_pixels(image, name))[0])
+    return FRACTIONS.as_floats(read_pixels(image, name)[0])
 
 
 def from_floats(values: Array, dtype: DType) -> Array:
@@ -72,8 +91,16 @@ def full_range(levels: Array, maximum: int) -> Array:
     return levels.astype(dtype, copy=False) if is_full else from_floats(levels / maximum, dtype)
 
 
-def image_shaped(array: Array, name: str = "the image") -> Array:
+def is_channels_first(shape: Shape, stated: ChannelAxis) -> bool:
+    """Tell whether an image must be turned to have a file's form, which is gray or RGB last."""
+    may_be = len(shape) == 3 and shape[0] in (1, 3) and shape[2] not in (1, 3)
+    return (may_be or stated != "auto") and channel_axis_of(shape, stated) == 0
+
+
+def image_shaped(array: Array, name: str = "the image", axis: ChannelAxis = "auto") -> Array:
     """Return an array as gray `(rows, columns)` or colour `(rows, columns, 3)`, or raise."""
+    if is_channels_first(array.shape, axis):
+        array = np.moveaxis(array, 0, -1)
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.shape[2:] not in ((), (3,)) or array.ndim < 2 or not array.size:
@@ -83,6 +110,6 @@ def image_shaped(array: Array, name: str = "the image") -> Array:
     return array
 
 
-def as_image(image: Any, name: str = "the image") -> Array:
+def as_image(image: Any, name: str = "the image", axis: ChannelAxis = "auto") -> Array:
     """Return a checked gray or colour image."""
-    return image_shaped(as_pixels(image, name), name)
+    return image_shaped(as_pixels(image, name), name, axis)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from lattice_am.algebra.encoding import Encoding
 from lattice_am.memories.base import Memory
 from lattice_am.memories.correlation import CorrelationMemory
 from lattice_am.memories.hopfield import HopfieldMemory
@@ -41,6 +42,7 @@ for _name, _preset in PRESETS.items():
 __all__ = [
     "MEMORIES",
     "CorrelationMemory",
+    "Encoding",
     "HopfieldMemory",
     "ImplicativeMemory",
     "KernelMemory",

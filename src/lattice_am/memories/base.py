@@ -9,17 +9,18 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from lattice_am.algebra.encoding import Encoding
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.algebra.values import FRACTIONS
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.errors import NotFittedError
 from lattice_am.labels import Axes, align
 from lattice_am.memories import saving
 from lattice_am.memories.cues import Cues
 from lattice_am.memories.function import FunctionRule
 from lattice_am.memories.parameters import Parametrised, copies
-from lattice_am.memories.patterns import TrainingSet, by_pattern, join_stacks, read_stack
+from lattice_am.memories.patterns import TrainingSet, by_pattern, read_stack
 from lattice_am.memories.recall import Recall, Rule, Trace
 from lattice_am.resources import format_bytes
 
@@ -93,13 +94,17 @@ class Memory(Parametrised, ABC):
         """
         return {}
 
-    def fit(self, X: Any, Y: Any = None, **extras: Any) -> Self:
-        """Store the patterns X, in place of any others.
+    def fit(
+        self, X: Any, Y: Any = None, *, channel_axis: ChannelAxis = "auto", **extras: Any
+    ) -> Self:
+        """Store the patterns X, in place of any others. They fix what values mean: `encoding_`.
 
         Args:
             X: An array of shape `(k, *pattern_shape)`, a list of patterns, or a frame.
             Y: One target for each pattern, which recall then gives in place of the pattern. Such a
                 memory is called heteroassociative.
+            channel_axis: Which axis of one pattern holds an image's channels: 0, −1 or `None`. By
+                default its shape says; if that is unclear, whatever needs to know is refused.
             **extras: What else this kind of memory takes for each pattern.
 
         Returns:
@@ -110,7 +115,7 @@ class Memory(Parametrised, ABC):
             >>> SimilarityMemory().fit([[0.0, 1.0], [1.0, 0.0]], [[0.25], [0.75]]).recall([0.9, 0])
             array([0.75])
         """
-        return self.store(*self._read(X, Y, extras, {}))
+        return self.store(*self._read(X, Y, extras, {}), channel_axis=channel_axis)
 
     def partial_fit(self, X: Any, Y: Any = None, **extras: Any) -> Self:
         """Add patterns to those that are stored.
@@ -118,7 +123,7 @@ class Memory(Parametrised, ABC):
         Args:
             X: The new patterns, as for `fit`.
             Y: Their targets, if the earlier patterns have targets.
-            **extras: As for `fit`.
+            **extras: The keywords of `fit`.
 
         Returns:
             The memory itself, as one `fit` of all the patterns would have left it.
@@ -134,15 +139,13 @@ class Memory(Parametrised, ABC):
         old = self.rule_.data
         if "patterns" not in old.arrays:
             raise ValueError("a memory made from weights has no patterns to add to")
+        channel_axis = extras.pop("channel_axis", old.encoding.stated_axis)
         new, axes = self._read(X, Y, extras, old.axes)
         if lone := new.keys() ^ (old.arrays.keys() & self.given):
             raise ValueError(f"give {min(lone)} with every call of fit and partial_fit, or none")
-        joined = {
-            name: join_stacks(self.lattice, [old.arrays[name], added], f"old and new {name}")
-            for name, added in new.items()
-        }
+        joined = {name: old.joined_with(name, added) for name, added in new.items()}
         learned = {name: array for name, array in old.arrays.items() if name in self.incremental}
-        return self.store(learned | joined, axes, self.rule_)
+        return self.store(learned | joined, axes, self.rule_, channel_axis)
 
     def _read(
         self, X: Any, Y: Any, extras: dict[str, Any], axes: Mapping[str, Axes]
@@ -166,6 +169,7 @@ class Memory(Parametrised, ABC):
         arrays: Mapping[str, Array],
         axes: Mapping[str, Axes] = {},
         earlier: Rule | None = None,
+        channel_axis: ChannelAxis = "auto",
     ) -> Self:
         """Learn from named arrays. `fit` and `load` end here, and a failure changes nothing.
 
@@ -173,6 +177,7 @@ class Memory(Parametrised, ABC):
             arrays: `"patterns"`, and any others that the memory keeps.
             axes: For an array that came from a frame, the labels of a pattern's axes.
             earlier: In `partial_fit`, the rule of the patterns that were stored already.
+            channel_axis: As for `fit`.
 
         Returns:
             The memory itself.
@@ -185,7 +190,8 @@ class Memory(Parametrised, ABC):
                 f"{type(self).__name__} is autoassociative and takes no targets; if its learn uses "
                 "data.Y, set takes_targets = True"
             )
-        data = TrainingSet(learner.lattice, dict(arrays), axes, learner.working_algebra())
+        algebra = learner.working_algebra()
+        data = TrainingSet(learner.lattice, dict(arrays), axes, algebra, channel_axis)
         data.earlier = earlier
         rule = learner.learn(data)
         data.earlier = None
@@ -209,7 +215,7 @@ class Memory(Parametrised, ABC):
                 matched by its labels, and gives one back.
             steps: The most steps to take, in place of the memory's own rule.
             known: True where the cue is known; it broadcasts over channels and cues. Values
-                elsewhere, NaN included, have no effect. A masked array brings its own.
+                elsewhere, NaN included, have no effect. A masked array, or `pd.NA`, brings its own.
             cap: Whether to clip float results to the bounds that theory gives, which makes stored
                 patterns come back bit for bit. Turn it off only to check the kernels.
 
@@ -287,7 +293,8 @@ class Memory(Parametrised, ABC):
         if self._fitted is not None:
             data = self.rule_.data
             kept = {*self.given, *(name for name in self.incremental if name not in params)}
-            changed.store({k: v for k, v in data.arrays.items() if k in kept}, data.axes)
+            arrays = {name: array for name, array in data.arrays.items() if name in kept}
+            changed.store(arrays, data.axes, channel_axis=data.encoding.stated_axis)
         vars(self).update(vars(changed))
         for name in self.parameters():
             if inspect.ismemberdescriptor(slot := getattr(type(self), name, None)):
@@ -318,6 +325,18 @@ class Memory(Parametrised, ABC):
         """The stored targets, read-only; `None` unless the memory is heteroassociative."""
         targets: Array | None = self.rule_.data.arrays.get("targets")
         return targets
+
+    @property
+    def encoding_(self) -> Encoding:
+        """What the values and the axes of patterns and cues mean."""
+        encoding: Encoding = self.rule_.data.encoding
+        return encoding
+
+    @property
+    def target_encoding_(self) -> Encoding:
+        """The same for the targets; without targets, `encoding_`."""
+        encoding: Encoding = self.rule_.data.target_encoding
+        return encoding
 
     @property
     def nbytes(self) -> int:
@@ -358,6 +377,10 @@ class Memory(Parametrised, ABC):
             if (stack := arrays.get(name)) is not None:
                 shape, size = " × ".join(map(str, stack.shape[1:])), format_bytes(stack.nbytes)
                 facts[name] = f"{len(stack)} of {shape}, {stack.dtype}, {size}"
+        if arrays:
+            facts["encoding"] = str(self.encoding_)
+        if "targets" in arrays:
+            facts["target encoding"] = str(self.target_encoding_)
         return facts
 
     def _repr_html_(self) -> str:
@@ -379,10 +402,11 @@ class Memory(Parametrised, ABC):
         if self._fitted is None:
             return {"params": self.portable_params(), "arrays": {}, "notes": self.notes}
         params, data = self._fitted[0], self.rule_.data
-        return {"params": params, "arrays": data.arrays, "notes": self.notes, "axes": data.axes}
+        state = {"params": params, "arrays": data.arrays, "notes": self.notes, "axes": data.axes}
+        return state | {"channel_axis": data.encoding.stated_axis}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         type(self).__init__(self, **state["params"])
         vars(self)["notes"] = state["notes"]
         if state["arrays"]:
-            self.store(state["arrays"], state.get("axes", {}))
+            self.store(state["arrays"], state["axes"], channel_axis=state["channel_axis"])

@@ -37,8 +37,8 @@ def _connect(topology: Topology, data: TrainingSet) -> Connections:
         return Rows.checked(data.arrays["indptr"], data.arrays["indices"], data.size)
     stacks = data.patterns, data.patterns if data.targets is None else data.targets
     X, Y = (s.reshape(len(s), data.size, *data.lattice.element_shape) for s in stacks)
-    algebra, labels = data.algebra, data.axes.get("patterns", ())
-    connections = topology.connect(Stored(data.shape, X, Y, algebra, algebra.engine(X, Y), labels))
+    algebra = data.algebra
+    connections = topology.connect(Stored(data.encoding, X, Y, algebra, algebra.engine(X, Y)))
     if isinstance(connections, Rows):
         data.arrays.update(indptr=connections.indptr, indices=connections.indices)
     return connections

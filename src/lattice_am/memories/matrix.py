@@ -4,6 +4,7 @@ from typing import Any
 
 from lattice_am import labels
 from lattice_am.algebra import Lattice
+from lattice_am.algebra.encoding import Encoding
 from lattice_am.arrays import Array, DType, Mask, is_pandas
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.weighted import WeightedRule
@@ -29,14 +30,16 @@ class MatrixRule(WeightedRule):
     """Applies θ ∨ W ∘ x, where the rows of W take the place of patterns."""
 
     def __init__(self, data: TrainingSet) -> None:
-        W, carrier = data.patterns, data.lattice.carrier
+        W, lattice = data.patterns, data.lattice
         if len(data.shape) != 1:
             raise ValueError(f"W must be a matrix of (outputs, inputs); got shape {W.shape}")
         self._given = [W]
         if (threshold := data.arrays.get("threshold")) is not None:
             # A threshold of levels is often dark, so it is two-valued only if the weights are.
-            values = carrier.read(threshold)[0] if W.dtype == bool else carrier.validate(threshold)
-            self._given.append(values)
+            by_dtype = W.dtype != bool or threshold.size == 1
+            self._given.append(
+                Encoding.of(lattice, threshold[None], by_dtype=by_dtype).read(threshold)
+            )
             if threshold.size not in (W[:, 0].size, W[0, 0].size):
                 raise ValueError(
                     f"W has {len(W)} outputs, but the threshold has shape {threshold.shape}"

@@ -1,7 +1,7 @@
 """Patterns as users hold them, checked and brought to one form."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from lattice_am import labels
 from lattice_am.algebra import Algebra, Lattice
-from lattice_am.algebra.values import Notation, is_two_valued
-from lattice_am.arrays import Array, Shape, as_numbers, is_pandas
+from lattice_am.algebra.encoding import Encoding, join_stacks
+from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
 
 # A stack of patterns that is this tall and wide, and 3 or 4 deep, is more likely a photograph.
 _PHOTOGRAPH_SIDE = 8
@@ -32,10 +32,13 @@ class TrainingSet:
         arrays: `"patterns"`, and any others that the memory keeps.
         axes: For an array that came from a frame, the labels of a pattern's axes.
         algebra: The algebra that the memory computes in, if it has an `algebra_parameter`.
+        channel_axis: As for `Memory.fit`.
 
     Attributes:
         patterns: The stored patterns, stacked in their own dtype; two-valued ones may be booleans.
         targets: Their targets likewise, or `None` if each pattern is its own.
+        encoding: What the patterns' values and axes mean.
+        target_encoding: The same for the targets; without targets, the patterns' own.
         shape: The shape of one pattern, without the axes of an element.
         target_shape: That of one result.
         size: How many elements a pattern has.
@@ -58,53 +61,53 @@ class TrainingSet:
         arrays: dict[str, Array],
         axes: Mapping[str, labels.Axes] = {},
         algebra: Any = None,
+        channel_axis: ChannelAxis = "auto",
     ) -> None:
         self.algebra: Algebra = algebra
         self.lattice, self.arrays, self.axes = lattice, arrays, axes
         self.is_literal = LITERAL in arrays
         # The rows of a user's own matrix are vectors of the same kind as its cues.
         inputs = "weights" if "patterns" not in arrays and "weights" in arrays else "patterns"
-        self.patterns, self.notation = self._read(inputs, "X")
+        self.patterns, self.encoding = self._read(inputs, "X", "patterns", channel_axis)
         self.targets: Array | None = None
-        self.target_notation = Notation()
+        self.target_encoding = self.encoding
         if "targets" in arrays:
-            self.targets, self.target_notation = self._read("targets", "Y")
+            is_alike = arrays["targets"].shape == self.patterns.shape
+            self.targets, self.target_encoding = self._read(
+                "targets", "Y", "targets", channel_axis if is_alike else "auto"
+            )
             if (count := len(self.patterns)) != len(self.targets):
                 raise ValueError(f"X has {count} patterns, but Y has {len(self.targets)}")
-        self.shape = self._shape_in(self.patterns)
-        self.target_shape = self.shape if self.targets is None else self._shape_in(self.targets)
+        self.shape, self.target_shape = self.encoding.shape, self.target_encoding.shape
         self.size = math.prod(self.shape)
 
-    def _read(self, key: str, name: str) -> tuple[Array, Notation]:
+    def _read(self, key: str, name: str, side: str, axis: ChannelAxis) -> tuple[Array, Encoding]:
         if not (stack := self.arrays[key]).size:
             raise ValueError(f"{name} holds no patterns, or only empty ones")
         if stack.ndim < 2 + len(self.lattice.element_shape):
             raise ValueError(f"{name} must be a stack of patterns; {_STACK_ADVICE[name]}")
-        values, notation = self.read(stack, name)
-        values = _frozen(np.ascontiguousarray(values))
-        # Two-valued patterns are kept as they were written, which is how the notation is saved.
-        self.arrays[key] = stack if notation else values
-        return values, notation
+        own = self.axes.get(side, ())
+        encoding = Encoding.of(self.lattice, stack, own, axis, by_dtype=self.is_literal)
+        values = _frozen(np.ascontiguousarray(encoding.read(stack, name)))
+        # Two-valued patterns are kept as they were written, which is how their encoding is saved.
+        self.arrays[key] = stack if values.dtype == bool != stack.dtype else values
+        return values, encoding
 
-    def read(self, values: Array, name: str) -> tuple[Array, Notation]:
-        """Check that patterns or cues hold elements of the lattice.
+    def joined_with(self, name: str, added: Array) -> Array:
+        """Add rows to one of the arrays. Only those of the same dtype can change how it is read.
 
         Args:
-            values: The array to check.
-            name: What an error should call it.
+            name: Its name in `arrays`.
+            added: The new rows.
 
         Returns:
-            The checked array, and how to write results as it was written, such as in −1 and +1.
+            A new array.
         """
-        carrier = self.lattice.carrier
-        return (
-            (carrier.validate(values, name), Notation())
-            if self.is_literal
-            else carrier.read(values, name)
-        )
-
-    def _shape_in(self, stack: Array) -> Shape:
-        return stack.shape[1 : stack.ndim - len(self.lattice.element_shape)]
+        kept = self.arrays[name]
+        elements = {"patterns": self.patterns, "targets": self.targets}.get(name)
+        if elements is not None and kept.dtype.kind == "u" and kept.dtype != added.dtype:
+            kept = elements
+        return join_stacks(self.lattice, [kept, added], f"old and new {name}")
 
     def as_floats(self, stack: Array) -> Array:
         """Bring patterns or cues to the form of `X`.
@@ -143,31 +146,6 @@ def _frozen(values: Any) -> Array:
     return array
 
 
-def join_stacks(lattice: Lattice, stacks: Sequence[Array], name: str) -> Array:
-    """Join stacks of patterns into a new one, in a dtype and a notation that hold them all."""
-    if len(shapes := {stack.shape[1:]: None for stack in stacks}) > 1:
-        raise ValueError(f"{name} must have one shape, not {' and '.join(map(str, shapes))}")
-    dtypes = {stack.dtype: None for stack in stacks}
-    if len(dtypes) == 1:
-        return np.concatenate(stacks)
-    # Stacks of one dtype are read together, or a dark image would pass for a two-valued one.
-    carrier = lattice.carrier
-    groups = [np.concatenate([s for s in stacks if s.dtype == dtype]) for dtype in dtypes]
-    parts, notations = zip(*(carrier.read(group, name) for group in groups), strict=True)
-    common = carrier.common_dtype(*(part.dtype for part in parts))
-    whole: Array = np.concatenate([carrier.convert(part, common) for part in parts])
-    group_of_row = [list(dtypes).index(stack.dtype) for stack in stacks for _ in stack]
-    whole = whole[np.argsort(np.argsort(group_of_row, kind="stable"), kind="stable")]
-    notation: Notation = max(notations, key=lambda notation: notation.is_bipolar)
-    if notation.is_bipolar and common.kind != "b":
-        if not is_two_valued(whole):
-            raise ValueError(
-                f"{name} mix -1 and +1 with gray values; map [-1, 1] to [0, 1] with (x + 1) / 2"
-            )
-        whole = whole > 0
-    return notation.write(whole)
-
-
 def read_stack(
     lattice: Lattice, given: Any, name: str, axes: labels.Axes = ()
 ) -> tuple[Array, Any]:
@@ -177,7 +155,7 @@ def read_stack(
         raise TypeError(
             f"{name} must be an array of patterns or a list, not {type(given).__name__}{hint}"
         )
-    is_list = not hasattr(given, "__array__") and not hasattr(given, "nnz")
+    is_list = not any(hasattr(given, mark) for mark in ("__array__", "nnz", "adjacency"))
     given = list(given) if is_list else given
     given, axes = labels.match(given, axes, slice(0 if is_list else 1, None), name)
     if is_list:

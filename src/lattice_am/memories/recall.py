@@ -342,8 +342,15 @@ class Recall:
 
     def write(self, states: Array) -> Any:
         """Return last states as new results, in the form in which the cues were given."""
-        results = self.rule.finish(states, self.cues.values.dtype)
-        not_ours = self.cues.values, *self.rule.data.arrays.values()
+        rule, cues = self.rule, self.cues.values
+        results = rule.finish(states, cues.dtype)
+        if rule.data.encoding.is_bipolar and cues.dtype.kind == "f":
+            # A cue of only −1 and +1 is rounded as it is alone, where it is read as booleans.
+            is_signs = rule.rows((cues == 0) | (cues == 1)).all(axis=1)
+            rounded = FRACTIONS.convert(results, rule.result_dtype(np.dtype(bool)))
+            results = results.copy()
+            results[is_signs] = FRACTIONS.convert(rounded[is_signs], results.dtype)
+        not_ours = cues, *rule.data.arrays.values()
         is_shared = any(np.may_share_memory(results, array) for array in not_ours)
         return self.cues.write(results.copy() if is_shared else results)
 

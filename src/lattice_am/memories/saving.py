@@ -12,7 +12,7 @@ from lattice_am import labels, serialisation, specs, topology
 from lattice_am.algebra import Algebra
 from lattice_am.algebra.values import FRACTIONS, full_scale, holds_bits
 from lattice_am.archive import read_archive, write_archive
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.errors import FormatError, MissingCodeError, TooLargeError
 from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.registry import MEMORIES
@@ -35,6 +35,8 @@ def save(path: str | Path, cls: Any, data: TrainingSet, params: dict[str, Any], 
         metadata |= {"class": cls.__name__, "module": _module_of(cls), "registered": names}
     if axes := {name: labels.to_data(found) for name, found in data.axes.items() if found}:
         metadata["labels"] = axes
+    if len(data.shape) > 2 or data.encoding.stated_axis != "auto":
+        metadata["channel_axis"] = data.encoding.stated_axis
     write_archive(path, metadata | {"notes": notes}, data.arrays)
 
 
@@ -80,7 +82,9 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
             default, written = cls.parameters()[name].default, metadata["params"][name]
             was_default = name in metadata.get("defaults", ()) and written == _to_data(default)
             params[name] = functions.get(name, default if was_default else params[name])
-        memory = cls(**params).store(arrays, axes)
+        memory = cls(**params)
+        axis = metadata["channel_axis"] if "channel_axis" in metadata else _old_axis(memory, arrays)
+        memory.store(arrays, axes, channel_axis=axis)
         vars(memory)["notes"] = metadata["notes"]
     except (MissingCodeError, TooLargeError):
         raise
@@ -106,6 +110,21 @@ def _from_version_1(kind: str, params: dict[str, Any], arrays: Mapping[str, Arra
     """In version 1 a field's automatic width came from every pair, however many there were."""
     is_many = kind == "potential-field" and len(arrays["patterns"]) > 64
     return params | {"width": "least"} if is_many and params["width"] == "auto" else params
+
+
+def _old_axis(memory: Any, arrays: Mapping[str, Array]) -> ChannelAxis:
+    """Before files said so, channels came last; a scan took more than four for no channels."""
+    if "patterns" not in arrays:
+        return "auto"
+    shape = arrays["patterns"].shape[
+        1 : arrays["patterns"].ndim - len(memory.lattice.element_shape)
+    ]
+    links = topology.get(memory.topology) if hasattr(memory, "from_weights") else None
+    is_scan = isinstance(links, topology.Band | topology.Blocks)
+    is_used = is_scan or isinstance(links, topology.Window) or hasattr(memory, "saliency")
+    if len(shape) < 3 or not (is_used or shape[-1] <= 4):
+        return "auto"
+    return None if len(shape) > 3 or (is_scan and shape[-1] > 4) else -1
 
 
 def _is_read_otherwise(arrays: Mapping[str, Array]) -> bool:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from lattice_am import labels, relations
 from lattice_am.algebra import Algebra
+from lattice_am.algebra.encoding import read_operands
 from lattice_am.arrays import Array
 from lattice_am.plotting.common import add_legend, given_or_new, plain
 from lattice_am.relations import kinds
@@ -66,7 +67,7 @@ def fixed_points(
     dimensions = size - is_projected
 
     def place(vectors: Any) -> Array:
-        elements = lattice.carrier.read_operands(vectors=np.atleast_2d(vectors))[0][0]
+        elements = read_operands(lattice.carrier, vectors=np.atleast_2d(vectors))[0][0]
         points = lattice.carrier.convert(elements, FLOATS)
         points = points[np.isfinite(points).all(axis=1)]
         return points[:, 1:] - points[:, :1] if is_projected else points

@@ -12,7 +12,7 @@ from lattice_am.algebra import Adjunction, Algebra, Gaines
 from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import Fractions, holds_bits
-from lattice_am.arrays import Array, Mask, Shape, as_numbers, has_channels, is_pandas
+from lattice_am.arrays import Array, Mask, Shape, as_numbers, channel_axis_of, is_pandas
 from lattice_am.kernels.fold import Fold
 from lattice_am.relations import kinds
 from lattice_am.relations.operands import read
@@ -105,7 +105,7 @@ def _offsets(is_used: Mask, shape: Shape) -> Array:
     """Return how far each used point lies from the origin, along every axis of an image."""
     if len(shape) < is_used.ndim:
         raise ValueError(f"the structure has {is_used.ndim} axes, and the image only {len(shape)}")
-    channels = int(is_used.ndim == 2 and has_channels(shape))
+    channels = int(is_used.ndim == 2 and channel_axis_of(shape) == 2)
     offsets = np.argwhere(is_used) - np.array(is_used.shape) // 2
     return np.pad(offsets, [(0, 0), (len(shape) - is_used.ndim - channels, channels)])
 

@@ -10,6 +10,7 @@ import numpy as np
 from lattice_am import labels
 from lattice_am.algebra import Algebra
 from lattice_am.algebra.compound import stacked
+from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import LEVEL_DTYPES, Fractions
@@ -184,12 +185,12 @@ def read(spec: Algebra | str, signature: axes.Signature | None, **given: Any) ->
     if wide and kinds.is_beyond_fractions((k, _first_row(v)) for k, v in entries.items()):
         algebra = wide
     try:
-        values, write = algebra.lattice.carrier.read_operands(**entries)
+        values, write = read_operands(algebra.lattice.carrier, **entries)
     except ValueError:
         if not (wide and kinds.is_beyond_fractions(entries.items())):
             raise
         algebra = wide
-        values, write = algebra.lattice.carrier.read_operands(**entries)
+        values, write = read_operands(algebra.lattice.carrier, **entries)
     arrays = values if are_plain else list(map(sparse.with_entries, given.values(), values))
     rank = len(lattice.element_shape)
     shapes = tuple([array.shape[: array.ndim - rank] for array in arrays])

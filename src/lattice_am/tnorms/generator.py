@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.display.equations import Equation
+from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine.chart import Unary
 from lattice_am.algebra.engine.mending import Formula
 from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
@@ -74,7 +75,7 @@ class Generator:
         Returns:
             Floats from 0 to f(0), which may be infinite.
         """
-        points = FRACTIONS.as_floats(FRACTIONS.read_operands(t=t)[0][0])
+        points = FRACTIONS.as_floats(read_operands(FRACTIONS, t=t)[0][0])
         values = self.formula(points, *self.values)
         # Limits such as 0/0 and ∞/∞ at the ends.
         ends = np.where(points == 1, 0.0, np.where(points == 0, np.inf, np.nan))

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lattice_am.algebra.base import Algebra
+from lattice_am.algebra.encoding import Encoding
 from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, Mask, Shape
-from lattice_am.labels import Axes
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,21 @@ class Stored:
     """The patterns that a topology is to connect.
 
     Attributes:
-        shape: The shape of one pattern, without the axes of an element.
+        encoding: What their values and axes mean.
         patterns: The patterns, one to a row, as they were given.
         targets: The targets likewise; for autoassociation, the patterns.
-        axes: The labels of a pattern's axes, if it came from pandas.
     """
 
-    shape: Shape
+    encoding: Encoding
     patterns: Array
     targets: Array
     algebra: Algebra
     engine: Engine
-    axes: Axes = ()
+
+    @property
+    def shape(self) -> Shape:
+        """The shape of one pattern, without the axes of an element."""
+        return self.encoding.shape
 
     @property
     def size(self) -> int:

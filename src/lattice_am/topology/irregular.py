@@ -223,10 +223,10 @@ class Adjacency(Topology):
             raise ValueError(
                 f"the adjacency matrix is {size} × {size}, but a pattern has {stored.size} elements"
             )
-        if self._labels is None or len(stored.axes) != 1:
+        if self._labels is None or len(stored.encoding.labels) != 1:
             return self.rows
         numbers = labels.attach(np.arange(size), [self._labels])
-        order = labels.align(numbers, stored.axes, "the adjacency matrix").to_numpy()
+        order = labels.align(numbers, stored.encoding.labels, "the adjacency matrix").to_numpy()
         places = np.argsort(order, kind="stable")
         lists = np.split(self.rows.indices, self.rows.indptr[1:-1])
         return Adjacency.of_lists([places[lists[element]] for element in order]).rows

@@ -1,10 +1,11 @@
 """Topologies that follow from the shape of a pattern alone, and so store no indices."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from lattice_am.arrays import Mask, Shape, has_channels
+from lattice_am.arrays import Mask
 from lattice_am.topology.base import Diagonals, Runs, Stored, Topology, require_count
 
 
@@ -13,10 +14,10 @@ def _require_order(order: str) -> None:
         raise ValueError(f"order must be 'C' (by rows) or 'F' (by columns); got {order!r}")
 
 
-def _scan_axes(shape: Shape, order: str) -> tuple[int, ...]:
+def _scan_axes(stored: Stored, order: str) -> tuple[int, ...]:
     """Return the axes from slowest to fastest; a colour image goes one channel after another."""
-    channels = (2,) if has_channels(shape) else ()
-    plane = tuple(range(len(shape) - len(channels)))
+    channels = () if (axis := stored.encoding.channel_axis) is None else (axis,)
+    plane = tuple(axis for axis in range(len(stored.shape)) if axis not in channels)
     return channels + (plane if order == "C" else plane[::-1])
 
 
@@ -45,7 +46,7 @@ class Blocks(Topology):
         _require_order(self.order)
 
     def connect(self, stored: Stored) -> Runs:
-        return Runs(min(self.size, stored.size), _scan_axes(stored.shape, self.order))
+        return Runs(min(self.size, stored.size), _scan_axes(stored, self.order))
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +82,7 @@ class Band(Topology):
             return inside
 
         offsets = np.arange(-reach, reach + 1)
-        return Diagonals(offsets, connected, _scan_axes(stored.shape, self.order))
+        return Diagonals(offsets, connected, _scan_axes(stored, self.order))
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,23 +111,24 @@ class Window(Topology):
             raise ValueError(f"a window has a centre, so its size must be odd; got {self.size}")
 
     def connect(self, stored: Stored) -> Diagonals:
-        if len(stored.shape) not in (2, 3):
+        shape, channels = stored.shape, stored.encoding.channel_axis
+        if len(shape) - (channels is not None) != 2:
             raise ValueError(
-                f"{self!r} needs images, but the patterns have shape {stored.shape}; reshape "
+                f"{self!r} needs images, but the patterns have shape {shape}; reshape "
                 "them to (rows, columns), or use Band"
             )
-        height, width, channels = (*stored.shape, 1)[:3]
-        reach = self.size // 2
-        reaches = np.array([min(reach, height - 1), min(reach, width - 1), channels - 1])
-        moves = np.indices(2 * reaches + 1).reshape(3, -1).T - reaches
+        reaches = np.array(
+            [n - 1 if a == channels else min(self.size // 2, n - 1) for a, n in enumerate(shape)]
+        )
+        moves = np.indices(2 * reaches + 1).reshape(len(shape), -1).T - reaches
         # Different moves can share a flat offset, but never at the same element.
-        offsets = moves @ [width * channels, channels, 1]
+        offsets = moves @ [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
         def connected(offset: int) -> Mask:
-            inside = np.zeros((height, width, channels), bool)
+            inside = np.zeros(shape, bool)
             for move in moves[offsets == offset]:
                 spans = zip(move, inside.shape, strict=True)
                 inside[tuple(slice(max(0, -d), n - max(0, d)) for d, n in spans)] = True
             return inside.ravel()
 
-        return Diagonals(np.unique(offsets), connected, tuple(range(len(stored.shape))))
+        return Diagonals(np.unique(offsets), connected, tuple(range(len(shape))))

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.arrays import Array, Shape, as_numbers, is_pandas
+from lattice_am.algebra.encoding import Encoding
+from lattice_am.arrays import Array, ChannelAxis, Shape, as_numbers, channel_axis_of, is_pandas
 from lattice_am.kernels import progress
 from lattice_am.memories.patterns import TrainingSet
 
@@ -22,11 +23,16 @@ def require_method(method: Any) -> None:
         method_name(method)
 
 
-def _checked(values: Any, shape: Shape, name: str) -> Array:
+def _checked(values: Any, shape: Shape, name: str, axis: ChannelAxis = "auto") -> Array:
     """Return one map with a peak of 1, in a form that broadcasts to a pattern."""
     array = as_numbers(values, name).astype(np.float64)
-    if len(shape) == 3 and array.shape in (shape[:2], (*shape[:2], 1)):
-        array = array.reshape(*shape[:2], 1)
+    # A map may lack the channels, at either end.
+    forms = {0: (1, *shape[1:]), 2: (*shape[:2], 1)} if len(shape) == 3 else {}
+    fits = [a for a, form in forms.items() if array.shape in (form, form[:a] + form[a + 1 :])]
+    if fits and array.shape != shape:
+        array = array.reshape(
+            forms[fits[0] if len(fits) == 1 else channel_axis_of(shape, axis) or 0]
+        )
     elif array.shape != shape:
         raise ValueError(f"{name} has shape {array.shape}, but a pattern has {shape}")
     if array.min() < 0 or array.max() == np.inf:
@@ -52,9 +58,8 @@ class Saliency:
     """
 
     def __init__(self, data: TrainingSet, method: Any, is_needed: bool) -> None:
-        self._patterns, shape = data.patterns, data.shape
-        is_image = len(shape) >= 2 and shape[2:] in ((), (1,), (3,))
-        self._method = ("barrier" if is_image else None) if method == "auto" else method
+        self._patterns, self._encoding, shape = data.patterns, data.encoding, data.shape
+        self._method = _automatic(data.encoding) if method == "auto" else method
         given = data.arrays.get("saliency_maps")
         self.is_uniform = given is None and self._method is None
         known = data.arrays.get("saliency", ()) if given is None else read(given, data.patterns)
@@ -69,8 +74,9 @@ class Saliency:
 
     def _map(self, index: int) -> Array:
         if index not in self._maps:
-            found = _compute(self._method, pattern := self._patterns[index])
-            self._maps[index] = _checked(found, pattern.shape, "the saliency")
+            pattern, axis = self._patterns[index], self._encoding.stated_axis
+            found = _compute(self._method, pattern, axis)
+            self._maps[index] = _checked(found, pattern.shape, "the saliency", axis)
         return self._maps[index]
 
     def _all(self) -> Array:
@@ -96,9 +102,18 @@ class Saliency:
         return np.ascontiguousarray(floored).reshape(count, size)
 
 
-def _compute(method: Any, pattern: Array) -> Any:
+def _automatic(encoding: Encoding) -> str | None:
+    """Choose a method for gray and RGB images, and none for other patterns."""
+    shape = encoding.shape
+    if len(shape) == 3 and {shape[0], shape[2]} & {1, 3}:
+        axis = encoding.channel_axis
+        return "barrier" if axis is not None and shape[axis] in (1, 3) else None
+    return "barrier" if len(shape) == 2 and encoding.channel_axis is None else None
+
+
+def _compute(method: Any, pattern: Array, channel_axis: ChannelAxis) -> Any:
     if callable(method):
         return method(pattern.copy())
     from lattice_am.imaging.salience import saliency
 
-    return saliency(pattern, method)
+    return saliency(pattern, method, channel_axis=channel_axis)

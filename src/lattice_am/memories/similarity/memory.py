@@ -41,7 +41,7 @@ class SimilarityRule(Rule):
         self._measure = pairwise(similarity) if callable(similarity) else MEASURES[similarity]
         self._beta, self._mixes = memory.beta, self._separation in MIXING
         self._scales_beta = similarity in SUMS and self._separation != "power"
-        self._stored = Stored(self.rows(data.patterns), data.notation.is_bipolar)
+        self._stored = Stored(self.rows(data.patterns), data.encoding.is_bipolar)
         targets = data.patterns if data.targets is None else data.targets
         self._targets = targets.reshape(len(targets), -1)
         self._best = self._measure if self._mixes else SHORTLISTED.get(self._measure, self._measure)
