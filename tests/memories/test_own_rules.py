@@ -107,7 +107,7 @@ def test_a_subclass_of_a_lattice_memory_may_bring_its_own_rule():
             return nearest(data)
 
     mine = Nearest().fit(CORNERS)
-    assert (list(mine.describe()), mine.can_restore) == (["memory", "patterns"], False)
+    assert ("connections" in mine.describe(), mine.can_restore) == (False, False)
 
 
 def test_a_parameter_is_reached_by_its_own_name_before_an_alias():

@@ -50,7 +50,7 @@ class Encoding:
         dtype: The dtype in which the patterns were written.
         shape: The shape of one pattern, without the axes of an element.
         is_two_valued: Whether they hold only 0 and 1, or only −1 and +1. Unsigned integers are then
-            0 for false and 1 for true, and not levels.
+            true or false, and not gray levels.
         is_bipolar: Whether they hold −1 and +1. Signed integers and floats then lie in [−1, 1].
         labels: The labels of a pattern's axes, if it came from pandas.
         stated_axis: The `channel_axis` that was given to `fit`.
@@ -130,11 +130,12 @@ class Encoding:
         """
         array = as_numbers(values, name, allow_nan=True)
         if self.is_two_valued and array.dtype in LEVEL_DTYPES:
-            if array.max(initial=0) > 1:
+            top = full_scale(array.dtype)
+            if array.max(initial=0) > 1 and (is_gray := (array > 1) & (array < top)).any():
                 raise ValueError(
-                    f"{name} holds {first_offender(array, array > 1)}, but the patterns are "
-                    f"two-valued, so {array.dtype} must be 0 or 1; pass levels as floats, divided "
-                    f"by {full_scale(array.dtype)}" + " and mapped by 2 * x - 1" * self.is_bipolar
+                    f"{name} holds {first_offender(array, is_gray)}, but the patterns are "
+                    f"two-valued, so {array.dtype} must be 0 for false, and 1 or {top} for true; "
+                    f"pass gray levels as x / {top}" + " * 2 - 1" * self.is_bipolar
                 )
             return array > 0
         if not self.is_bipolar or array.dtype == bool:
@@ -148,12 +149,12 @@ class Encoding:
             )
         return (array + 1.0) / 2
 
-    def write(self, elements: Array, dtype: DType | None = None) -> Array:
+    def write(self, elements: Array, cues: Array | None = None) -> Array:
         """Return elements as the patterns were written.
 
         Args:
             elements: What `read` or a memory gave.
-            dtype: The dtype of the cues, which two values take if it can write them.
+            cues: The cue of each. Two values come back in their dtype, and with their white.
 
         Returns:
             The values. Those between −1 and +1 are floats.
@@ -161,11 +162,15 @@ class Encoding:
         if self.is_bipolar and elements.dtype != bool:
             floats = elements if elements.dtype.kind == "f" else FRACTIONS.as_floats(elements)
             return np.asarray(2 * floats - 1)
-        if self.is_two_valued and elements.dtype == bool:
-            for wanted in (self.dtype if dtype is None else dtype, self.dtype):
-                if wanted.kind in "if" if self.is_bipolar else wanted in LEVEL_DTYPES:
-                    return np.where(elements, 1, -self.is_bipolar).astype(wanted)
-        return elements
+        if not self.is_two_valued or elements.dtype != bool:
+            return elements
+        if self.is_bipolar:
+            dtype = cues.dtype if cues is not None and cues.dtype.kind in "if" else self.dtype
+            return np.where(elements, 1, -1).astype(dtype)
+        if cues is not None and cues.dtype in LEVEL_DTYPES:
+            whites = cues.max(tuple(range(1, cues.ndim)), initial=1)
+            return np.asarray((elements.T * whites).T, order="C")
+        return elements.astype(self.dtype) if self.dtype in LEVEL_DTYPES else elements
 
     def __str__(self) -> str:
         if self.span is None:

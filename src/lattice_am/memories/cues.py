@@ -27,7 +27,6 @@ class Cues:
         )
         values, hidden = unmasked(self._given)
         stacks, self.is_batch = _stacks(values, data.shape + lattice.element_shape)
-        self._dtype = np.result_type(*{stack.dtype for stack in stacks})
         self.known = self._mask(known, hidden, (sum(map(len, stacks)), *data.shape))
         if self.known is not None:
             # One is an element in every notation of [0, 1], and of most other lattices.
@@ -35,11 +34,11 @@ class Cues:
             blank = one > 0 if lattice.contains(one) else lattice.bottom
             parts = zip(np.split(self.known, len(stacks)), stacks, strict=True)
             stacks = [lattice.carrier.where(mask, stack, blank) for mask, stack in parts]
-        if not self.is_batch:
-            self.values = encoding.read(stacks[0][0], "the cue")[None]
-        elif len({stack.dtype for stack in stacks}) == 1:
-            stack = np.concatenate(stacks) if len(stacks) > 1 else stacks[0]
-            self.values = encoding.read(stack, "the cue")
+        self._written: Array | None = None
+        if len({stack.dtype for stack in stacks}) == 1:
+            self._written = stack = np.concatenate(stacks) if len(stacks) > 1 else stacks[0]
+            elements = encoding.read(stack if self.is_batch else stack[0], "the cue")
+            self.values = elements if self.is_batch else elements[None]
         else:
             read = [encoding.read(stack[0], f"cue {n}")[None] for n, stack in enumerate(stacks)]
             self.values = in_one_dtype(lattice.carrier, read)
@@ -64,12 +63,12 @@ class Cues:
         elif "patterns" in data.arrays:
             return self.write_cue(results)
         else:
-            written = data.encoding.write(results, self._dtype)
+            written = data.encoding.write(results, self._written)
         return self._labelled(written, data.axes.get("targets", []))
 
     def write_cue(self, states: Array) -> Any:
         """Return a stack of patterns, or its only one, as the cues were written."""
-        return self._labelled(self._data.encoding.write(states, self._dtype), self._axes)
+        return self._labelled(self._data.encoding.write(states, self._written), self._axes)
 
     def _labelled(self, stack: Array, axes: labels.Axes) -> Any:
         given, result = self._given, stack if self.is_batch else stack[0, ...]
