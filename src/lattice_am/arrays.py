@@ -25,7 +25,7 @@ _PLAIN_IMAGE_MODES = ("1", "L", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F
 #: By an attribute that shows it, what other libraries' arrays mean beside their numbers.
 _MEANINGS = {
     "nnz": "absent entries, which may not mean 0; use .toarray() if they do",
-    "adjacency": "nodes and edges; only `relations`, `from_weights` and `Adjacency` take a graph",
+    "is_multigraph": "nodes and edges, which only relations, from_weights and Adjacency take",
     "coords": "named axes; use .to_pandas() to go by label, or .to_numpy() by position",
     "columns": "named columns; use .to_pandas() to go by label, or .to_numpy() by position",
     "units": "units; pass its bare numbers, all in one unit",
@@ -83,6 +83,12 @@ def is_pandas(values: Any) -> bool:
     return hasattr(values, "axes") and isinstance(
         values, (pandas.DataFrame, pandas.Series) if pandas else ()
     )
+
+
+def is_graph(values: Any) -> bool:
+    """Tell whether this is a NetworkX graph, without importing NetworkX to find out."""
+    networkx = sys.modules.get("networkx")
+    return networkx is not None and isinstance(values, networkx.Graph)
 
 
 def as_numbers(values: Any, name: str, *, allow_nan: bool = False) -> Array:

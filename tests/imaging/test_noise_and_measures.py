@@ -203,3 +203,23 @@ def test_a_morphological_result_is_measured_on_the_scale_of_its_patterns(dtype, 
     for x, result in ((X[0], y / 1), (X[0] / white, y), (X[0] / 1, y / 1), (X[0] * 2.0 // 1, y)):
         with pytest.raises(ValueError, match="data_range="):
             imaging.psnr(x, result)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("brightest", [1, 2, 255])
+def test_the_dtype_says_what_white_is_however_dark_the_images_are(dtype, brightest, rng):
+    (x, y), white = rng.integers(0, brightest + 1, (2, 8, 8), dtype), np.iinfo(dtype).max
+    for measure in (imaging.psnr, imaging.ssim, imaging.nmse, imaging.exact_recall_rate):
+        expected = pytest.approx(measure(x / white, y / white))
+        for pair in ((x, y), (x, y / white), (x / white, y), (x, y.astype(np.int32))):
+            assert measure(*pair) == expected
+        assert measure(x / 1, y.astype(int), data_range=white) == expected
+
+
+def test_one_level_of_error_in_256_pixels_is_72_decibels():
+    black, speck = np.zeros((2, 16, 16), np.uint8)
+    speck[0, 0] = 1
+    assert imaging.psnr(black, speck) == pytest.approx(10 * np.log10(255**2 * 256))
+    for pair in ((speck > 0, speck), (1000 * speck.astype(int),) * 2):
+        with pytest.raises(ValueError, match="data_range="):
+            imaging.psnr(*pair)

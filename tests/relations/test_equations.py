@@ -167,10 +167,10 @@ def test_approximations_on_the_reals():
         both = relations.best_approximation([[0], [0]], [[1, 5], [2, 5]], spec)
         assert both.tolist() == [[1.5, 5]]
     assert relations.best_approximation([[0], [0], [-inf]], [1, 2, 9], "max-plus") == [1.5]
-    assert relations.best_approximation([[9], [9]], [2, 5], "max-min") == pytest.approx([3.5])
-    assert relations.best_approximation([[9], [9], [-inf]], [2, 5, 0], "max-min") == pytest.approx(
-        3.5
-    )
+    assert relations.best_approximation([[9], [9]], [2, 5], "widest-path") == pytest.approx([3.5])
+    assert relations.best_approximation(
+        [[9], [9], [-inf]], [2, 5, 0], "widest-path"
+    ) == pytest.approx(3.5)
     levels = relations.best_approximation(np.uint8([[255], [255]]), np.uint8([10, 250]), "minimum")
     assert (levels.tolist(), levels.dtype) == ([130], np.uint8)
 

@@ -47,7 +47,7 @@ def test_max_plus_morphology_is_that_of_scipy(shape, rng):
         np.testing.assert_array_equal(ours(image)[5:-5, 5:-5], expected[5:-5, 5:-5])
 
 
-@pytest.mark.parametrize("spec", ["max-plus", "product", "gaines", "kleene-dienes"])
+@pytest.mark.parametrize("spec", ["max-plus", "product", "gaines", "max-times"])
 def test_a_footprint_is_flat_under_any_algebra(spec, rng):
     image, footprint = rng.integers(0, 256, (20, 30), np.uint8), disk(2)[:, 1:]
     pair = relations.morphology(footprint > 0 if spec == "max-plus" else footprint, spec)
@@ -56,7 +56,7 @@ def test_a_footprint_is_flat_under_any_algebra(spec, rng):
         (pair.erode, ndimage.grey_erosion, 255),
     ):
         expected = theirs(image, footprint=footprint, mode="constant", cval=border)
-        np.testing.assert_array_equal(ours(image), expected, strict=spec != "max-plus")
+        np.testing.assert_array_equal(ours(image), expected, strict=not spec.startswith("max"))
 
 
 def test_channels_stacks_and_whole_colours(rng):
@@ -92,19 +92,19 @@ def test_a_structure_is_copied_and_checked():
             call()
 
 
-@pytest.mark.parametrize("image", [[0.75, 0.25, 1.0, 0.0], [9.0, 5.0, -7.0, -2.0]])
 @pytest.mark.parametrize(
     ("spec", "weight", "join", "times"),
-    [
-        ("min-max", 0.0, min, max),
-        ("min-max", 3.0, min, max),
-        ("max-min", 0.5, max, min),
-        ("max-min", 6.0, max, min),
-    ],
+    [("min-max", 0.0, min, max), ("minimax-path", 3.0, min, max), ("widest-path", 6.0, max, min)],
 )
-def test_an_absent_entry_is_no_neighbour_within_or_beyond_the_unit_interval(
-    image, spec, weight, join, times
-):
+def test_an_absent_entry_is_no_neighbour(spec, weight, join, times):
+    image = [0.75, 0.25, 1.0, 0.0]
     here_and_left = sparse.coo_array(([weight, weight], ([0, 0], [1, 2])), shape=(1, 3))
     expected = [join(times(f, weight) for f in image[max(0, x - 1) : x + 1]) for x in range(4)]
     assert relations.morphology(here_and_left, spec).dilate([image]).tolist() == [expected]
+
+
+@pytest.mark.parametrize("spec", ["max-plus", "min-plus", "widest-path", "min-times"])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_a_footprint_of_bytes_is_refused_where_it_may_be_heights(spec, container):
+    with pytest.raises(ValueError, match=r"astype\(bool\)"):
+        relations.morphology(container(disk(1)), spec)

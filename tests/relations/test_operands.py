@@ -73,11 +73,10 @@ def test_symptoms_meet_by_name():
 
 
 @pytest.mark.parametrize("name", CALLS)
-@pytest.mark.parametrize("kind", [sparse.coo_array, sparse.csc_matrix, sparse.lil_array])
 @pytest.mark.parametrize("dtype", [int, float])
-def test_an_absent_entry_is_the_bottom_and_a_stored_zero_is_zero(name, kind, dtype):
+def test_an_absent_entry_is_the_bottom_and_a_stored_zero_is_zero(name, dtype):
     edges = np.nonzero(np.isfinite(LENGTHS))
-    matrix = kind(sparse.coo_array((LENGTHS[edges].astype(dtype), edges)))
+    matrix = sparse.coo_array((LENGTHS[edges].astype(dtype), edges))
     result = CALLS[name][0](matrix, REACHED, "min-plus")
     if name in ("compose", "power", "power 0"):
         entries, result = result.tocoo(), np.full((4, 4), inf)
@@ -112,18 +111,52 @@ def test_the_closure_of_a_chain_of_bytes():
     for given in (chain, sparse.csr_array(chain)):
         np.testing.assert_array_equal(relations.closure(given, "product"), expected, strict=True)
     assert relations.star(sparse.csr_array(chain[:2, :2]), "product").tolist() == [[1, 1], [0, 1]]
-    with pytest.raises(ValueError, match=r"astype\(bool\)"):
-        relations.compose(chain, np.uint8([9, 90, 200]), "max-min")
+    for gray in (np.uint8([9, 90, 200]), [0.1, 0.5, 1]):
+        with pytest.raises(ValueError, match=r"astype\(bool\)"):
+            relations.compose(chain, gray, "max-min")
 
 
-def test_the_usual_names_work_beyond_the_unit_interval():
+ON_THE_REALS = {"Max_Min": "widest-path", "min-max": "minimax-path", "max-product": "max-times"}
+
+
+def outcome(call, *arguments):
+    try:
+        return np.asarray(call(*arguments))
+    except (ValueError, StopIteration) as error:
+        return error
+
+
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize(("narrow", "wide"), ON_THE_REALS.items())
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_a_name_takes_numbers_beyond_its_lattice_only_where_that_changes_no_answer(
+    name, narrow, wide, container, rng
+):
+    def call(A, b, spec):
+        result = CALLS[name][0](container(A), b, spec)
+        return result.toarray() if sparse.issparse(result) else result
+
+    for _ in range(6):
+        A, b = rng.integers(0, 5, (3, 3)) / 4, rng.integers(1, 5, 3) / 4
+        A[0, 1] = 0.5
+        beyond = outcome(call, 8 * A, 8 * b, narrow)
+        if isinstance(beyond, Exception):
+            assert wide in str(beyond) or isinstance(outcome(call, 8 * A, 8 * b, wide), Exception)
+        else:
+            np.testing.assert_array_equal(beyond, call(8 * A, 8 * b, wide))
+            if not isinstance(within := outcome(call, A, b, narrow), Exception):
+                np.testing.assert_allclose(within, call(A, b, wide), 1e-12)
+
+
+def test_the_usual_names_compose_beyond_the_unit_interval_but_do_not_divide():
     assert relations.closure([[0, 30], [20, 0]], "max-min").tolist() == [[20, 30], [20, 20]]
-    assert relations.compose([[0.5, 1], [-2, 7]], [0.2, 3], "Max_Min").tolist() == [1, 3]
-    assert relations.compose([[0.5, 40]], [2, 3], "min-max").tolist() == [2]
     assert relations.compose([[0.5, 40]], [2, 3], "max-product").tolist() == [120]
-    assert relations.star([[0, 30], [20, 0]], "max-min").tolist() == [[inf, 30], [20, inf]]
-    assert relations.greatest_solution([[0.2]], [0.5], "max-min").tolist() == [1]
     assert relations.morphology([0.5], "max-product").dilate([4]).tolist() == [2]
+    assert relations.morphology([True], "max-min").erode([4]).tolist() == [4]
+    assert not relations.is_solvable([[0.2]], [0.4], "max-product")
+    for call, A in ((relations.is_solvable, [[2]]), (relations.compose, np.uint8([[2]]))):
+        with pytest.raises(ValueError, match="use 'max-times'"):
+            call(A, [4], "max-product")
     with pytest.raises(ValueError, match=r"A holds -2"):
         relations.compose([[0.5], [-2]], [0.5], "max-product")
 

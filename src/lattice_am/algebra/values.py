@@ -13,6 +13,8 @@ _ULPS_OF_A_LEVEL = 2
 _ULPS_PAST_THE_ENDS = 8
 # A smaller excess is more likely noise or a score than a level.
 _LEAST_FULL_SCALE = 2
+# A half rounds to false, also where a batch's order of summation has left it a few ulps higher.
+_PAST_A_HALF = 0.5 + 1e-12
 
 
 def full_scale(dtype: DType) -> int:
@@ -151,6 +153,8 @@ class Fractions(Carrier):
         if dtype.kind == "f":
             floats = values.astype(dtype, copy=False)
             return floats if have == 1 else np.asarray(floats / dtype.type(have))
+        if values.dtype.kind == "f" and want == 1:
+            return np.asarray(values > _PAST_A_HALF, dtype)
         if values.dtype.kind == "f" or have > want:
             return np.asarray(np.rint(values * np.float64(want / have)), dtype)
         levels = values.astype(dtype, copy=False)

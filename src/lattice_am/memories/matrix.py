@@ -13,15 +13,15 @@ from lattice_am.memories.weights import Dense
 
 def read_weights(lattice: Lattice, W: Any, threshold: Any) -> tuple[dict[str, Array], Any]:
     """Return a matrix and its threshold as the arrays of a memory, with their labels."""
-    from lattice_am.relations.sparse import densify, is_sparse
+    from lattice_am.relations.containers import as_dense, as_frame
 
-    axes = {}
+    W, axes = as_frame(W, lattice), {}
     if is_pandas(W) and W.ndim == 2:
         # A square matrix can be fed its own results only if both axes are in one order.
         W = labels.align(W, [W.index], "W") if set(W.index) == set(W.columns) else W
         axes = {"patterns": [W.columns], "targets": [W.index]}
         threshold = labels.align(threshold, [W.index], "the threshold")
-    given = {"weights": densify(W, lattice) if is_sparse(W) else W, "threshold": threshold}
+    given = {"weights": as_dense(W, lattice, "weights"), "threshold": threshold}
     validate = lattice.carrier.validate
     return {name: validate(v, name).copy() for name, v in given.items() if v is not None}, axes
 

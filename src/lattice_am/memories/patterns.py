@@ -155,7 +155,7 @@ def read_stack(
         raise TypeError(
             f"{name} must be an array of patterns or a list, not {type(given).__name__}{hint}"
         )
-    is_list = not any(hasattr(given, mark) for mark in ("__array__", "nnz", "adjacency"))
+    is_list = not any(hasattr(given, mark) for mark in ("__array__", "nnz", "is_multigraph"))
     given = list(given) if is_list else given
     given, axes = labels.match(given, axes, slice(0 if is_list else 1, None), name)
     if is_list:

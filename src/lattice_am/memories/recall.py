@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
+from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES
 from lattice_am.arrays import Array, DType, Mask, as_numbers
 from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
@@ -345,11 +345,11 @@ class Recall:
         rule, cues = self.rule, self.cues.values
         results = rule.finish(states, cues.dtype)
         if rule.data.encoding.is_bipolar and cues.dtype.kind == "f":
-            # A cue of only −1 and +1 is rounded as it is alone, where it is read as booleans.
-            is_signs = rule.rows((cues == 0) | (cues == 1)).all(axis=1)
+            # A cue of only −1 and +1 must give among gray ones what it gives alone, as booleans.
             rounded = FRACTIONS.convert(results, rule.result_dtype(np.dtype(bool)))
-            results = results.copy()
-            results[is_signs] = FRACTIONS.convert(rounded[is_signs], results.dtype)
+            is_signs = rule.rows((cues == 0) | (cues == 1)).all(axis=1)
+            floats = np.where(is_signs, FRACTIONS.convert(rounded, results.dtype).T, results.T).T
+            results = rounded if rounded.dtype in LEVEL_DTYPES else np.ascontiguousarray(floats)
         not_ours = cues, *rule.data.arrays.values()
         is_shared = any(np.may_share_memory(results, array) for array in not_ours)
         return self.cues.write(results.copy() if is_shared else results)

@@ -5,7 +5,8 @@ the maximum) stands for the sum, and its own ⊗ for the product. Its *bottom* i
 such as 0 or −∞, and its *unit* is the element that ⊗ leaves others unchanged by.
 
 Every function takes an algebra or its spec. A matrix may be an array, a SciPy sparse matrix, whose
-absent entries are the bottom, or a pandas frame, which is matched by its labels and gives a frame.
+absent entries are the bottom, or a pandas frame or a NetworkX graph, which is matched by its labels
+and gives a frame.
 """
 
 from lattice_am.relations.closures import closure, star

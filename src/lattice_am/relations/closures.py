@@ -41,7 +41,7 @@ def closure(R: Any, algebra: Algebra | str) -> Array:
         array([[0.5, 0.8],
                [0.5, 0.5]])
     """
-    operands = read(algebra, SQUARE, R=R)
+    operands = read(algebra, SQUARE, uses=None, R=R)
     return operands.result(operands.by_component(closure_of), "ii")
 
 
@@ -62,7 +62,7 @@ def star(R: Any, algebra: Algebra | str) -> Array:
         array([[1. , 0.8],
                [0.5, 1. ]])
     """
-    operands = read(algebra, SQUARE, R=R).with_unit("star; closure needs none")
+    operands = read(algebra, SQUARE, uses="unit", R=R).with_unit("star; closure needs none")
     return operands.result(operands.by_component(partial(closure_of, is_reflexive=True)), "ii")
 
 

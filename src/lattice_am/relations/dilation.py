@@ -12,16 +12,26 @@ from lattice_am.algebra import Adjunction, Algebra, Gaines
 from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import Fractions, holds_bits
-from lattice_am.arrays import Array, Mask, Shape, as_numbers, channel_axis_of, is_pandas
+from lattice_am.arrays import (
+    Array,
+    ChannelAxis,
+    Mask,
+    Shape,
+    as_numbers,
+    channel_axis_of,
+    is_pandas,
+)
 from lattice_am.kernels.fold import Fold
-from lattice_am.relations import kinds
+from lattice_am.relations.containers import as_dense
 from lattice_am.relations.operands import read
-from lattice_am.relations.sparse import densify, is_sparse
+from lattice_am.relations.sparse import is_sparse
 from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 
 
-def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
+def morphology(
+    structure: Any, algebra: Algebra | str, *, channel_axis: ChannelAxis = "auto"
+) -> Adjunction:
     """Return the dilation and the erosion of images by a structuring element s.
 
     Dilation spreads what is bright over the neighbourhood that s describes, and erosion spreads
@@ -34,38 +44,38 @@ def morphology(structure: Any, algebra: Algebra | str) -> Adjunction:
             structure, under which a neighbour counts as it is or not at all.
         algebra: An algebra or its spec. On levels the dilation is rounded up and the erosion down,
             so that they stay adjoint.
+        channel_axis: Where an image has more axes than s: −1 if the last holds channels, and 0 or
+            `None` if s spans the last ones. By default its last three axes must show which.
 
     Returns:
         An `Adjunction`, whose `dilate`, `erode`, `opening` and `closing` each take an image with
-        the axes of s. The image may also have up to four channels after those axes, or axes before
-        them that make it a stack.
+        the axes of s. The image may also have channels, and axes before those that make it a stack.
 
     Examples:
         >>> line, spike = morphology([0.0, 0.0, 0.0], "max-plus"), [0.0, 0.0, 5.0, 0.0, 0.0]
         >>> line.dilate(spike), line.opening(spike)
         (array([0., 5., 5., 5., 0.]), array([0., 0., 0., 0., 0.]))
     """
-    lattice, dense = get_algebra(algebra).lattice, structure
-    if is_sparse(structure) and structure.dtype == bool:
-        dense = structure.toarray()
-    elif is_sparse(structure):
-        dense = densify(structure, read(algebra, None, structure=structure).algebra.lattice)
-    array = np.array(as_numbers(dense, "the structure"))
-    # As scikit-image makes them.
-    is_footprint = isinstance(lattice.carrier, Fractions) and holds_bits(array)
-    if array.dtype == bool or is_footprint:
+    lattice, name = (resolved := get_algebra(algebra)).lattice, "the structure"
+    array = np.array(as_numbers(structure.toarray() if is_sparse(structure) else structure, name))
+    # As scikit-image makes footprints. Where 0 is the bottom and 1 the unit, they are flat anyway.
+    is_flat = isinstance(lattice.carrier, Fractions) or (
+        not lattice.element_shape and (lattice.bottom, resolved.unit) == (0, 1)
+    )
+    if holds_bits(array) and not is_flat:
+        raise ValueError(
+            f"the structure is {array.dtype} and holds only 0 and 1, which may be a footprint or "
+            "elements; pass .astype(bool) for a flat structure, or .astype(int) for elements"
+        )
+    if array.dtype == bool or holds_bits(array):
         array, ndim = array > 0, array.ndim
     else:
-        operands = read(algebra, None, structure=array)
-        screen(operands.algebra, array)
-        lattice, ndim = operands.algebra.lattice, array.ndim - len(lattice.element_shape)
-        algebra = operands.algebra if operands.algebra is kinds.on_the_reals(algebra) else algebra
+        array = as_dense(structure, lattice, name) if is_sparse(structure) else array
+        screen(read(algebra, None, uses="bottom", structure=array).algebra, array)
+        ndim = array.ndim - len(lattice.element_shape)
     if not (ndim and array.size):
         raise ValueError(f"the structure must have an axis and an element; got shape {array.shape}")
-    if is_sparse(structure) and array.dtype != bool and kinds.on_the_reals(algebra):
-        # Which bottom an absent entry stands for depends on whether the image lies in [0, 1].
-        array = structure.copy()
-    apply = partial(_apply, array, algebra)
+    apply = partial(_apply, array, algebra, channel_axis)
     return Adjunction(partial(apply, dilates=True), partial(apply, dilates=False), lattice, lattice)
 
 
@@ -79,35 +89,42 @@ def _flat(lattice: Lattice) -> Algebra:
     return _gaines_of_numbers(lattice) if is_of_numbers else Gaines(lattice)
 
 
-def _apply(structure: Any, algebra: Algebra | str, image: Any, *, dilates: bool) -> Any:
+def _apply(
+    structure: Any, algebra: Algebra | str, channel_axis: ChannelAxis, image: Any, *, dilates: bool
+) -> Any:
     """Dilate or erode an image by a structure, which is flat if it holds booleans."""
+    end = "bottom" if dilates else "top"
     if structure.dtype == bool:
-        operands = read(algebra, None, image=image)
+        # With its origin, a flat structure gives only values of the image.
+        has_origin = structure[tuple(side // 2 for side in structure.shape)]
+        operands = read(algebra, None, uses=None if has_origin else end, image=image)
         operands = replace(operands, algebra=_flat(operands.algebra.lattice))
         engine, is_used = operands.engine, structure
         weights = engine.inf_residual.empty(structure.shape)
         fold = (engine.sup_product if dilates else operands.left_residual).flipped()
     else:
-        operands = read(algebra, None, image=image, structure=structure)
-        engine, weights = operands.engine, operands.dense(operands.codes[1])
+        operands = read(algebra, None, uses=end, image=image, structure=structure)
+        engine, weights = operands.engine, operands.codes[1]
         is_absent = engine.lattice.equal(weights, engine.bottom)
         is_used = ~is_absent | (engine.inf_left_residual is None)
         fold = engine.sup_product if dilates else engine.inf_residual
     codes = operands.dense(operands.codes[0])
-    offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim])
+    offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim], channel_axis)
     codes = _correlate(fold, codes, weights[is_used], -offsets if dilates else offsets)
     result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
     written = operands.write(result)
     return labels.attach(written, image.axes) if is_pandas(image) else written
 
 
-def _offsets(is_used: Mask, shape: Shape) -> Array:
+def _offsets(is_used: Mask, shape: Shape, channel_axis: ChannelAxis) -> Array:
     """Return how far each used point lies from the origin, along every axis of an image."""
-    if len(shape) < is_used.ndim:
-        raise ValueError(f"the structure has {is_used.ndim} axes, and the image only {len(shape)}")
-    channels = int(is_used.ndim == 2 and channel_axis_of(shape) == 2)
+    if (extra := len(shape) - (ndim := is_used.ndim)) < 0:
+        raise ValueError(f"the structure has {ndim} axes, and the image only {len(shape)}")
+    # A first axis of channels is passed over as that of a stack is.
+    one_image = shape[-1 - (ndim if channel_axis != "auto" else max(ndim, 2)) :]
+    is_last = bool(extra and channel_axis_of(one_image, channel_axis))
     offsets = np.argwhere(is_used) - np.array(is_used.shape) // 2
-    return np.pad(offsets, [(0, 0), (len(shape) - is_used.ndim - channels, channels)])
+    return np.pad(offsets, [(0, 0), (extra - is_last, int(is_last))])
 
 
 def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array) -> Array:

@@ -71,7 +71,9 @@ def is_solvable(A: Any, b: Any, algebra: Algebra | str) -> bool:
         >>> is_solvable([[0.8, 0.3]], [0.5], "minimum"), is_solvable([[0.8, 0.3]], [0.9], "minimum")
         (True, False)
     """
-    operands = read(algebra, EQUATIONS, A=A, b=b).for_products_of(4)
+    # Under the meet, a solution may be cut off at the greatest operand, so the top is not needed.
+    uses = None if kinds.on_the_reals(algebra) in ("widest-path", "minimax-path") else "top"
+    operands = read(algebra, EQUATIONS, uses=uses, A=A, b=b).for_products_of(4)
     parts = [] if kinds.has_intervals(operands.algebra) else operands.parts()
     return all(_is_solvable(part, *part.codes) for part in parts or [operands])
 

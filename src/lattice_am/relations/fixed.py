@@ -36,7 +36,7 @@ def is_fixed_point(W: Any, z: Any, algebra: Algebra | str) -> bool:
         >>> is_fixed_point(W, [0.4, 0.8], "product"), is_fixed_point(W, [0.1, 0.8], "product")
         (True, False)
     """
-    operands = read(algebra, SQUARE_AND_VECTOR, W=W, z=z)
+    operands = read(algebra, SQUARE_AND_VECTOR, uses=None, W=W, z=z)
     return all(_is_fixed(part) for part in operands.parts() or [operands])
 
 
@@ -71,7 +71,7 @@ def least_fixed_point(W: Any, above: Any, algebra: Algebra | str) -> Array:
         >>> least_fixed_point([[1, 0.5], [0, 1]], [0.1, 0.8], "product")
         array([0.4, 0.8])
     """
-    operands = read(algebra, SQUARE_AND_VECTOR, W=W, above=above)
+    operands = read(algebra, SQUARE_AND_VECTOR, uses=None, W=W, above=above)
     return operands.result(operands.by_component(_least_fixed_point), "i")
 
 

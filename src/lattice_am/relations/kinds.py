@@ -1,8 +1,5 @@
 """What kind of algebra this is, where the method or the tolerance depends on it."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from lattice_am import tnorms
 from lattice_am.algebra import (
     Algebra,
@@ -10,36 +7,20 @@ from lattice_am.algebra import (
     ExtendedReals,
     Heyting,
     IntervalAlgebra,
-    MaxTimes,
     NonNegativeReals,
     ProductAlgebra,
 )
 from lattice_am.algebra.lattice import upright
-from lattice_am.algebra.values import LEVEL_DTYPES, beyond_the_ends
-from lattice_am.arrays import as_numbers
 from lattice_am.registry import normalise
 from lattice_am.tnorms.builtin import Builtin
 
-#: Names that people use on [0, 1] and beyond it, with what they mean beyond.
-_ON_THE_REALS: dict[str, Algebra] = {
-    "max-min": Heyting(ExtendedReals()),
-    "min-max": Heyting(ExtendedReals()).dual,
-    "max-product": MaxTimes(),
-}
+#: Names of algebras on [0, 1], each with the spec that has the same operations on the reals.
+_ON_THE_REALS = {"max-min": "widest-path", "min-max": "minimax-path", "max-product": "max-times"}
 
 
-def on_the_reals(spec: object) -> Algebra | None:
-    """Return what a name such as `"max-min"` means for data beyond [0, 1], if it means anything."""
+def on_the_reals(spec: object) -> str | None:
+    """Return the spec that extends one such as `"max-min"` beyond [0, 1], if there is one."""
     return _ON_THE_REALS.get(normalise(spec)) if isinstance(spec, str) else None
-
-
-def is_beyond_fractions(operands: Iterable[tuple[str, Any]]) -> bool:
-    """Tell whether any of these named operands holds a number outside [0, 1]."""
-    for name, values in operands:
-        array = as_numbers(values, name, allow_nan=True)
-        if array.dtype not in LEVEL_DTYPES and beyond_the_ends(array).any():
-            return True
-    return False
 
 
 def primal(algebra: Algebra) -> Algebra:

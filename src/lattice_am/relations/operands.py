@@ -13,10 +13,10 @@ from lattice_am.algebra.compound import stacked
 from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.screen import screen
-from lattice_am.algebra.values import LEVEL_DTYPES, Fractions
-from lattice_am.arrays import Array, DType, is_pandas
+from lattice_am.algebra.values import LEVEL_DTYPES, Fractions, beyond_the_ends
+from lattice_am.arrays import Array, DType, as_numbers, is_graph
 from lattice_am.kernels.fold import Fold
-from lattice_am.relations import axes, kinds, sparse
+from lattice_am.relations import axes, containers, kinds, sparse
 from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 from lattice_am.tnorms.implications import Implication
@@ -163,35 +163,45 @@ class Operands:
         return labelled
 
 
-def read(spec: Algebra | str, signature: axes.Signature | None, **given: Any) -> Operands:
-    """Validate a call's operands, by name, and screen its algebra."""
+def read(
+    spec: Algebra | str, signature: axes.Signature | None, *, uses: str | None = "top", **given: Any
+) -> Operands:
+    """Validate a call's operands, by name, and screen its algebra.
+
+    `uses` is what the answer may hold beside joins and products of the operands: `"top"`, as a
+    residual may, `"unit"`, `"bottom"` or nothing. A name such as `"max-min"` takes numbers beyond
+    [0, 1] only if that is the same on the reals.
+    """
     if isinstance(spec, Implication):
         raise TypeError(
             f"{spec.name} is an implication, and this needs a product: give an algebra, or use "
             "subproduct, superproduct or squareproduct"
         )
-    wide = kinds.on_the_reals(spec)
     algebra = get_algebra(spec)
-    lattice, names = algebra.lattice, dict[str, Any]()
-    entries = given
-    if not (are_plain := set(map(type, given.values())) == {np.ndarray}):
+    lattice, names, matrices = algebra.lattice, dict[str, Any](), given
+    if not all(type(v) is np.ndarray and v.dtype != bool for v in given.values()):
+        matrices = {name: containers.as_frame(v, lattice) for name, v in given.items()}
         if signature:
-            given, names = axes.aligned(signature, given, len(lattice.element_shape))
-        given = {
-            k: sparse.as_rows(v, lattice) if sparse.is_sparse(v) else v for k, v in given.items()
+            matrices, names = axes.aligned(signature, matrices, len(lattice.element_shape))
+        # An image is no graph, and its false is black.
+        matrices = {
+            name: as_numbers(v, name)
+            if name == "image" and not sparse.is_sparse(v)
+            else containers.as_matrix(v, lattice, name)
+            for name, v in matrices.items()
         }
-        entries = dict(map(_named_entries, given, given.values()))
+    entries = dict(map(_named_entries, matrices, matrices.values()))
     # A first row usually tells, and finding the offender in a large matrix is slow.
-    if wide and kinds.is_beyond_fractions((k, _first_row(v)) for k, v in entries.items()):
-        algebra = wide
+    wide = kinds.on_the_reals(spec)
+    if wide and _beyond({name: v[:1] if v.ndim else v for name, v in entries.items()}):
+        return _on_the_reals(str(spec), signature, uses, given, entries)
     try:
-        values, write = read_operands(algebra.lattice.carrier, **entries)
+        values, write = read_operands(lattice.carrier, **entries)
     except ValueError:
-        if not (wide and kinds.is_beyond_fractions(entries.items())):
-            raise
-        algebra = wide
-        values, write = read_operands(algebra.lattice.carrier, **entries)
-    arrays = values if are_plain else list(map(sparse.with_entries, given.values(), values))
+        if wide and _beyond(entries):
+            return _on_the_reals(str(spec), signature, uses, given, entries)
+        raise
+    arrays = list(map(sparse.with_entries, matrices.values(), values))
     rank = len(lattice.element_shape)
     shapes = tuple([array.shape[: array.ndim - rank] for array in arrays])
     sizes = axes.sizes_of(signature, shapes) if signature else {}
@@ -206,10 +216,39 @@ def _named_entries(name: str, values: Any) -> tuple[str, Any]:
     return f"{name}, in its list of stored entries,", entries
 
 
-def _first_row(values: Any) -> Any:
-    if is_pandas(values):
-        return values.iloc[:1]
-    return values[:1] if isinstance(values, np.ndarray) and values.ndim else ()
+def _beyond(entries: dict[str, Array]) -> str | None:
+    """Return the name of an operand that holds a number outside [0, 1], if one does."""
+    numbers = {name: as_numbers(v, name, allow_nan=True) for name, v in entries.items()}
+    return next(
+        (k for k, v in numbers.items() if v.dtype not in LEVEL_DTYPES and beyond_the_ends(v).any()),
+        None,
+    )
+
+
+def _on_the_reals(
+    spec: str,
+    signature: axes.Signature | None,
+    uses: str | None,
+    given: dict[str, Any],
+    entries: dict[str, Array],
+) -> Operands:
+    """Read operands that leave [0, 1] by the wider algebra, if that cannot change the answer."""
+    wide = str(kinds.on_the_reals(spec))
+    ends = [
+        {"bottom": a.lattice.bottom, "top": a.lattice.top, "unit": a.unit}
+        for a in map(get_algebra, (spec, wide))
+    ]
+    dtypes = {values.dtype for values in entries.values()}
+    lacks_edges = np.dtype(bool) in dtypes or any(
+        sparse.is_sparse(v) or is_graph(v) for v in given.values()
+    )
+    used = filter(None, (uses, "bottom" * lacks_edges))
+    if dtypes & {*LEVEL_DTYPES} or any(ends[0][end] != ends[1][end] for end in used):
+        raise ValueError(
+            f"{_beyond(entries)} holds numbers outside [0, 1], the lattice of {spec!r}, and here "
+            f"the answer depends on the lattice; use {wide!r} for real numbers"
+        )
+    return read(wide, signature, **given)
 
 
 def multiply(fold: Fold, left: Any, right: Any) -> Any:

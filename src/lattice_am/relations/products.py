@@ -49,7 +49,7 @@ def compose(A: Any, B: Any, algebra: Algebra | str) -> Any:
     """
     if (product := _compose_in_one_pass(A, B, algebra)) is not None:
         return product
-    operands = read(algebra, PRODUCT, A=A, B=B)
+    operands = read(algebra, PRODUCT, uses=None, A=A, B=B)
     return operands.result(operands.by_component(_compose), "ij")
 
 
@@ -80,7 +80,7 @@ def _compose_in_one_pass(A: Any, B: Any, algebra: Algebra | str) -> Array | None
     matrix = A if is_left else B.T
     row = matrix[:1]
     try:
-        operands = read(algebra, PRODUCT, A=row, B=(B if is_left else A).reshape(-1, 1))
+        operands = read(algebra, PRODUCT, uses=None, A=row, B=(B if is_left else A).reshape(-1, 1))
     except ValueError:
         return None
     fold, (row_codes, vector) = operands.engine.sup_product, operands.codes
@@ -215,7 +215,7 @@ def power(R: Any, n: int, algebra: Algebra | str) -> Any:
     """
     if (n := operator.index(n)) < 0:
         raise ValueError(f"n must be 0 or more, since a relation has no inverse; got {n}")
-    operands = read(algebra, SQUARE, R=R)
+    operands = read(algebra, SQUARE, uses=None if n else "unit", R=R)
     if n > 2 and (reason := kinds.why_no_matrix_monoid(operands.algebra)):
         raise ValueError(f"{reason}: a power would depend on its brackets; use compose")
     if n == 0:

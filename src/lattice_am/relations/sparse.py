@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array
-from lattice_am.errors import TooLargeError
 from lattice_am.kernels.compressed import sparse_matmul
 from lattice_am.kernels.fold import Fold
 from lattice_am.resources import require_memory
 
-_MOST_COLUMNS = 2**31 - 1
+#: What a 32-bit index reaches.
+MOST_COLUMNS = 2**31 - 1
 
 
 def is_sparse(matrix: Any) -> bool:
@@ -22,22 +21,6 @@ def is_sparse(matrix: Any) -> bool:
     if type(matrix) is np.ndarray or "scipy.sparse" not in sys.modules:
         return False
     return bool(sys.modules["scipy.sparse"].issparse(matrix))
-
-
-def as_rows(matrix: Any, lattice: Lattice) -> Any:
-    """Return a sparse matrix in compressed rows, each entry once. It may share the user's data."""
-    from scipy import sparse
-
-    if lattice.element_shape:
-        raise ValueError(f"a sparse matrix holds numbers, but elements of {lattice!r} are arrays")
-    if max(matrix.shape) > _MOST_COLUMNS:
-        raise TooLargeError(f"a sparse matrix may have {_MOST_COLUMNS:,} rows or columns")
-    rows = sparse.csr_array(matrix)
-    rows.check_format()
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    return rows
 
 
 def entries_of(matrix: Any) -> Array:
@@ -69,14 +52,6 @@ def filled(rows: Any, entries: Array, absent: Array) -> Array:
     return dense
 
 
-def densify(matrix: Any, lattice: Lattice) -> Array:
-    """Return a sparse matrix as a dense one."""
-    rows = as_rows(matrix, lattice)
-    entries = lattice.carrier.validate(rows.data, "the matrix")
-    bottom = lattice.bounds(entries.dtype)[0]
-    return filled(rows, lattice.carrier.convert(entries, bottom.dtype), bottom)
-
-
 def transposed(matrix: Any) -> Any:
     """Return the transpose of a matrix in compressed rows, or of a dense one of any elements."""
     return matrix.T.tocsr() if is_sparse(matrix) else matrix.swapaxes(0, 1)
@@ -90,7 +65,7 @@ def multiply_sparse(fold: Fold, left: Any, right: Any) -> Any:
         return _apply_rows(fold.flipped(), transposed(right), left)
     entries, indices, indptr = sparse_matmul(fold, left, right)
     # SciPy gives both index arrays one dtype, and this spares it a copy of the longer.
-    indptr = indptr.astype(np.int32 if indptr[-1] <= _MOST_COLUMNS else np.int64)
+    indptr = indptr.astype(np.int32 if indptr[-1] <= MOST_COLUMNS else np.int64)
     return type(left)((entries, indices, indptr), (left.shape[0], right.shape[1]))
 
 

@@ -45,7 +45,7 @@ def eigenvalue(A: Any, algebra: Algebra | str) -> Any:
         >>> float(eigenvalue([[1.0, 5.0], [2.0, 0.0]], "max-plus"))
         3.5
     """
-    return read(algebra, SQUARE, A=A).by_component(_eigenvalue)[()]
+    return read(algebra, SQUARE, uses="bottom", A=A).by_component(_eigenvalue)[()]
 
 
 def _eigenvalue(operands: Operands) -> Any:

@@ -50,6 +50,7 @@ NAMED_ALGEBRAS: dict[str, Algebra] = {
     "max-times": algebra.MaxTimes(),
     "min-max": cast(Algebra, TNORMS.items["minimum"]).dual,
     "widest-path": algebra.Heyting(algebra.ExtendedReals()),
+    "minimax-path": algebra.Heyting(algebra.ExtendedReals()).dual,
     "gaines": algebra.Gaines(),
     "kleene-dienes": algebra.KleeneDienes(),
     "uninorm": algebra.IdempotentUninorm(),

@@ -8,9 +8,10 @@ import numpy as np
 from lattice_am import labels
 from lattice_am.algebra import NonNegativeReals
 from lattice_am.algebra.values import FRACTIONS
-from lattice_am.arrays import Array, Mask, as_numbers, is_pandas
+from lattice_am.arrays import Array, Mask, as_numbers, is_graph, is_pandas
 from lattice_am.kernels import progress
 from lattice_am.kernels.threads import for_blocks
+from lattice_am.relations.containers import edges_of
 from lattice_am.resources import require_memory
 from lattice_am.topology.base import Rows, Stored, Topology, require_count
 from lattice_am.topology.neighbours import nearest_neighbours
@@ -156,9 +157,9 @@ class Adjacency(Topology):
     Elements are counted in C order, as `pattern.ravel()` lists them.
 
     Args:
-        matrix: A square array, SciPy sparse matrix or frame. Element i connects to j where
-            `matrix[i, j]` is true. A frame is matched by label with itself, and with patterns that
-            have labels.
+        matrix: A square array, SciPy sparse matrix, frame or NetworkX graph. Element i connects to
+            j where `matrix[i, j]` is true, or the graph has an edge. A frame is matched by label
+            with itself; it, or a graph's nodes, with patterns that have labels.
 
     Examples:
         >>> Adjacency([[0, 1, 0], [0, 0, 0], [1, 0, 0]])
@@ -172,17 +173,21 @@ class Adjacency(Topology):
         from scipy import sparse
 
         name = "the adjacency matrix"
-        if is_pandas(matrix):
+        if is_graph(matrix):
+            matrix, nodes = edges_of(matrix, weight=None)
+            object.__setattr__(self, "_labels", nodes)
+        elif is_pandas(matrix):
             matrix = labels.align(matrix, [matrix.index], name)
             object.__setattr__(self, "_labels", matrix.index)
         given: Any = matrix if sparse.issparse(matrix) else as_numbers(matrix, name, allow_nan=True)
         if given.ndim != 2 or not 0 < given.shape[0] == given.shape[1]:
             raise ValueError(f"Adjacency needs a square matrix; got shape {given.shape}")
-        entries = given if isinstance(given, np.ndarray) else given.tocsr().data
-        if entries.dtype.kind not in "buif" or np.isnan(entries).any():
+        edges, size = sparse.coo_array(given), given.shape[0]
+        if edges.dtype.kind not in "buif" or np.isnan(edges.data).any():
             raise ValueError("Adjacency needs a matrix of booleans or numbers, without NaN")
-        size = given.shape[0]
-        links = sparse.csr_array(given != 0) + sparse.eye_array(size, dtype=bool, format="csr")
+        # As booleans, parallel edges cannot cancel.
+        links = sparse.csr_array((edges.data != 0, edges.coords), edges.shape)
+        links = links + sparse.eye_array(size, dtype=bool, format="csr")
         links.sum_duplicates()
         object.__setattr__(self, "rows", Rows.checked(links.indptr, links.indices, size))
 
