@@ -95,7 +95,7 @@ def test_two_valued_patterns_refuse_gray_levels_and_stay_white_beside_later_gray
     assert memory.partial_fit([[0.5, 0.25, 0]]).patterns_[0].tolist() == [0, 1, 1]
 
 
-@pytest.mark.parametrize("targets", WRITINGS)
+@pytest.mark.parametrize("targets", ["bool", "bits", "signs", "levels", "floats"])
 def test_targets_of_signs_come_on_one_scale_alone_and_beside_gray_cues(targets, rng):
     memory = la.memories.get("modern-hopfield:beta=0.5")
     memory.fit([[1, -1, 1], [-1, 1, 1]], write(rng.random((2, 5)), targets))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am import labels
+from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import (
     Array,
     ChannelAxis,
@@ -17,7 +18,7 @@ from lattice_am.arrays import (
     channels_last,
 )
 from lattice_am.imaging.noise import require_level
-from lattice_am.imaging.values import from_floats, read_pixels, to_floats
+from lattice_am.imaging.values import as_pixels, from_floats, read_pixels, to_floats
 
 
 def _read(image: Any, channel_axis: ChannelAxis) -> tuple[Array, Callable[[], Array], int | None]:
@@ -74,7 +75,10 @@ def _background(given: Any, image: Any, pixels: Array, axis: int | None, seed: A
         blobs = np.random.default_rng(seed).random((4,) * (pixels.ndim - 1) + pixels.shape[-1:])
         return from_floats(resize(blobs, pixels.shape, order=1, anti_aliasing=False), pixels.dtype)
     name = "the background"
-    floats = to_floats(labels.align(given, labels.axes_of(image), name), name)
+    given = labels.align(given, labels.axes_of(image), name)
+    # Behind gray levels, those of 0 and 1 are just dark.
+    is_gray = pixels.dtype != bool
+    floats = FRACTIONS.as_floats(as_pixels(given, name)) if is_gray else to_floats(given, name)
     if floats.shape != np.shape(image):
         raise ValueError(
             f"the image has shape {np.shape(image)} and {name} {floats.shape}; they must match"

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.imaging.values import as_image, to_floats
+from lattice_am.imaging.values import as_image
 from lattice_am.registry import normalise
 
 # Each method works at about this many pixels a side, so that its scales mean the same at any size.
@@ -117,7 +118,7 @@ def saliency(image: Any, method: str = "barrier", *, channel_axis: ChannelAxis =
     """
     from skimage.transform import resize
 
-    pixels = to_floats(as_image(image, axis=channel_axis))
+    pixels = FRACTIONS.as_floats(as_image(image, axis=channel_axis))
     raw = SALIENCY_METHODS[method_name(method)](pixels)
     full = raw if raw.shape == pixels.shape[:2] else resize(raw, pixels.shape[:2], order=1)
     return np.asarray(full / full.max()) if full.max() > _FLAT else np.zeros(full.shape)

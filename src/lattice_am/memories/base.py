@@ -409,4 +409,6 @@ class Memory(Parametrised, ABC):
         type(self).__init__(self, **state["params"])
         vars(self)["notes"] = state["notes"]
         if state["arrays"]:
-            self.store(state["arrays"], state["axes"], channel_axis=state["channel_axis"])
+            self.store(
+                state["arrays"], state["axes"], channel_axis=state.get("channel_axis", "auto")
+            )

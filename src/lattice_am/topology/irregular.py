@@ -182,12 +182,12 @@ class Adjacency(Topology):
         given: Any = matrix if sparse.issparse(matrix) else as_numbers(matrix, name, allow_nan=True)
         if given.ndim != 2 or not 0 < given.shape[0] == given.shape[1]:
             raise ValueError(f"Adjacency needs a square matrix; got shape {given.shape}")
-        edges, size = sparse.coo_array(given), given.shape[0]
+        edges: Any = sparse.coo_array(given)
         if edges.dtype.kind not in "buif" or np.isnan(edges.data).any():
             raise ValueError("Adjacency needs a matrix of booleans or numbers, without NaN")
         # As booleans, parallel edges cannot cancel.
         links = sparse.csr_array((edges.data != 0, edges.coords), edges.shape)
-        links = links + sparse.eye_array(size, dtype=bool, format="csr")
+        links = links + sparse.eye_array(size := given.shape[0], dtype=bool, format="csr")
         links.sum_duplicates()
         object.__setattr__(self, "rows", Rows.checked(links.indptr, links.indices, size))
 
