@@ -31,3 +31,7 @@ class RecallWarning(UserWarning):
 
 class UncompiledWarning(UserWarning):
     """Numba could not compile an operator, so it runs as plain Python."""
+
+
+class SetAsideWarning(UserWarning):
+    """Part of a file, such as a title or a column of labels, was not read as data."""

@@ -12,7 +12,7 @@ from lattice_am import __version__
 from lattice_am.cli import comparisons, experiments, images, memories, results, tnorms
 from lattice_am.cli.code import register_files
 from lattice_am.cli.common import Options, progress_bar, say
-from lattice_am.errors import ConvergenceError, RecallWarning
+from lattice_am.errors import ConvergenceError, RecallWarning, SetAsideWarning
 from lattice_am.kernels import progress
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -57,7 +57,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with progress.watching(progress_bar), warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            warnings.simplefilter("always", RecallWarning)
+            for category in (RecallWarning, SetAsideWarning):
+                warnings.simplefilter("always", category)
             options = _parse(sys.argv[1:] if arguments is None else arguments)
             return int(options.run(options) or 0)
     except KeyboardInterrupt:

@@ -15,7 +15,7 @@ from lattice_am.kernels.progress import Advance
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Options: TypeAlias = argparse.Namespace
 
-PATTERNS_HELP = "images, folders of them, or tables: CSV, text, .npy, .npz or .mat"
+PATTERNS_HELP = "images, folders of them, or tables: CSV, text, .xlsx, .npy, .npz or .mat"
 
 
 def command(commands: Commands, run: Callable[[Options], int | None]) -> argparse.ArgumentParser:
@@ -61,9 +61,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def say(message: str) -> None:
-    """Print one line to the standard error."""
-    print(f"lattice-am: {printable(message)}", file=sys.stderr)
+def say(*messages: str) -> None:
+    """Print a line for each message to the standard error."""
+    for message in messages:
+        print(f"lattice-am: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

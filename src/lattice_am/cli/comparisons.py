@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.cli.code import MEMORY_HELP, memory_spec
 from lattice_am.cli.common import (
     PATTERNS_HELP,
@@ -27,13 +27,12 @@ from lattice_am.memories import Memory
 _CHECKPOINT = "checkpoint.sqlite"
 
 
-def _patterns(options: Options) -> dict[str, Array]:
+def _patterns(options: Options) -> tuple[dict[str, Array], ChannelAxis]:
     from lattice_am import datasets
 
     patterns = datasets.read(options.images, read_layout(options))
-    if patterns.assumption:
-        say(patterns.assumption)
-    return dict(zip(patterns.names, patterns.values, strict=True))
+    say(*patterns.all_remarks)
+    return dict(zip(patterns.names, patterns.values, strict=True)), patterns.channel_axis
 
 
 def _memories(texts: list[str]) -> dict[str, Memory]:
@@ -45,7 +44,8 @@ def sweep(options: Options) -> None:
     from lattice_am import experiments
     from lattice_am.experiments.tables import all_forms, write_all
 
-    folder, patterns, rules = options.output, _patterns(options), options.rule or ["recall"]
+    patterns, channel_axis = _patterns(options)
+    folder, rules = options.output, options.rule or ["recall"]
     memories, noises = _memories(options.memory or ["implicative"]), options.noise or ["pepper"]
     tnorms = options.tnorm and [read_algebra(text) for text in options.tnorm]
     names = ["trials.csv", *all_forms("summary")]
@@ -58,6 +58,7 @@ def sweep(options: Options) -> None:
         noises,
         options.trials,
         rules=rules,
+        channel_axis=channel_axis,
         seed=options.seed,
         n_jobs=options.jobs,
         checkpoint=folder / _CHECKPOINT,
@@ -80,7 +81,8 @@ def leaderboard(options: Options) -> None:
     from lattice_am.experiments.arguments import RULES
     from lattice_am.experiments.tables import all_forms, write_all
 
-    folder, patterns, rules = options.output, _patterns(options), options.rule or RULES
+    patterns, channel_axis = _patterns(options)
+    folder, rules = options.output, options.rule or RULES
     memories = options.memory and _memories(options.memory)
     names = ["leaderboard.csv", *all_forms("standings"), "capacity.png"]
     claim_folder(folder, names, options.images, replace=options.force)
@@ -91,6 +93,7 @@ def leaderboard(options: Options) -> None:
         options.counts,
         options.trials,
         rules=rules,
+        channel_axis=channel_axis,
         time_limit=options.time_limit,
         seed=options.seed,
         n_jobs=options.jobs,

@@ -2,21 +2,24 @@
 
 from pathlib import Path
 
-from lattice_am.cli.common import Commands, Options, add_force_option, command, require_output
+from lattice_am.cli.common import Commands, Options, add_force_option, command, require_output, say
 from lattice_am.cli.layouts import add_table_options, read_layout
 
 
 def corrupt(options: Options) -> None:
     """Damage an image, or each pattern of a table."""
     from lattice_am import datasets
+    from lattice_am.datasets.patterns import channel_axis_after
     from lattice_am.imaging.damage import damage_each, parse_noise
 
     require_output(options.output, [options.image], force=options.force)
     noises = [parse_noise(spec) for spec in options.noise or ["pepper"]]
     layout = read_layout(options)
-    given = datasets.Cues.read(options.image, layout, datasets.Stored(), frame=options.frame)
+    given = datasets.read_originals(options.image, layout, options.frame)
     datasets.require_room(options.output, given)
-    datasets.write_results(options.output, damage_each(given.values, noises, options.seed), given)
+    axis = channel_axis_after(layout, given.values)
+    damaged = damage_each(given.values, noises, options.seed, axis)
+    say(*datasets.write_results(options.output, damaged, given))
 
 
 def add_commands(commands: Commands) -> None:

@@ -5,14 +5,22 @@ import re
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from lattice_am.arrays import Shape
+from lattice_am.arrays import ChannelAxis, Shape
 from lattice_am.cli.common import Options
 
 if TYPE_CHECKING:
     from lattice_am.datasets import Layout
 
 #: The options that targets have for themselves, as `--target-shape` and so on.
-OWN_TO_TARGETS = ("variable", "header", "label-column", "shape", "range")
+OWN_TO_TARGETS = (
+    "variable",
+    "delimiter",
+    "header",
+    "label-column",
+    "shape",
+    "channel-axis",
+    "range",
+)
 
 
 def _lengths(text: str) -> Shape:
@@ -32,8 +40,28 @@ def _shape(text: str) -> Shape:
     return lengths
 
 
-_TABLE_OPTIONS: dict[str, dict[str, Any]] = {
-    "variable": {"metavar": "NAME", "help": "which array of a .npz or .mat file"},
+def _delimiter(text: str) -> str:
+    mark = {"tab": "\t", r"\t": "\t", "space": " "}.get(text.lower(), text)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"expected one character, tab or space; got {text!r}")
+    return mark
+
+
+def _channel_axis(text: str) -> ChannelAxis:
+    axes: dict[str, ChannelAxis] = {"first": 0, "last": -1, "none": None, "auto": "auto"}
+    axes |= {"0": 0, "-1": -1, "2": -1}
+    if text.lower() not in axes:
+        raise argparse.ArgumentTypeError(f"expected first (0), last (-1) or none; got {text!r}")
+    return axes[text.lower()]
+
+
+TABLE_OPTIONS: dict[str, dict[str, Any]] = {
+    "variable": {"metavar": "NAME", "help": "which array of a .npz or .mat, or sheet of a .xlsx"},
+    "delimiter": {
+        "type": _delimiter,
+        "metavar": "MARK",
+        "help": "what stands between cells: a character, tab or space",
+    },
     "header": {
         "action": argparse.BooleanOptionalAction,
         "help": "whether a first row of numbers names the columns",
@@ -49,7 +77,16 @@ _TABLE_OPTIONS: dict[str, dict[str, Any]] = {
         "default": "C",
         "help": "F if a flat pattern lists its columns in turn, as MATLAB's x(:) does",
     },
-    "transpose": {"action": "store_true", "help": "patterns are columns, or lie on the last axis"},
+    "transpose": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "patterns are columns, or lie on the last axis",
+    },
+    "channel-axis": {
+        "type": _channel_axis,
+        "default": "auto",
+        "metavar": "AXIS",
+        "help": "where an array's images have their channels: first (0), last (-1) or none",
+    },
     "range": {
         "type": float,
         "nargs": 2,
@@ -65,11 +102,11 @@ def add_table_options(
 ) -> None:
     """Add the options for what a table cannot say of itself."""
     group = parser.add_argument_group("tables of patterns")
-    for name, settings in _TABLE_OPTIONS.items():
+    for name, settings in TABLE_OPTIONS.items():
         if name != without:
             group.add_argument(f"--{name}", **settings)
     for name in OWN_TO_TARGETS if targets else ():
-        settings = _TABLE_OPTIONS[name] | {"help": f"as --{name}, for the targets"}
+        settings = TABLE_OPTIONS[name] | {"help": f"as --{name}, for the targets"}
         group.add_argument(f"--target-{name}", **settings)
 
 

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,17 @@ if TYPE_CHECKING:
 def _print_facts(facts: dict[str, str]) -> None:
     for name, text in facts.items():
         print(printable(f"{name}: {text}"))
+
+
+def _described(memory: memories.Memory) -> dict[str, str]:
+    """Return a memory's facts, with the `--range` that the numbers of its files are in."""
+    from lattice_am.datasets import Stored
+
+    facts, stored = memory.describe(), Stored.of(memory)
+    for name, part in (("encoding", stored), ("target encoding", stored.targets)):
+        if name in facts and part and (span := part.note("range", list)):
+            facts[name] += f"; in files, --range {' '.join(map(str, span))}"
+    return facts
 
 
 def _for_targets(advice: str) -> str:
@@ -82,18 +94,18 @@ def store(options: Options) -> None:
     memory = make_memory(options.spec, params)
     patterns = datasets.read(files, read_layout(options), fractions=memory.holds_fractions)
     notes, targets = patterns.notes(), None
-    if patterns.assumption:
-        say(patterns.assumption)
+    say(*patterns.remarks)
     if options.targets:
-        if (given := _read_targets(options, memory.holds_fractions)).assumption:
-            say(_for_targets(given.assumption))
+        given = _read_targets(options, memory.holds_fractions)
+        say(*map(_for_targets, given.all_remarks))
         paired = given.paired_with(patterns)
         notes["targets"], targets = paired.notes(), paired.labelled()
-    memory.fit(patterns.labelled(), targets)
+    axis = patterns.channel_axis
+    memory.fit(patterns.labelled(), targets, **{} if axis == "auto" else {"channel_axis": axis})
     memory.notes.update(notes)
     memory.save(options.output)
     aside = {"label columns": ", ".join(patterns.label_columns)} if patterns.label_columns else {}
-    _print_facts(memory.describe() | aside)
+    _print_facts(_described(memory) | aside)
 
 
 def _load(options: Options) -> Any:
@@ -109,14 +121,13 @@ def recall(options: Options) -> None:
     require_output(options.output, inputs, force=options.force)
     memory = _load(options)
     layout, stored = read_layout(options), datasets.Stored.of(memory)
-    cues = datasets.Cues.read(options.cue, layout, stored, frame=options.frame, known=options.known)
+    cues = datasets.read_cues(options.cue, layout, stored, options.frame, options.known)
     datasets.require_room(options.output, cues)
-    given, known = cues.labelled()
     if options.plain or options.steps is not None or not getattr(memory, "can_restore", False):
-        results = memory.recall(given, steps=options.steps, known=known)
+        results = cues.recalled_by(partial(memory.recall, steps=options.steps))
     else:
-        results = memory.restore(given, known=known)
-    datasets.write_results(options.output, results, cues)
+        results = cues.recalled_by(memory.restore)
+    say(*datasets.write_results(options.output, results, cues))
 
 
 def info(options: Options) -> None:
@@ -124,7 +135,7 @@ def info(options: Options) -> None:
     memory = _load(options)
     names = memory.notes.get("names") if isinstance(memory.notes, dict) else None
     listed = {"images": ", ".join(map(str, names))} if isinstance(names, list) else {}
-    _print_facts(memory.describe() | listed)
+    _print_facts(_described(memory) | listed)
 
 
 def add_commands(commands: Commands) -> None:

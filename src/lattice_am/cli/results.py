@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lattice_am.cli.common import Commands, Options, add_force_option, command, require_output
+from lattice_am.cli.layouts import TABLE_OPTIONS
 
 _AXES = ("noise", "density", "parameter")
 
@@ -15,7 +16,7 @@ def _read(options: Options) -> Any:
 
     if options.output:
         require_output(options.output, [options.results], force=options.force)
-    return read_results(options.results, options.measure)
+    return read_results(options.results, options.measure, options.delimiter)
 
 
 def _heading(text: str) -> str:
@@ -45,7 +46,7 @@ def table(options: Options) -> None:
 def compare(options: Options) -> None:
     """Compare two memories, t-norms or topologies of a sweep, cue by cue."""
     from lattice_am import experiments
-    from lattice_am.experiments.tables.reading import tidy
+    from lattice_am.datasets.cells import tidy
 
     sides = tidy(options.first), tidy(options.second)
     _show(experiments.compare(_read(options), *sides, options.measure), options)
@@ -75,6 +76,7 @@ def _add(
     output = {"help": "also write it as .tex, .md or .csv"} | output
     parser.add_argument("-o", "--output", type=Path, **output)
     add_force_option(parser)
+    parser.add_argument("--delimiter", **TABLE_OPTIONS["delimiter"])
     return parser
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -47,6 +48,16 @@ def is_text(cell: str) -> bool:
 def is_number(cell: str) -> bool:
     """Tell whether a cell holds a number under either decimal mark."""
     return cell.strip().lower() not in _MISSING and not is_text(cell)
+
+
+def tidy(label: str) -> str:
+    """Give one spelling to labels that look alike, whatever their spaces and accents."""
+    return " ".join(unicodedata.normalize("NFC", label).split())
+
+
+def folded(label: str) -> str:
+    """Return a label as it is compared, without its letter case."""
+    return tidy(label).casefold()
 
 
 def decimal_mark(cells: Iterable[str]) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 
 from lattice_am import imaging
 from lattice_am.arrays import Array, as_numbers
-from lattice_am.datasets.table import Kind, Layout, Table, times
+from lattice_am.datasets.rows import WORKBOOKS
+from lattice_am.datasets.table import Expected, Kind, Layout, Table, times
 from lattice_am.datasets.text import format_text, read_text
 from lattice_am.errors import FormatError
 from lattice_am.files import replacing
@@ -23,7 +24,7 @@ from lattice_am.resources import require_memory
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
 TABLE_SUFFIXES = (".npy", ".npz", ".mat", *DELIMITERS)
 SUFFIXES = tuple(dict.fromkeys((*writing.SUFFIXES, *TABLE_SUFFIXES)))
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_SPREADSHEETS = (".xls", ".ods", ".numbers")
 
 
 def _kind(path: Path) -> Kind:
@@ -31,7 +32,9 @@ def _kind(path: Path) -> Kind:
     if not stat.S_ISREG(path.stat().st_mode):
         raise FormatError(f"{path} is not a regular file")
     if suffix in _SPREADSHEETS:
-        raise FormatError(f"{path} is a spreadsheet; save its sheet as CSV")
+        raise FormatError(f"{path} is a spreadsheet; save it as .xlsx or CSV")
+    if suffix in WORKBOOKS:
+        return "text"
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(np.lib.format.MAGIC_PREFIX):
@@ -43,11 +46,11 @@ def _kind(path: Path) -> Kind:
     return "image" if is_image(path) else "text"
 
 
-def read_tables(path: Path, layout: Layout, size: int | None = None) -> list[Table]:
-    """Return a file's contents: one table, or one for each frame. `size` is that of `read_text`."""
+def read_tables(path: Path, layout: Layout, expected: Expected) -> list[Table]:
+    """Return a file's contents: one table, or one for each frame."""
     kind = _kind(path)
     if kind == "text":
-        return [read_text(path, layout, size)]
+        return [read_text(path, layout, expected)]
     if kind in ("image", "npy"):
         frames = imaging.read_frames(path)
         return [Table(path, kind, _numbers(frame, path)) for frame in frames]
@@ -56,7 +59,8 @@ def read_tables(path: Path, layout: Layout, size: int | None = None) -> list[Tab
     if hasattr(array := variables[name], "toarray"):
         require_memory(8.0 * array.shape[0] * array.shape[1], f"{name} of {path}", "save a part")
         array = array.toarray()
-    return [Table(path, kind, _numbers(array, path), variable=name)]
+    others = [f"the variable {key}" for key in variables if key != name and key[:2] != "__"]
+    return [Table(path, kind, _numbers(array, path), variable=name, set_aside=others)]
 
 
 def _numbers(array: Array, path: Path) -> Array:
@@ -66,7 +70,7 @@ def _numbers(array: Array, path: Path) -> Array:
 
 
 def _npz(path: Path) -> dict[str, Any]:
-    variables = {}
+    variables: dict[str, Any] = {}
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             for name in archive:
@@ -76,6 +80,7 @@ def _npz(path: Path) -> dict[str, Any]:
                     # Python objects, such as a list of names, are never unpickled.
                     if "allow_pickle" not in str(error):
                         raise
+                    variables[name] = None
     except IMAGE_DAMAGE as error:
         raise FormatError(f"{path} is damaged, or is no .npz file: {error}") from error
     return variables
@@ -86,7 +91,8 @@ def _mat(path: Path) -> dict[str, Any]:
 
     try:
         with warnings.catch_warnings(action="error", category=MatReadWarning):
-            return dict(loadmat(path, spmatrix=False))
+            # MATLAB saves whole doubles as bytes, which would pass for levels.
+            return dict(loadmat(path, spmatrix=False, mat_dtype=True))
     except NotImplementedError as error:
         raise FormatError(f"{path} is in MATLAB's format 7.3; save it with -v7") from error
     except (*IMAGE_DAMAGE, MatReadError, MatReadWarning) as error:

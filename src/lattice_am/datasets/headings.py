@@ -1,4 +1,7 @@
-"""Which cells of a text table belong to patterns, and which name its columns or label its rows."""
+"""Which numbers of a table name its columns or label its rows, and are no part of a pattern.
+
+Words, headings and options decide. Numbers that merely stand out are refused, and not guessed at.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,12 +9,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from lattice_am.arrays import Array
-from lattice_am.datasets.grid import Grid
+from lattice_am.datasets.block import Block
+from lattice_am.datasets.cells import folded
+from lattice_am.datasets.table import Expected
 
 _LABEL_HEADING = re.compile(
-    r"|#|unnamed: \d+|id|index|name|label|class|target|digit|(row|pattern|sample)[ _]?(id)?", re.I
+    r"#|unnamed: \d+|id|index|name|label|class|target|digit|(row|pattern|sample)[ _]?(id)?", re.I
 )
-# Fewer numbers than this count up by chance.
+# Fewer numbers than this count up, or are all whole, by chance.
 _LEAST_COUNT = 3
 
 
@@ -21,73 +26,94 @@ def _counts(values: Array) -> bool:
     return is_long and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def starts_with_header(grid: Grid) -> bool:
+def _is_whole(values: Array) -> Array:
+    """Tell which columns hold only whole numbers."""
+    return np.asarray((values == np.rint(values)).all(axis=0))
+
+
+def _sets_scale(part: Array, rest: Array) -> bool:
+    """Tell whether some numbers alone turn fractions into levels, or 8 bits into 16."""
+    highest = max(np.nanmax(rest, initial=0), -np.nanmin(rest, initial=0))
+    least = part[-1] if _counts(part) else part.min()
+    return bool(highest <= 1 < part.max() or highest <= 255 < least)
+
+
+def starts_with_header(block: Block, expected: Expected) -> bool:
     """Tell whether a first row with numbers in it names the columns, or raise if it may."""
-    if len(grid.lines) < 2:
+    size, names, _ = expected
+    if len(block.lines) < 2:
         return False
-    corner, numeric = grid.head[0, 0], np.flatnonzero(~grid.is_word[1:].all(axis=0))
-    if heads_labels := corner == "" or grid.is_word[0, 0]:
-        numeric = numeric[numeric > 0]
-    first = grid.values[0, numeric]
-    is_one_more_label = grid.is_word[:, 0].all() and not _LABEL_HEADING.fullmatch(corner)
-    if heads_labels and (_counts(first) or list(first) == [0, 1]) and not is_one_more_label:
+    if names and {*map(folded, names)} <= {*map(folded, block.head[0])}:
         return True
-    if len(first) < _LEAST_COUNT or not (np.diff(first) > 0).all():
-        return False
-    rest = grid.values[1:, numeric]
-    highest = np.nanmax(np.abs(rest), initial=0)
-    stands_out, is_pandas = highest <= 1 < first[-1], _counts(first) and first[0] == 0
-    is_beyond_levels = _counts(first) and highest <= 255 < first[-1]
-    if is_beyond_levels or (stands_out and (is_pandas or (rest % 1 > 0).any())):
+    corner, places = block.head[0, 0], np.flatnonzero(~np.isnan(block.values[0]))
+    first, rest = block.values[0, places], block.values[1:, places]
+    steps = np.diff(first)
+    is_even = len(first) >= _LEAST_COUNT and len(set(steps)) == 1 and steps[0] != 0
+    is_ordered = is_even or (len(first) > 1 and (steps > 0).all())
+    is_worded = bool(_LABEL_HEADING.fullmatch(corner))
+    is_indexed = corner == "" and all(block.column(0)[1:]) and len(block.header) != size
+    if is_ordered and _is_whole(first) and (is_worded or is_indexed):
         return True
-    if stands_out or (_counts(first) and not (np.diff(rest) == 1).all()):
+    # Cues are not compared with each other; the stored scale refuses those that stand out.
+    stands_out = size is None and is_ordered and _sets_scale(first, rest)
+    if stands_out and _counts(first) and first[0] == 0:
+        # That is how pandas writes a frame without names.
+        return True
+    is_years = is_even and first.min() > 255 and (block.is_word[0, 0] or steps[0] == 1)
+    is_numbering = (_counts(first) or is_years) and not (np.diff(rest) == steps[0]).all()
+    if is_worded or stands_out or is_numbering:
         raise ValueError(
-            f"its first row rises from {first[0]:g} to {first[-1]:g}, and may number the columns; "
-            "add --header or --no-header"
+            f"line {block.lines[0]}, which starts with {corner!r}, may name the columns; add "
+            "--header or --no-header"
         )
     return False
 
 
 def sort_columns(
-    grid: Grid, chosen: Sequence[str], size: int | None
+    block: Block, chosen: Sequence[str], size: int | None
 ) -> tuple[list[int], list[int]]:
     """Return the places of the columns of numbers, and those of the label columns.
 
     Args:
-        grid: The table.
+        block: The table. Any other of its columns is empty and has no heading.
         chosen: The label columns that the user named.
         size: How many numbers a row is expected to hold, if that is known.
     """
-    header, places = grid.header, set(range(len(grid.header)))
-    has_no_number = np.flatnonzero(np.isnan(grid.values).all(axis=0)).tolist()
-    labels = {n for n in has_no_number if grid.is_word[:, n].any()}
-    if len(places) != size:
-        unnamed = [n for n in has_no_number if n not in labels and not header[n]]
-        places -= {n for n in unnamed if not any(grid.column(n))}
+    header, places = block.header, set(range(len(block.header)))
+    has_no_number = np.flatnonzero(np.isnan(block.values).all(axis=0)).tolist()
+    labels = {n for n in has_no_number if block.is_word[:, n].any()}
     labels |= {_place(column, header) for column in chosen if column != "none" or column in header}
+    if len(places - labels) != size:
+        places -= {n for n in has_no_number if not (header[n] or any(block.column(n)))}
     if any(header) and "none" not in chosen and len(places - labels) != size:
-        headed = [n for n in places if header[n]] + sorted(places)[:1]
-        labels |= {n for n in headed if _LABEL_HEADING.fullmatch(header[n])}
+        labels |= {n for n in places if _LABEL_HEADING.fullmatch(header[n])}
+        labels |= {n for n in sorted(places)[:1] if not header[n]}
     return sorted(places - labels), sorted(labels)
 
 
 def _place(column: str, header: list[str]) -> int:
-    if any(header) and column in header:
-        return header.index(column)
+    for spelling in (str, folded):
+        if any(header) and spelling(column) in (names := list(map(spelling, header))):
+            return names.index(spelling(column))
     if re.fullmatch(r"-?\d+", column) and -len(header) <= int(column) < len(header):
         return int(column) % len(header)
     raise ValueError(f"it has no column {column!r}; give a heading, or a number from 0")
 
 
-def refuse_hidden_labels(values: Array, places: list[int]) -> None:
-    """Raise if a column at either end looks like numbers of rows or of classes."""
+def refuse_hidden_labels(values: Array, places: list[int], *, is_headed: bool) -> None:
+    """Raise if whole numbers at either end of the rows may number them, or give their classes."""
     if len(places) < _LEAST_COUNT:
         return
     for end, others in ((0, values[:, 1:]), (-1, values[:, :-1])):
-        column = values[:, end]
-        stands_out = np.nanmax(column, initial=0) > 1 and not (np.abs(others) > 1).any()
+        if not _is_whole(column := values[:, end]) or not column.any():
+            continue
         numbers_rows = end == 0 and _counts(column) and not _counts(others[:, 0] - others[0, 0])
-        if numbers_rows or (stands_out and (column == np.rint(column)).all()):
+        # Among fractions, 0 and 1 are ordinary values, and it takes several to stand out.
+        may_be_classes = len(column) > _LEAST_COUNT and not (is_headed or column.all())
+        is_only_whole = not _is_whole(others).any() and (
+            may_be_classes or values.min() < 0 or values.max() > 1
+        )
+        if numbers_rows or is_only_whole or _sets_scale(column, others):
             raise ValueError(
                 f"column {places[end]} looks like labels; add --label-column {places[end]} to set "
                 "it aside, or --label-column none to keep it"

@@ -1,21 +1,23 @@
 """Files as one stack of patterns, on one scale."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lattice_am import labels
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, holds_bits
-from lattice_am.arrays import Array, as_numbers, first_offender
+from lattice_am.algebra.encoding import join_stacks
+from lattice_am.algebra.unit_interval import INTERVAL
+from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.datasets.cells import folded
 from lattice_am.datasets.formats import read_tables
-from lattice_am.datasets.scales import require_fractions, to_unit, whole
-from lattice_am.datasets.table import Layout, Table, arrange, times
+from lattice_am.datasets.rows import report
+from lattice_am.datasets.scales import fix_scale
+from lattice_am.datasets.table import Expected, Layout, Table, arrange, places_in, times
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
-from lattice_am.imaging.values import on_one_scale
 
 
 @dataclass(frozen=True)
@@ -29,59 +31,61 @@ class Patterns:
         columns: The name of each element, if a table has a header.
         layout: How they were read.
         label_columns: The headings or numbers of the columns that were set aside.
-        assumption: What was made of a file that can be read in two ways.
+        levels_from: What plain numbers became levels, as `fix_scale` has it.
+        remarks: What else was set aside, and what was made of a file that has two readings.
     """
 
     values: Array
     names: list[str]
-    rows: list[str] | None = None
-    columns: list[str] | None = None
-    layout: Layout = field(default_factory=Layout)
-    label_columns: Sequence[str] = ()
-    assumption: str = ""
+    rows: list[str] | None
+    columns: list[str] | None
+    layout: Layout
+    label_columns: Sequence[str]
+    levels_from: str | None
+    remarks: Sequence[str]
+
+    @property
+    def channel_axis(self) -> ChannelAxis:
+        """Which axis of a pattern holds its channels, now that it has been read."""
+        return channel_axis_after(self.layout, self.values)
+
+    @property
+    def all_remarks(self) -> list[str]:
+        """The remarks, with one on the label columns."""
+        listed = ", ".join(self.label_columns)
+        return [*self.remarks, *[f"label columns: {listed}"] * bool(listed)]
 
     def labelled(self) -> Any:
-        """Put the patterns in the form that a memory's `fit` takes.
-
-        Returns:
-            A frame if a header named their elements, and otherwise a list of arrays.
-        """
+        """Return the patterns for `fit`: as a frame if a header named their elements."""
         if self.columns and self.values.ndim == 2:
             return labels.attach(self.values, [self.columns])
         return list(self.values)
 
     def paired_with(self, other: "Patterns") -> "Patterns":
-        """Arrange these patterns as the targets of others.
-
-        Args:
-            other: The patterns whose targets they are.
-
-        Returns:
-            The targets: in the others' order if both have the same distinct labels, and otherwise
-            in their own.
-        """
+        """Arrange these as the targets of others: by label if both have the same, else in turn."""
         if len(other.values) > 1 and self.values.shape == (1, len(other.values)):
             # A vector gives each pattern one number.
-            return Patterns(self.values.T, other.names, layout=self.layout)
-        own, wanted = self.rows or [], other.rows or []
-        if not own or len(set(own)) < len(own) or sorted(own) != sorted(wanted):
+            return replace(self, values=self.values.T, names=other.names, rows=None, columns=None)
+        own, wanted = (list(map(folded, patterns.rows or ())) for patterns in (self, other))
+        if not (own and wanted) or len(set(own)) < len(own) or len(set(wanted)) < len(wanted):
+            return self
+        shared = set(own) & set(wanted)
+        if all(a == b for a, b in zip(own, wanted, strict=False) if a in shared):
             return self
         order = labels.places_of(wanted, own, "the targets", "delete them")
         names = [self.names[place] for place in order]
-        return Patterns(self.values[order], names, wanted, self.columns, self.layout)
+        return replace(self, values=self.values[order], names=names, rows=other.rows)
 
     def notes(self) -> dict[str, Any]:
-        """Record how the patterns were read, so that `Cues.read` can prepare cues in the same way.
-
-        Returns:
-            JSON data, to be kept in a memory's `notes`.
-        """
+        """Return how the patterns were read, for a memory's `notes`, where `read_cues` looks."""
         layout = self.layout
         given: dict[str, Any] = {
             "columns": self.columns,
             "label_columns": list(self.label_columns),
             "range": list(layout.range or ()),
+            "levels_from": self.levels_from,
             "transpose": layout.transpose,
+            "channels_first": layout.channel_axis == 0 and not layout.shape,
             "order": layout.order if layout.shape else None,
         }
         notes = {key: value for key, value in given.items() if value}
@@ -89,12 +93,20 @@ class Patterns:
         return {"names": names, "resized": bool(layout.size), **notes}
 
 
+def channel_axis_after(layout: Layout, stack: Array) -> ChannelAxis:
+    """Return the channel axis of what `stack_of` gave: it is last, unless `--shape` fixed it."""
+    if layout.shape or layout.channel_axis in ("auto", None):
+        return layout.channel_axis
+    return -1 if stack.ndim > 3 else "auto"
+
+
 def stack_of(table: Table, layout: Layout, array: Array, *, is_alone: bool) -> Array:
     """Return `array`, which has the shape of the table's values, as a stack of patterns."""
     if layout.shape is not None:
-        stack = arrange(array, layout.shape, layout.order, layout.transpose)
+        stack = arrange(array, layout.shape, layout)
         if stack is None:
-            is_turned = arrange(array, layout.shape, layout.order, not layout.transpose) is not None
+            turned = replace(layout, transpose=not layout.transpose)
+            is_turned = arrange(array, layout.shape, turned) is not None
             raise ValueError(
                 f"{table.path} holds {times(array.shape)} numbers, which are not patterns of "
                 f"{times(layout.shape)}; check --{'transpose' if is_turned else 'shape'}"
@@ -102,11 +114,13 @@ def stack_of(table: Table, layout: Layout, array: Array, *, is_alone: bool) -> A
         return stack
     if table.kind == "image" or array.ndim == 1:
         return array[None]
-    if layout.transpose or (table.kind == "mat" and _is_stacked_last(array)):
+    axis = layout.channel_axis
+    is_matlabs = table.kind == "mat" and layout.transpose is None and axis == "auto"
+    if layout.transpose or (is_matlabs and _is_stacked_last(array)):
         array = np.moveaxis(array, -1, 0)
-        return unstack(array) if array.ndim > 3 else array
+        return unstack(array, axis) if array.ndim > 3 else array
     if array.ndim > 2:
-        return unstack(array)
+        return unstack(array, axis)
     # An image may be kept as a `.npy` file too, and nothing in the file tells the two apart.
     is_image = not is_alone or layout.size or len(array) == array.shape[1]
     return array[None] if table.kind == "npy" and is_image else array
@@ -116,24 +130,6 @@ def _is_stacked_last(array: Array) -> bool:
     """Tell whether an array is square images along its last axis, which is MATLAB's habit."""
     rows, columns, *rest = array.shape
     return rows == columns and (rest[:-1] in ([1], [3]) or rest[:1] not in ([], [3], [rows]))
-
-
-def _scaled(stacks: list[Array], tables: list[Table], span: Any, fractions: bool) -> list[Array]:
-    for stack, table in zip(stacks, tables, strict=True):
-        as_numbers(stack, str(table.path))
-        if span and (outside := (stack < span[0]) | (stack > span[1])).any():
-            raise ValueError(f"{table.path} holds {first_offender(stack, outside)}; widen --range")
-    if span:
-        return [to_unit(stack, span) for stack in stacks]
-    scaled = on_one_scale([whole(s, table.kind) for s, table in zip(stacks, tables, strict=True)])
-    for stack, table in zip(scaled, tables, strict=True) if fractions else ():
-        require_fractions(stack, table.path, stacks)
-    for dtype in LEVEL_DTYPES if fractions else ():
-        # Zeros and ones must be seen to be two values before they are joined with another dtype.
-        alike = [stack.ravel() for stack in scaled if stack.dtype == dtype]
-        if 0 < len(alike) < len(scaled) and holds_bits(np.concatenate(alike)):
-            scaled = [stack > 0 if stack.dtype == dtype else stack for stack in scaled]
-    return scaled
 
 
 def read(
@@ -162,15 +158,18 @@ def read(
     layout, files = layout or Layout(), find(paths)
     if not files:
         raise ValueError("no images were given")
-    by_file = [read_tables(path, layout) for path in files]
+    by_file = [read_tables(path, layout, Expected()) for path in files]
     tables = [table for found in by_file for table in found]
+    if (layout.label_column or layout.header) and all(t.kind != "text" for t in tables):
+        raise ValueError("--header and --label-column are for tables of text, and there is none")
     named = [table.names(layout.transpose) for table in tables]
     columns = next((names for _, names in named if names), None)
     stacks = []
     for table, (_, names) in zip(tables, named, strict=True):
         values = in_order(table.values, names, columns, table.path, layout.transpose)
         stacks.append(stack_of(table, layout, values, is_alone=len(files) == 1))
-    scaled = iter(stacks := _scaled(stacks, tables, layout.range, fractions))
+    stacks, levels_from = fix_scale(stacks, tables, layout.range, fractions)
+    scaled = iter(stacks)
     patterns = by_name(
         (path, [pattern for _ in found for pattern in next(scaled)])
         for path, found in zip(files, by_file, strict=True)
@@ -181,34 +180,41 @@ def read(
             raise ValueError("--size and --gray need images; give a row's shape with --shape")
         patterns = harmonise(patterns, layout.size, colour=False if layout.gray else None)
     rows = [row for names, _ in named for row in names or ()]
-    set_aside = [heading or str(n) for n, (heading, _) in tables[0].labels.items()]
+    aside = {heading or str(n): None for t in tables for n, (heading, _) in t.labels.items()}
     rows_or_none = rows if len(rows) == len(patterns) else None
     values = _joined(patterns, fractions)
     # The header of a table that is one pattern, such as a column, does not name its elements.
     columns = columns if columns and len(columns) == values[0].size else None
-    assumption = _assumption(tables[0], layout, len(values)) if len(tables) == 1 else ""
-    return Patterns(values, list(patterns), rows_or_none, columns, layout, set_aside, assumption)
+    remarks = [remark for table in tables for remark in report(table.path, table.set_aside)]
+    remarks += _assumption(tables[0], layout, len(values)) if len(tables) == 1 else []
+    return Patterns(
+        values, list(patterns), rows_or_none, columns, layout, list(aside), levels_from, remarks
+    )
 
 
-def _assumption(table: Table, layout: Layout, count: int) -> str:
+def _assumption(table: Table, layout: Layout, count: int) -> list[str]:
     """Say how a lone `.npy` matrix was read, unless an option has settled that."""
-    shape = table.values.shape
+    path, shape = table.path, table.values.shape
     if table.kind != "npy" or len(shape) != 2 or layout.shape or layout.size or layout.transpose:
-        return ""
+        return []
     if count == shape[0]:
-        return f"{table.path} has a pattern in each row; --shape {times(shape)} makes it one image"
-    return f"{table.path} is one image; --shape {shape[1]} makes each of its rows a pattern"
+        return [f"{path} has a pattern in each row; --shape {times(shape)} makes it one image"]
+    return [f"{path} is one image; --shape {shape[1]} makes each of its rows a pattern"]
 
 
 def in_order(
-    array: Array, names: list[str] | None, wanted: list[str] | None, path: Path, transpose: bool
+    array: Array,
+    names: list[str] | None,
+    wanted: list[str] | None,
+    path: Path,
+    transpose: bool | None,
 ) -> Array:
     """Return a table's numbers with its elements in the order of the names that are wanted."""
     if not (names and wanted) or names == wanted:
         return array
     if sorted(names) != sorted(wanted) and any(map(_is_numbering, (names, wanted))):
         return array
-    order = labels.places_of(wanted, names, str(path), "delete the header")
+    order = places_in(names, wanted, path)
     return np.asarray(array.take(order, axis=0 if transpose else 1))
 
 
@@ -224,9 +230,6 @@ def _joined(patterns: dict[str, Array], fractions: bool) -> Array:
                 f"{name} has {times(pattern.shape)} numbers, but {first} has {times(model.shape)}; "
                 "give the shape of a pattern with --shape"
             )
-    dtypes = list(dict.fromkeys(array.dtype for array in arrays))
-    if fractions and len(dtypes) > 1 and set(dtypes) & set(LEVEL_DTYPES):
-        dtype = FRACTIONS.common_dtype(*dtypes)
-        # Beside levels, −1 is black.
-        arrays = [FRACTIONS.convert(np.maximum(a, a.dtype.type(0)), dtype) for a in arrays]
+    if fractions and len({array.dtype for array in arrays}) > 1:
+        return join_stacks(INTERVAL, [array[None] for array in arrays], "the patterns")
     return np.stack(arrays)

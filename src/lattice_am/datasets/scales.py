@@ -1,19 +1,30 @@
-"""Between the numbers in a file and the scale of the stored patterns."""
+"""Between the numbers in a file and the elements of a memory.
+
+An array's dtype says what its values mean, as it does in Python. *Plain* numbers have no such
+dtype: those of text, MATLAB's doubles, and integers other than levels. Storing fixes their scale,
+and the plain numbers of every cue are on that scale.
+"""
 
 import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale, holds_bits, is_two_valued
-from lattice_am.arrays import Array
+from lattice_am.algebra.encoding import Encoding, holds_signs
+from lattice_am.algebra.values import (
+    FRACTIONS,
+    LEVEL_DTYPES,
+    beyond_the_ends,
+    full_scale,
+    holds_bits,
+)
+from lattice_am.arrays import Array, Mask, Shape, as_numbers, first_offender
 from lattice_am.datasets.table import Table
 from lattice_am.errors import RecallWarning
-from lattice_am.imaging.values import as_pixels, is_plain, on_one_scale
+from lattice_am.imaging import values as pixels
 
 # Mapping to [0, 1] and back disturbs only the digits after these.
 _DIGITS_KEPT = 14
@@ -21,70 +32,103 @@ _DIGITS_KEPT = 14
 
 @dataclass(frozen=True)
 class Stored:
-    """What cues are prepared to match.
+    """What a memory knows of its patterns, or of its targets.
 
     Attributes:
-        patterns: The stored patterns, or `None` to take cues as they come.
+        encoding: What their values and axes mean.
+        patterns: The stack, unless the memory was made from weights.
         notes: What `Patterns.notes` gave for them, or any JSON that a user put in its place.
-        holds_fractions: Whether the memory's elements lie in [0, 1].
-        targets: The same for their targets, if the memory is heteroassociative.
+        targets: The same for the targets, if results are no patterns.
     """
 
+    encoding: Encoding
     patterns: Array | None = None
     notes: Any = None
-    holds_fractions: bool = True
     targets: "Stored | None" = None
 
     @classmethod
     def of(cls, memory: Any) -> Self:
-        """Collect what a fitted memory knows of its patterns.
-
-        Args:
-            memory: The memory.
-
-        Returns:
-            What its cues and its results must match.
-        """
-        own = cls(memory.patterns_, memory.notes, memory.holds_fractions)
-        if memory.targets_ is None:
+        """Collect it from a fitted memory."""
+        own = cls(memory.encoding_, memory.patterns_, memory.notes)
+        if memory.targets_ is None and memory.patterns_ is not None:
             return own
-        targets = cls(memory.targets_, own.note("targets", dict), memory.holds_fractions)
+        targets = cls(memory.target_encoding_, memory.targets_, own.note("targets", dict))
         return replace(own, targets=targets)
 
     def note(self, name: str, kind: type) -> Any:
-        """Look up one of the notes, which may have been written by anybody.
-
-        Args:
-            name: The note's key.
-            kind: The type that it should have.
-
-        Returns:
-            The note, or `None` if it is absent or of another type.
-        """
+        """Return one of the notes, or `None` if it is absent or of another type."""
         value = self.notes.get(name) if isinstance(self.notes, dict) else None
         return value if isinstance(value, kind) else None
 
+    @property
+    def columns(self) -> list[str] | None:
+        """The name of each element, from a table's header or a frame's labels."""
+        if (noted := self.note("columns", list)) or len(axes := self.encoding.labels) != 1:
+            return noted and list(map(str, noted))
+        return None if axes[0] is None else list(axes[0].to_flat_index().astype(str))
 
-def whole(values: Array, kind: str) -> Array:
-    """Return floats as integers if they are whole, and would not be fractions as they are."""
-    if values.dtype.kind != "f" or not (np.abs(values) < 2**53).all():
-        return values
-    is_count = (kind == "text" or values.max() > 1) and (values == np.rint(values)).all()
-    return values.astype(np.int64) if is_count else values
+    @property
+    def shape(self) -> Shape:
+        """The shape of one pattern, with any axes of an element."""
+        return self.encoding.shape if self.patterns is None else self.patterns.shape[1:]
+
+    @property
+    def white(self) -> int:
+        """The number that stands for 1."""
+        return (self.encoding.span or (0, 1))[1]
 
 
-def require_fractions(values: Array, path: Path, company: Sequence[Array]) -> None:
-    """Refuse numbers that are not elements of [0, 1], with the range that they and others span."""
-    try:
-        as_pixels(values, str(path))
-    except ValueError:
-        low, high = min(part.min() for part in company), max(part.max() for part in company)
-        if not np.isfinite([low, high]).all():
-            raise
-        raise ValueError(
-            f"{path} holds numbers outside [0, 1] that are not levels; say which stand for 0 and "
-            f"1, as in --range {low} {high}"
-        ) from None
+def is_plain(table: Table, *, with_floats: bool) -> bool:
+    """Tell whether a file holds plain numbers; `with_floats`, those of any array count."""
+    is_float = table.values.dtype.kind == "f"
+    return pixels.is_plain(table.values) or (
+        is_float and (with_floats or table.kind in ("text", "mat"))
+    )
+
+
+def fix_scale(
+    stacks: list[Array], tables: list[Table], span: Sequence[float] | None, fractions: bool
+) -> tuple[list[Array], str | None]:
+    """Bring the patterns of some files to one scale. Plain numbers are levels if all are whole.
+
+    Returns:
+        The stacks; and if plain numbers became levels, whether from `"floats"` or a `"table"`.
+    """
+    for stack, table in zip(stacks, tables, strict=True):
+        as_numbers(stack, str(table.path))
+        if span and (outside := (stack < span[0]) | (stack > span[1])).any():
+            raise ValueError(f"{table.path} holds {first_offender(stack, outside)}; widen --range")
+    if span:
+        return [to_unit(stack, span) for stack in stacks], None
+    # Floats beyond 1 are no fractions, so their dtype says nothing either.
+    plain = [n for n, t in enumerate(tables) if is_plain(t, with_floats=t.values.max() > 1)]
+    scaled, origin = list(stacks), None
+    if all(_is_whole(stacks[n]).all() for n in plain):
+        whole = {n: stacks[n].astype(np.int64) for n in plain if stacks[n].dtype.kind == "f"}
+        scaled = pixels.on_one_scale([whole.get(n, stack) for n, stack in enumerate(stacks)])
+        if plain and scaled[plain[0]].dtype in LEVEL_DTYPES:
+            are_tables = all(is_plain(tables[n], with_floats=False) for n in plain)
+            origin = "table" if are_tables else "floats"
+    for stack, table in zip(scaled, tables, strict=True) if fractions else ():
+        if (is_infinite := np.isinf(stack)).any():
+            raise ValueError(f"{table.path} holds {first_offender(stack, is_infinite)}; replace it")
+        is_outside = stack.dtype not in LEVEL_DTYPES and beyond_the_ends(stack).any()
+        if is_outside and not holds_signs(stack):
+            low, high = min(s.min() for s in stacks), max(s.max() for s in stacks)
+            raise ValueError(
+                f"{table.path} holds numbers outside [0, 1] that are not levels; say which stand "
+                f"for 0 and 1, as in --range {low} {high}"
+            )
+    for dtype in LEVEL_DTYPES if fractions else ():
+        # Zeros and ones must be seen to be two values before they are joined with another dtype.
+        alike = [stack.ravel() for stack in scaled if stack.dtype == dtype]
+        if 0 < len(alike) < len(scaled) and holds_bits(np.concatenate(alike)):
+            scaled = [stack > 0 if stack.dtype == dtype else stack for stack in scaled]
+    return scaled, origin
+
+
+def _is_whole(values: Array) -> Mask:
+    return np.asarray((values == np.rint(values)) & (np.abs(values) < 2**53))
 
 
 def to_unit(values: Array, span: Sequence[float]) -> Array:
@@ -95,52 +139,71 @@ def to_unit(values: Array, span: Sequence[float]) -> Array:
     return np.asarray((values.astype(np.float64) - low) / (high - low))
 
 
-def on_stored_scale(
-    values: Array, table: Table, span: Sequence[float] | None, stored: Stored
-) -> tuple[Array, Sequence[float] | None]:
-    """Return numbers on the stored scale, and those that became 0 and 1 if they were mapped."""
-    if span is not None:
-        return _clipped(to_unit(values, span), 1, "of the cue lie outside the stored range"), span
-    values, patterns = whole(values, table.kind), stored.patterns
-    if patterns is None:
-        require_fractions(scaled := on_one_scale([values])[0], table.path, [values])
-        return scaled, None
-    if has_levels := patterns.dtype in LEVEL_DTYPES and not holds_bits(patterns):
-        white = full_scale(patterns.dtype)
-        is_level = is_plain(values) and 0 <= values.min() <= values.max() <= white
-        if is_level and (values.max() > 1 or not is_two_valued(patterns)):
-            return values.astype(patterns.dtype), None
-        if stored.holds_fractions and values.max() > full_scale(values.dtype):
-            return on_stored_scale(values, table, (0, white), stored)
-    if stored.holds_fractions:
-        return on_one_scale([values])[0], None
-    # Any other memory takes numbers as they are, but the white of an image is still white.
-    is_unit = patterns.dtype.kind in "bf" and 0 <= patterns.min() <= patterns.max() <= 1
-    if table.kind == "image" and values.dtype in LEVEL_DTYPES and (has_levels or is_unit):
-        values = FRACTIONS.convert(values, patterns.dtype)
-    return values, None
-
-
-def _clipped(values: Array, top: float, what: str) -> Array:
-    if outside := np.count_nonzero((values < 0) | (values > top)):
-        warnings.warn(f"{outside} values {what}", RecallWarning, stacklevel=2)
-    return np.asarray(np.clip(values, 0, top))
-
-
-def from_unit(results: Array, span: Sequence[float], holds_fractions: bool) -> Array:
-    """Undo `to_unit`."""
+def from_unit(results: Array, span: Sequence[float], encoding: Encoding) -> Array:
+    """Return a memory's results as the numbers between the two of `span`."""
     low, high = span
-    numbers = low + (high - low) * (FRACTIONS.as_floats(results) if holds_fractions else results)
+    unit = FRACTIONS.as_floats(encoding.read(results)) if encoding.span else results
+    numbers = low + (high - low) * unit
     return np.round(numbers, _DIGITS_KEPT - math.ceil(math.log10(max(abs(low), abs(high)))))
+
+
+def span_of_cues(table: Table, stored: Stored) -> Sequence[float] | None:
+    """Return the numbers of a file that stand for 0 and 1, unless its dtype is to say so."""
+    if is_plain(table, with_floats=stored.note("levels_from", str) == "floats"):
+        return stored.encoding.span
+    # A two-valued memory takes no levels, but the white of an image is still white.
+    is_image = table.kind == "image" and not holds_bits(table.values)
+    return (
+        (0, full_scale(table.values.dtype)) if is_image and stored.encoding.is_two_valued else None
+    )
+
+
+def on_stored_scale(
+    cues: Array, known: Mask | None, table: Table, stated: Sequence[float] | None, stored: Stored
+) -> Array:
+    """Return a stack of a file's cues as the memory takes them; `stated` is a `--range`."""
+    encoding = stored.encoding
+    if (span := stated or span_of_cues(table, stored)) is None:
+        is_image = table.kind == "image" and cues.dtype in LEVEL_DTYPES
+        if is_image and _is_pixels(stored):
+            return FRACTIONS.convert(cues, encoding.dtype)
+        return cues if known is None else np.where(known, cues, cues.dtype.type(0))
+    unit = to_unit(cues, span) if known is None else np.where(known, to_unit(cues, span), 0)
+    rows = unit.reshape(len(unit), -1)
+    if not stated and (outside := beyond_the_ends(rows)).any():
+        cue, place = np.argwhere(outside)[0]
+        raise ValueError(
+            f"{table.where(cue, len(cues))} holds {cues[cue].flat[place]:g}, but the stored "
+            f"patterns run from {span[0]} to {span[1]}; mend it, or give the cues' own --range"
+        )
+    if not stated and stored.white > 1 and not stored.note("levels_from", str):
+        is_dark = (rows.max(axis=1) <= 1 / stored.white) & ~_is_whole(rows * stored.white).all(1)
+        if is_dark.any():
+            raise ValueError(
+                f"{table.where(is_dark.argmax(), len(cues))} may hold fractions or very dark "
+                f"levels; add --range 0 1 or --range 0 {stored.white}"
+            )
+    unit = _clipped(unit, 1, "of the cue lie outside the stored range" * bool(stated))
+    return 2 * unit - 1 if encoding.is_bipolar else unit
+
+
+def _is_pixels(stored: Stored) -> bool:
+    """Tell whether a memory that takes numbers as they are was given black to white."""
+    if stored.encoding.span or (patterns := stored.patterns) is None:
+        return False
+    return bool(0 <= patterns.min() <= patterns.max() <= full_scale(patterns.dtype))
+
+
+def _clipped(values: Array, top: float, warning: str) -> Array:
+    if warning and (outside := np.count_nonzero((values < 0) | (values > top))):
+        warnings.warn(f"{outside} values {warning}", RecallWarning, stacklevel=2)
+    return np.asarray(np.clip(values, 0, top))
 
 
 def visible(results: Array, model: Stored) -> Array:
     """Return results between black and white, if the memory's numbers can go beyond them."""
-    patterns = model.patterns
-    if model.holds_fractions or patterns is None:
+    if not _is_pixels(model):
         return results
-    white = full_scale(patterns.dtype)
-    if not 0 <= patterns.min() <= patterns.max() <= white:
-        return results
-    clipped = _clipped(results, white, "lie beyond black or white; a .npy output keeps them")
-    return clipped.astype(patterns.dtype)
+    dtype = model.encoding.dtype
+    warning = "lie beyond black or white; a .npy output keeps them"
+    return _clipped(results, full_scale(dtype), warning).astype(dtype)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,87 +10,80 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array
+from lattice_am.datasets.block import Block, find_block
 from lattice_am.datasets.cells import is_text
-from lattice_am.datasets.grid import Grid, read_grid
 from lattice_am.datasets.headings import refuse_hidden_labels, sort_columns, starts_with_header
-from lattice_am.datasets.table import Layout, Table
+from lattice_am.datasets.rows import described, text_of
+from lattice_am.datasets.table import Expected, Layout, Table
 from lattice_am.errors import FormatError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
-# What a spreadsheet would run. An apostrophe before it keeps it text.
-_FORMULA = r"[=+\-@]"
+# What a spreadsheet would run, or would pass for a comment. An apostrophe before it keeps it text.
+_SIGN = r"[=+\-@#%]"
 
 
-def _grid(text: str, layout: Layout) -> Grid:
-    """Return a table's cells, under whichever header it has."""
-    grid = read_grid(text, layout.decimal)
-    if any(grid.header):
-        if layout.header is False:
-            raise ValueError(f"its first row holds {grid.header[0]!r}; leave out --no-header")
-    elif starts_with_header(grid) if layout.header is None else layout.header:
-        grid = grid.headed_by_first_row()
-    if not grid.lines:
-        raise ValueError("it holds no rows of numbers")
-    return replace(grid, header=[_unprotected(re.sub(r"^#\s*(?=\w)", "", n)) for n in grid.header])
-
-
-def _table(path: Path, grid: Grid, chosen: Sequence[str], size: int | None) -> Table:
-    places, labels = sort_columns(grid, chosen, size)
-    if not places:
-        raise ValueError("it has no column of numbers")
-    numbers = grid.values.take(places, axis=1)
-    if (wrong := np.isnan(numbers) if size is None else grid.is_word[:, places]).any():
-        row, column = np.argwhere(wrong)[0]
-        column = places[column]
-        where = f"line {grid.lines[row]}, column {grid.header[column] or column!r},"
-        cell = grid.column(column)[row]
-        raise ValueError(f"{where} holds {cell!r}, not a number" if cell else f"{where} is empty")
-    set_aside = {n: (grid.header[n], list(map(_unprotected, grid.column(n)))) for n in labels}
-    for _, cells in set_aside.values():
-        if _SUMMARY.fullmatch(last := cells[-1]):
-            raise ValueError(f"line {grid.lines[-1]} is named {last!r}; delete it, or rename it")
-    if "none" not in chosen and len(places) != size:
-        refuse_hidden_labels(numbers, places)
-    columns = [grid.header[n] for n in places] if any(grid.header) else None
-    return Table(path, "text", numbers, columns, set_aside)
-
-
-def decoded(path: Path) -> str:
-    """Return the text of a file, in any encoding that spreadsheets save."""
-    from charset_normalizer import from_bytes
-
-    content = path.read_bytes()
-    # Given no sample to judge, it takes the first encoding that fits. Its judgement would take some
-    # valid UTF-8, such as "λ=∞", for a Windows code page.
-    found = from_bytes(
-        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
-    if found is None or "\0" in str(found):
-        raise ValueError("it is not text; save it as CSV in UTF-8")
-    return str(found)
-
-
-def read_text(path: Path, layout: Layout, size: int | None) -> Table:
-    """Read a table of text.
-
-    Args:
-        path: The file.
-        layout: Its header, label columns and decimal mark, where they are given.
-        size: If the rows are cues, how many numbers each should hold. Cells may then be empty.
-    """
+def read_text(path: Path, layout: Layout, expected: Expected) -> Table:
+    """Read a table of text, or a sheet of a workbook."""
     try:
-        return _table(path, _grid(decoded(path), layout), layout.label_column or (), size)
+        text = text_of(path, layout.delimiter, layout.variable)
+        block = find_block(text, layout.decimal, has_gaps=expected.has_gaps)
+        set_aside = [*described(block.set_aside), *text.set_aside]
+        if any(block.header):
+            if layout.header is False:
+                name = next(filter(None, block.header))
+                raise ValueError(f"its first row holds {name!r}; leave out --no-header")
+        elif starts_with_header(block, expected) if layout.header is None else layout.header:
+            set_aside += [f"line {block.lines[0]} (the header)"] * (layout.header is None)
+            block = block.headed_by_first_row()
+        block = replace(block, header=list(map(_unprotected, block.header)))
+        return _table(path, block, layout, expected, set_aside)
     except (ValueError, csv.Error) as error:
         raise FormatError(f"cannot read {path} as a table: {error}") from error
 
 
+def _table(path: Path, block: Block, layout: Layout, like: Expected, aside: list[str]) -> Table:
+    chosen, header, size = layout.label_column or (), block.header, like.size
+    places, labels = sort_columns(block, chosen, size)
+    if like.has_gaps and layout.transpose:
+        # An empty column is then a cue of which nothing is known.
+        places = [n for n in range(len(header)) if n not in labels]
+    if not (places and block.lines):
+        raise ValueError("it holds no numbers beside its headings and labels")
+    numbers = block.values.take(places, axis=1)
+    if (wrong := block.is_word[:, places] if like.has_gaps else np.isnan(numbers)).any():
+        row, column = np.argwhere(wrong)[0]
+        raise ValueError(_fault(block, row, places[column]))
+    named = {n: (header[n], list(map(_unprotected, block.column(n)))) for n in labels}
+    for _, cells in named.values():
+        if _SUMMARY.fullmatch(last := cells[-1]):
+            raise ValueError(f"line {block.lines[-1]} is named {last!r}; delete it, or rename it")
+    if "none" not in chosen and size is None:
+        refuse_hidden_labels(numbers, places, is_headed=any(header))
+    empty = sorted(set(range(len(header))) - {*places, *labels})
+    aside = [*aside, *(f"column {n} (empty)" for n in empty)]
+    columns = [header[n] for n in places] if any(header) else None
+    return Table(path, "text", numbers, columns, named, None, block.lines, empty, aside)
+
+
+def _fault(block: Block, row: int, place: int) -> str:
+    """Say which cell holds no number, and what it may be instead."""
+    where = f"line {block.lines[row]}, column {block.header[place] or place!r},"
+    cell, hint = block.column(place)[row], ""
+    if np.isnan(block.values[row]).all():
+        hint = "; if that line is a remark, start it with #"
+    elif 2 * block.is_word[:, place].sum() > len(block.lines):
+        hint = f"; if that column holds labels, add --label-column {place}"
+    elif block.is_word[row, place] and not (row or any(block.header)):
+        hint = "; if that line names the columns, add --header"
+    return f"{where} holds {cell!r}, not a number{hint}" if cell else f"{where} is empty{hint}"
+
+
 def _unprotected(cell: str) -> str:
-    return re.sub(f"^'(?={_FORMULA})", "", cell)
+    return re.sub(f"^'(?={_SIGN})", "", cell)
 
 
 def _protected(cell: str) -> str:
-    return f"'{cell}" if re.match(_FORMULA, cell) and is_text(cell) else cell
+    return f"'{cell}" if re.match(_SIGN, cell) and is_text(cell) else cell
 
 
 def _cells(row: Array) -> list[Any]:
@@ -105,7 +97,7 @@ def _cells(row: Array) -> list[Any]:
 def format_text(table: Table, delimiter: str) -> str:
     """Write a table with its header and its label columns, and every digit of its numbers."""
     writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
-    labels = sorted(table.labels.items())
+    labels = [(n - sum(e < n for e in table.empty), c) for n, c in sorted(table.labels.items())]
     if header := list(table.columns or ()):
         for place, (heading, _) in labels:
             header.insert(place, heading)

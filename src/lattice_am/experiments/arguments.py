@@ -1,5 +1,6 @@
 """The arguments that sweeps and the leaderboard share."""
 
+import warnings
 from collections.abc import Container, Iterable, Mapping
 from numbers import Real
 from pathlib import Path
@@ -9,7 +10,9 @@ import numpy as np
 
 from lattice_am import datasets
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.arrays import Array, as_numbers, is_pandas
+from lattice_am.arrays import Array, ChannelAxis, as_numbers, channel_axis_of, is_pandas
+from lattice_am.errors import SetAsideWarning
+from lattice_am.experiments.trials import Data
 from lattice_am.imaging.values import as_pixels, on_one_scale
 from lattice_am.labels import align, axes_of
 from lattice_am.memories import Memory, TrainingSet, get
@@ -23,8 +26,10 @@ def listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
 
 
-def named_images(images: Any, name: str) -> tuple[list[str], Array]:
-    """Return the patterns' names and their stack, in which two values have become booleans."""
+def named_images(
+    images: Any, name: str, axis: ChannelAxis = "auto"
+) -> tuple[list[str], Array, ChannelAxis]:
+    """Return patterns' names, their stack, with two values as booleans, and its channel axis."""
     names: Iterable[Any] | None = None
     if isinstance(images, Mapping):
         names, images = images, list(images.values())
@@ -33,8 +38,10 @@ def named_images(images: Any, name: str) -> tuple[list[str], Array]:
     elif not hasattr(images, "__array__"):
         images = listed(images)
         if all(isinstance(item, str | Path) for item in images):
-            found = datasets.read(images)
-            names, images = found.names, list(found.values)
+            found = datasets.read(images, datasets.Layout(channel_axis=axis))
+            for remark in found.all_remarks:
+                warnings.warn(remark, SetAsideWarning, stacklevel=4)
+            names, images, axis = found.names, list(found.values), found.channel_axis
     if isinstance(images, list):
         aligned = align(images, axes_of(images), name)
         arrays = on_one_scale([as_numbers(x, f"{name}[{i}]") for i, x in enumerate(aligned)])
@@ -43,7 +50,7 @@ def named_images(images: Any, name: str) -> tuple[list[str], Array]:
         images = as_pixels(images, name)
     stack = TrainingSet(INTERVAL, {"patterns": read_stack(INTERVAL, images, name)[0]}).patterns
     numbered = (f"image {number}" for number in range(len(stack)))
-    return list(map(str, numbered if names is None else names)), stack
+    return list(map(str, numbered if names is None else names)), stack, axis
 
 
 def _label(memory: Memory, beside: list[Memory], swept: Container[str]) -> str:
@@ -80,12 +87,17 @@ def named_memories(memories: Any, swept: Container[str] = ()) -> list[tuple[str,
     ]
 
 
-def unstored_like(stack: Array, unstored: Any) -> Array | None:
-    """Return images that are not stored as a stack, if any are given."""
-    others = None if unstored is None else named_images(unstored, "unstored")[1]
+def named_data(
+    images: Any, targets: Any, unstored: Any, axis: ChannelAxis
+) -> tuple[list[str], Data]:
+    """Return the patterns' names, and all that trials need. Unclear axes are refused at once."""
+    names, stack, found = named_images(images, "images", axis)
+    channel_axis_of(stack.shape[1:], found)
+    others = None if unstored is None else named_images(unstored, "unstored", axis)[1]
     if others is not None and others.shape[1:] != stack.shape[1:]:
         raise ValueError(f"unstored images must have the shape {stack.shape[1:]} of stored ones")
-    return others
+    outputs = None if targets is None else named_images(targets, "targets")[1]
+    return names, Data(stack, outputs, others, found)
 
 
 def rules_of(memory: Memory | type[Memory], rules: Any) -> dict[str, str]:

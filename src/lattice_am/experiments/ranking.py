@@ -11,17 +11,17 @@ import pandas as pd
 
 from lattice_am import memories as registry
 from lattice_am.algebra.values import is_two_valued
+from lattice_am.arrays import ChannelAxis
 from lattice_am.experiments.arguments import (
     RULES,
     listed,
-    named_images,
+    named_data,
     named_memories,
     rules_of,
-    unstored_like,
 )
 from lattice_am.experiments.bars import progress_bar
-from lattice_am.experiments.scoring import Cues, Entry, Outcome
-from lattice_am.experiments.trials import trials_of
+from lattice_am.experiments.scoring import Damaged, Entry, Outcome
+from lattice_am.experiments.trials import Data, trials_of
 
 #: Ten kinds of heavy damage, by label.
 DAMAGE = {
@@ -106,6 +106,7 @@ def leaderboard(
     *,
     rules: Any = RULES,
     unstored: Any = None,
+    channel_axis: ChannelAxis = "auto",
     time_limit: float = 10.0,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -128,6 +129,7 @@ def leaderboard(
         trials: How many cues for each noise.
         rules: `"recall"`, `"restore"` or both. A memory that has no `restore` recalls.
         unstored: Other patterns, for the noise `"lower-other"`; by default any that are left over.
+        channel_axis: Which axis of one image holds its channels, as for `Memory.fit`.
         time_limit: The seconds that one memory may take at one count. It is stopped after that,
             and is not run at greater counts.
         seed: Fixes every cue.
@@ -149,8 +151,8 @@ def leaderboard(
     """
     if not time_limit > 0:
         raise ValueError(f"time_limit must be more than 0; got {time_limit}")
-    stack = named_images(patterns, "patterns")[1]
-    counts, others = _counts(counts, len(stack)), unstored_like(stack, unstored)
+    stack, _, others, axis = named_data(patterns, None, unstored, channel_axis)[1]
+    counts = _counts(counts, len(stack))
     if others is None and counts[-1] < len(stack):
         others = stack[counts[-1] :]
     if noises is None:
@@ -165,9 +167,10 @@ def leaderboard(
     rivals: dict[tuple[str, int], list[list[dict[str, Any]]]] = {}
     with progress_bar(len(entries) * len(counts), "memory", progress) as bar:
         for count in counts:
-            cues = {label: Cues.draw(stack[:count], others, plan) for label, plan in plans.items()}
+            data = Data(stack[:count], None, others, axis)
+            cues = {label: Damaged.draw(data, plan) for label, plan in plans.items()}
             left = [entry for entry in entries if not _is_too_slow(outcomes[entry])]
-            jobs = (joblib.delayed(entry.run)(stack[:count], cues, time_limit) for entry in left)
+            jobs = (joblib.delayed(entry.run)(data, cues, time_limit) for entry in left)
             finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)
             bar.update(len(entries) - len(left))
             for entry, outcome in zip(left, finished, strict=True):

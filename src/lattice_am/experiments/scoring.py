@@ -12,9 +12,9 @@ import numpy as np
 
 from lattice_am import imaging
 from lattice_am.algebra.values import FRACTIONS, full_scale
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, channel_axis_of
 from lattice_am.errors import RecallWarning, TooLargeError
-from lattice_am.experiments.trials import Trial, as_fractions, size_of
+from lattice_am.experiments.trials import Data, Trial, as_fractions, size_of
 from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.memories import Memory
 from lattice_am.resources import require_memory
@@ -28,7 +28,7 @@ Outcome = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class Cues:
+class Damaged:
     """The damaged patterns of one noise.
 
     Attributes:
@@ -42,11 +42,12 @@ class Cues:
     gaps: Array
 
     @classmethod
-    def draw(cls, patterns: Array, unstored: Array | None, trials: Sequence[Trial]) -> Self:
+    def draw(cls, data: Data, trials: Sequence[Trial]) -> Self:
         """Return the cues that a sweep would make."""
+        patterns, _, unstored, axis = data
         require_memory(2 * len(trials) * patterns[0].nbytes, "the cues", "run fewer trials")
         wanted, values = map(
-            np.array, zip(*(t.cue(patterns, unstored) for t in trials), strict=True)
+            np.array, zip(*(t.cue(patterns, unstored, axis) for t in trials), strict=True)
         )
         rows = patterns.reshape(len(patterns), -1)
         squares = distances(SQUARED, rows[wanted], rows) / full_scale(rows.dtype) ** 2
@@ -85,24 +86,30 @@ class Entry:
     _times: list[float] = field(init=False, repr=False)
     _time_limit: float = field(init=False, repr=False)
 
-    def run(self, patterns: Array, cues: Mapping[str, Cues], time_limit: float) -> Outcome:
+    def run(self, data: Data, cues: Mapping[str, Damaged], time_limit: float) -> Outcome:
         """Fit the memory and repair the cues; `time_limit` is the seconds for all of that."""
         self._times, self._time_limit = [], time_limit
         with warnings.catch_warnings(action="ignore", category=RecallWarning):
             try:
-                self._warm_up(patterns, cues)
-                memory = self._timed(self.make().fit, list(patterns))
+                self._warm_up(data, cues)
+                memory = self._timed(data.fitted, self.make())
                 facts = {"fit_seconds": self._times[0], "nbytes": size_of(memory, self.rule)}
-                return {k: facts | self._measure(memory, patterns, v) for k, v in cues.items()}
+                return {k: facts | self._measure(memory, data.images, v) for k, v in cues.items()}
             except Exception as error:
                 return dict.fromkeys(cues, _note(error))
 
-    def _warm_up(self, patterns: Array, cues: Mapping[str, Cues]) -> None:
-        side = WARM_UP_SIDE if patterns.ndim > 2 else WARM_UP_SIDE**2
-        corner = (slice(2), slice(side), slice(side))[: patterns.ndim]
+    def _warm_up(self, data: Data, cues: Mapping[str, Damaged]) -> None:
+        shape = data.images.shape[1:]
+        side, axis = (
+            WARM_UP_SIDE ** (1 if len(shape) > 1 else 2),
+            channel_axis_of(shape, data.channel_axis),
+        )
+        corner = slice(2), *(slice(None if n == axis else side) for n in range(len(shape)))
         # What it refuses here it will refuse again, or else it needs whole patterns.
         with suppress(Exception):
-            method = getattr(self.make().fit(list(patterns[corner])), self.rule)
+            method = getattr(
+                data._replace(images=data.images[corner]).fitted(self.make()), self.rule
+            )
             method(np.array([batch.values[corner][0] for batch in cues.values()]))
 
     def _timed(self, function: Any, argument: Any) -> Any:
@@ -115,7 +122,7 @@ class Entry:
         self._times.append(time.perf_counter() - start)
         return result
 
-    def _measure(self, memory: Any, patterns: Array, cues: Cues) -> dict[str, Any]:
+    def _measure(self, memory: Any, patterns: Array, cues: Damaged) -> dict[str, Any]:
         scores: list[tuple[bool, float]] = []
         first, size = len(self._times), 1
         while len(scores) < len(cues.values):

@@ -14,13 +14,13 @@ import joblib
 import pandas as pd
 
 from lattice_am import topology
+from lattice_am.arrays import ChannelAxis
 from lattice_am.experiments import trials as running
 from lattice_am.experiments.arguments import (
     listed,
-    named_images,
+    named_data,
     named_memories,
     rules_of,
-    unstored_like,
 )
 from lattice_am.experiments.bars import progress_bar
 from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
@@ -76,6 +76,7 @@ def sweep(
     targets: Any = None,
     rules: Any = "recall",
     unstored: Any = None,
+    channel_axis: ChannelAxis = "auto",
     seed: int = 0,
     n_jobs: int | None = None,
     checkpoint: str | Path | None = None,
@@ -100,6 +101,7 @@ def sweep(
         targets: One target for each image, for heteroassociation.
         rules: `"recall"`, `"restore"` or both. A memory that has no `restore` recalls.
         unstored: Other images, for the noise `"lower-other"`.
+        channel_axis: Which axis of one image holds its channels, as for `Memory.fit`.
         seed: Fixes every cue.
         n_jobs: As in joblib. Inside `joblib.parallel_config(backend="dask")` it runs on a cluster.
         checkpoint: A file that keeps finished trials. If it has some, say what becomes of them.
@@ -119,18 +121,16 @@ def sweep(
         >>> table.groupby("image")["exact"].sum().to_dict()
         {'falling': 2, 'rising': 2}
     """
-    names, stack = named_images(images, "images")
     targets = by_pattern(targets, images, "targets")
     if isinstance(images, Mapping) and isinstance(targets, Mapping):
         targets = [targets[key] for key in images] if targets.keys() == images.keys() else targets
-    outputs = None if targets is None else named_images(targets, "targets")[1]
+    names, data = named_data(images, targets, unstored, channel_axis)
     planned = (t for noise in listed(noises) for t in running.trials_of(noise, trials, seed))
-    plan = {trial.key(len(stack)): trial for trial in planned}
+    plan = {trial.key(len(names)): trial for trial in planned}
     versions = {f"{name.replace('-', '_')}_version": version(name) for name in _PACKAGES}
     versions["python_version"] = platform.python_version()
 
-    data = stack, outputs, unstored_like(stack, unstored)
-    given = joblib.hash((data, repr(versions)))
+    given = joblib.hash((data[:3], repr((data.channel_axis, versions))))
     variants, seen = {}, Counter[tuple[str, ...]]()
     for labels, memory, rule in _variants(memories, tnorms, topologies, rules):
         # Two lambdas or two adjacency matrices print alike, and a summary must not merge them.

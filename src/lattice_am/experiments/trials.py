@@ -5,18 +5,31 @@ import operator
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lattice_am import imaging
 from lattice_am.algebra.values import FRACTIONS, full_scale
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, ChannelAxis, channel_axis_of
 from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
 
-#: The stored images, their targets if any, and images that are not stored if any.
-Data = tuple[Array, Array | None, Array | None]
+
+class Data(NamedTuple):
+    """The stored images, any targets, any images that are not stored, and the images' axes."""
+
+    images: Array
+    targets: Array | None = None
+    unstored: Array | None = None
+    channel_axis: ChannelAxis = "auto"
+
+    def fitted(self, memory: Memory) -> Memory:
+        """Store the images in a memory."""
+        targets = None if self.targets is None else list(self.targets)
+        # A user's own `fit` need not know the keyword until it is needed.
+        stated = {} if self.channel_axis == "auto" else {"channel_axis": self.channel_axis}
+        return memory.fit(list(self.images), targets, **stated)
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,9 @@ class Trial:
         """Return the name under which a checkpoint keeps it, which tells the image too."""
         return f"{self!r} on image {self.image(count)}"
 
-    def cue(self, images: Array, unstored: Array | None = None) -> tuple[int, Array]:
+    def cue(
+        self, images: Array, unstored: Array | None = None, channel_axis: ChannelAxis = "auto"
+    ) -> tuple[int, Array]:
         """Return the number of an image and its damaged copy.
 
         A new background is another stored image. Any other second image must not be stored, or the
@@ -64,9 +79,10 @@ class Trial:
             if len(images) == 1:
                 return None
             other: Array = images[(index + rng.integers(1, len(images))) % len(images)]
-            return other if noise == "background" else other[::-1]
+            rows = int(channel_axis_of(other.shape, channel_axis) == 0)
+            return other if noise == "background" else np.flip(other, rows)
 
-        return index, damage(images[index], self.noise, self.level, rng, second_image)
+        return index, damage(images[index], self.noise, self.level, rng, second_image, channel_axis)
 
 
 def trials_of(noise: str, count: int, seed: int) -> list[Trial]:
@@ -90,8 +106,8 @@ def size_of(memory: Memory, rule: str) -> int:
 
 
 def _measure(memory: Any, rule: str, data: Data, trial: Trial) -> dict[str, Any]:
-    images, targets, unstored = data
-    index, cue = trial.cue(images, unstored)
+    images, targets, unstored, axis = data
+    index, cue = trial.cue(images, unstored, axis)
     # The trace, which counts the steps, knows nothing of a subclass's own `recall`.
     trace = memory.trace(cue) if rule == "recall" and type(memory).recall is Memory.recall else None
     result = trace.states[-1] if trace else getattr(memory, rule)(cue)
@@ -102,7 +118,9 @@ def _measure(memory: Any, rule: str, data: Data, trial: Trial) -> dict[str, Any]
         "rnmse": imaging.rnmse(wanted, cue, recalled) if targets is None else math.nan,
         "nmse": imaging.nmse(wanted, recalled),
         "psnr": imaging.psnr(wanted, recalled),
-        "ssim": imaging.ssim(wanted, recalled),
+        "ssim": imaging.ssim(
+            wanted, recalled, channel_axis=axis if wanted.ndim == cue.ndim else "auto"
+        ),
         "exact": imaging.exact_recall_rate(wanted[None], recalled[None]) == 1,
         "rule": rule,
         "steps": trace.steps if trace else math.nan,
@@ -118,13 +136,12 @@ def run(
     call: str, key: str, memory: Memory, rule: str, data: Data, trials: Sequence[Trial]
 ) -> dict[tuple[str, str], dict[str, Any]]:
     """Run trials on a copy of a memory, which `key` identifies within one `call` of a sweep."""
-    images, targets, _ = data
     if (last := last_fitted.get((call, key))) is None:
         last_fitted.clear()
-        fitted = memory.with_params().fit(list(images), None if targets is None else list(targets))
+        fitted = data.fitted(memory.with_params())
         last = last_fitted[call, key] = fitted, size_of(fitted, rule)
     fitted, nbytes = last
     return {
-        (key, trial.key(len(images))): _measure(fitted, rule, data, trial) | {"nbytes": nbytes}
+        (key, trial.key(len(data.images))): _measure(fitted, rule, data, trial) | {"nbytes": nbytes}
         for trial in trials
     }

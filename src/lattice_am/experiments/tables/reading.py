@@ -1,39 +1,27 @@
 """A CSV file as `to_csv` wrote it, or as a spreadsheet or an editor has saved it since."""
 
 import csv
-import io
 import itertools
 import re
-import unicodedata
+import warnings
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lattice_am.datasets.cells import decimal_mark, is_number, number
-from lattice_am.datasets.text import decoded
-from lattice_am.errors import FormatError
+from lattice_am.datasets.cells import decimal_mark, is_number, number, tidy
+from lattice_am.datasets.rows import described, report, split, text_of
+from lattice_am.errors import FormatError, SetAsideWarning
 from lattice_am.measurements import CONDITIONS, SERIES
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 
 
-def _delimiter(text: str) -> str:
-    """Return a tab or a semicolon if one is in every line that has a comma, and else the comma."""
-    lines = re.sub(r'"[^"]*"', "", text).splitlines()
-    for mark in "\t;":
-        if {mark in line for line in lines if mark in line or "," in line} == {True}:
-            return mark
-    return ","
-
-
-def _cells(text: str) -> pd.DataFrame:
-    """Return the text of the cells, by line and by heading, without titles and empty rows."""
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=_delimiter(text), skipinitialspace=True)
-    numbered = ((reader.line_num, row) for row in reader)
-    rows = {line: row for line, row in numbered if "".join(row).strip()}
-    if not rows:
+def _cells(path: Path, delimiter: str | None) -> pd.DataFrame:
+    """Return the text of the cells, by line and by heading, and warn of the other rows."""
+    lines, delimiter, _ = text_of(path, delimiter)
+    every = [row for row in split(lines, delimiter, strip=False) if "".join(row.cells).strip()]
+    if not (rows := {row.line: row.cells for row in every if not row.is_comment}):
         raise ValueError("it is empty")
     columns = itertools.zip_longest(*rows.values(), fillvalue="")
     cells = pd.DataFrame(list(columns), columns=list(rows), dtype=object).T
@@ -44,6 +32,8 @@ def _cells(text: str) -> pd.DataFrame:
         if line > first and any(row[len(rows[first]) :]):
             raise ValueError(f"line {line} has more cells than line {first}, the headings")
     cells = cells.loc[first:]
+    for remark in report(path, described(row for row in every if row.line not in cells.index)):
+        warnings.warn(remark, SetAsideWarning, stacklevel=4)
     cells = cells.loc[:, (cells != "").any()]
     return cells.iloc[1:].set_axis([name.removeprefix("'") for name in cells.iloc[0]], axis=1)
 
@@ -74,10 +64,10 @@ def _values(cells: list[str], decimal: str) -> dict[str, Any]:
     return values
 
 
-def by_line(path: str | Path) -> pd.DataFrame:
+def by_line(path: str | Path, delimiter: str | None = None) -> pd.DataFrame:
     """Read a table, and label each row with its line in the file."""
     try:
-        cells = _cells(decoded(Path(path)))
+        cells = _cells(Path(path), delimiter)
         columns = [column for _, column in cells.items()]
         decimal = _decimal_mark(columns)
         converted = [column.map(_values(_given(column), decimal)) for column in columns]
@@ -86,21 +76,15 @@ def by_line(path: str | Path) -> pd.DataFrame:
     return pd.concat(converted, axis=1).infer_objects()
 
 
-def tidy(label: Any) -> Any:
-    """Give one spelling to labels that look alike, whatever their spaces and accents."""
-    if not isinstance(label, str):
-        return label
-    return " ".join(unicodedata.normalize("NFC", label).split())
-
-
 def as_heading(name: str) -> str:
     """Spell the name of a column as a sweep does."""
-    return str(tidy(name)).lower().replace(" ", "_")
+    return tidy(name).lower().replace(" ", "_")
 
 
-def read_results(path: Path, measure: str) -> pd.DataFrame:
+def read_results(path: Path, measure: str, delimiter: str | None) -> pd.DataFrame:
     """Read an experiment's results, and refuse any row that is not one, such as a row of totals."""
-    table = by_line(path).rename(columns=as_heading).map(tidy)
+    table = by_line(path, delimiter).rename(columns=as_heading)
+    table = table.map(lambda cell: tidy(cell) if isinstance(cell, str) else cell)
     if twice := [name for name in table.columns[table.columns.duplicated()] if name]:
         raise FormatError(f"{path} has two columns named {twice[0]!r}; rename one")
     for name in table.columns.intersection([*SERIES, *CONDITIONS]):
