@@ -18,6 +18,7 @@ from lattice_am.errors import (
     MissingCodeError,
     NotFittedError,
     RecallWarning,
+    SetAsideWarning,
     TooLargeError,
     UncompiledWarning,
 )
@@ -60,6 +61,7 @@ __all__ = [
     "PotentialFieldMemory",
     "ProjectionMemory",
     "RecallWarning",
+    "SetAsideWarning",
     "SimilarityMemory",
     "SubspaceMemory",
     "TooLargeError",
