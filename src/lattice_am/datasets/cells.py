@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(_MISSING, math.nan)
@@ -40,11 +41,13 @@ def number(cell: str, decimal: str) -> float | None:
     return float(Decimal(digits) / 100 if match[2] else digits)
 
 
+@lru_cache(2**12)
 def is_text(cell: str) -> bool:
     """Tell whether a cell is neither empty nor a number under either decimal mark."""
     return all(number(cell, mark) is None for mark in _FORMS)
 
 
+@lru_cache(2**12)
 def is_number(cell: str) -> bool:
     """Tell whether a cell holds a number under either decimal mark."""
     return cell.strip().lower() not in _MISSING and not is_text(cell)

@@ -26,16 +26,14 @@ def _counts(values: Array) -> bool:
     return is_long and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _is_whole(values: Array) -> Array:
-    """Tell which columns hold only whole numbers."""
-    return np.asarray((values == np.rint(values)).all(axis=0))
+def _is_whole(values: Array) -> bool:
+    return bool((values == np.rint(values)).all())
 
 
 def _sets_scale(part: Array, rest: Array) -> bool:
     """Tell whether some numbers alone turn fractions into levels, or 8 bits into 16."""
-    highest = max(np.nanmax(rest, initial=0), -np.nanmin(rest, initial=0))
-    least = part[-1] if _counts(part) else part.min()
-    return bool(highest <= 1 < part.max() or highest <= 255 < least)
+    white = 255 if (part[-1] if _counts(part) else part.min()) > 255 else 1
+    return bool(part.max() > white and not any((np.abs(row) > white).any() for row in rest))
 
 
 def starts_with_header(block: Block, expected: Expected) -> bool:
@@ -110,9 +108,8 @@ def refuse_hidden_labels(values: Array, places: list[int], *, is_headed: bool) -
         numbers_rows = end == 0 and _counts(column) and not _counts(others[:, 0] - others[0, 0])
         # Among fractions, 0 and 1 are ordinary values, and it takes several to stand out.
         may_be_classes = len(column) > _LEAST_COUNT and not (is_headed or column.all())
-        is_only_whole = not _is_whole(others).any() and (
-            may_be_classes or values.min() < 0 or values.max() > 1
-        )
+        is_odd = may_be_classes or values.min() < 0 or values.max() > 1
+        is_only_whole = is_odd and not any(map(_is_whole, others.T))
         if numbers_rows or is_only_whole or _sets_scale(column, others):
             raise ValueError(
                 f"column {places[end]} looks like labels; add --label-column {places[end]} to set "

@@ -36,8 +36,10 @@ class Text(NamedTuple):
     set_aside: Sequence[str] = ()
 
 
-def text_of(path: Path, delimiter: str | None = None, sheet: str | None = None) -> Text:
-    """Read a file in any encoding that spreadsheets save, or one sheet of a workbook."""
+def text_of(
+    path: Path, delimiter: str | None = None, sheet: str | None = None, among: str = _DELIMITERS
+) -> Text:
+    """Read text, or a sheet of a workbook. Unless it is named, the delimiter is `among` some."""
     from charset_normalizer import from_bytes
 
     if path.suffix.lower() in WORKBOOKS:
@@ -49,8 +51,10 @@ def text_of(path: Path, delimiter: str | None = None, sheet: str | None = None) 
     ).best()
     if found is None or "\0" in str(found):
         raise ValueError("it is not text; save it as CSV in UTF-8")
-    lines = io.StringIO(str(found), newline=None).readlines()
-    if (delimiter := delimiter or _delimiter(lines)) == " ":
+    lines = [
+        f"{line}\n" for line in str(found).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    ]
+    if (delimiter := delimiter or _delimiter(lines, among)) == " ":
         lines = [re.sub(r"^# ", "#", " ".join(line.split())) for line in lines]
     return Text(lines, delimiter)
 
@@ -76,20 +80,28 @@ def _sheet(path: Path, name: str | None) -> Text:
     return Text(text.getvalue().splitlines(keepends=True), ",", others)
 
 
-def _delimiter(lines: list[str]) -> str:
+def _delimiter(lines: list[str], marks: str) -> str:
     """Return the delimiter that parts a sample of lines into the most numbers and fewest words."""
     lines = [line for line in lines if re.search(r"\d", line) and not COMMENT.match(line)] or lines
-    sample = lines[:: len(lines) // _SAMPLE_LINES + 1]
+    sample = [
+        re.sub(r'"([^"]*)"', lambda quoted: "0" if is_number(quoted[1]) else "x", line)
+        for line in lines[:: len(lines) // _SAMPLE_LINES + 1]
+    ]
 
     def merit(line: str, mark: str) -> float:
-        cells = line.split() if mark == " " else next(csv.reader([line], delimiter=mark))
+        if len(cells := line.split(None if mark == " " else mark)) < 2:
+            return 0
         numbers, words = sum(map(is_number, cells)), sum(map(is_text, cells))
         # Beside tabs, spaces count only between numbers, and not in a label such as "case 1".
         is_tabbed = mark == " " and "\t" in line and (words or not re.search(r"\S +\S", line))
-        return 0 if is_tabbed or len(cells) < 2 or not numbers else numbers**2 / (numbers + words)
+        return 0 if is_tabbed or not numbers else numbers**2 / (numbers + words)
 
-    merits = {mark: sum(merit(line, mark) for line in sample) for mark in _DELIMITERS}
-    return max(merits, key=merits.__getitem__) if any(merits.values()) else ","
+    merits = {mark: sum(merit(line, mark) for line in sample) for mark in marks}
+    if any(merits.values()):
+        return max(merits, key=merits.__getitem__)
+    return next(
+        (mark for mark in "\t;" if all(mark in line for line in sample if line.strip())), ","
+    )
 
 
 def split(lines: list[str], delimiter: str, *, strip: bool = True) -> list[Row]:

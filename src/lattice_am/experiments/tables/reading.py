@@ -19,7 +19,7 @@ _MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 
 def _cells(path: Path, delimiter: str | None) -> pd.DataFrame:
     """Return the text of the cells, by line and by heading, and warn of the other rows."""
-    lines, delimiter, _ = text_of(path, delimiter)
+    lines, delimiter, _ = text_of(path, delimiter, among="\t;,")
     every = [row for row in split(lines, delimiter, strip=False) if "".join(row.cells).strip()]
     if not (rows := {row.line: row.cells for row in every if not row.is_comment}):
         raise ValueError("it is empty")
