@@ -30,6 +30,7 @@ _MEANINGS = {
     "columns": "named columns; use .to_pandas() to go by label, or .to_numpy() by position",
     "units": "units; pass its bare numbers, all in one unit",
     "unit": "units; pass its bare numbers, all in one unit",
+    "keys": "keys, which are not its values; pass an array",
 }
 
 

@@ -89,6 +89,11 @@ def test_a_format_keeps_every_edge_unless_padding_could_be_one(name, form, rng):
             np.testing.assert_array_equal(entries(given, spec), dense)
 
 
+def test_a_vector_is_joined_too_and_left_as_it_was():
+    vector = sparse.coo_array(([4, 9], ([1, 1],)), (SIZE,))
+    assert (entries(vector, "min-plus")[1], vector.data.tolist()) == (4, [4, 9])
+
+
 def test_diagonals_and_blocks_without_zeros_are_read():
     path = sparse.diags_array([[2.0, 3.0]], offsets=[1])
     assert relations.star(path, "min-plus")[0].tolist() == [0, 2, 5]
@@ -125,6 +130,8 @@ def test_a_networkx_graph_has_the_distances_that_networkx_finds(kind, rng):
 def test_what_cannot_be_read_as_a_graph_is_refused():
     with pytest.raises(ValueError, match="nodes and edges"):
         la.ImplicativeMemory().fit(nx.grid_2d_graph(2, 2))
+    with pytest.raises(ValueError, match="keys"):
+        relations.star(nx.path_graph(3).edges, "min-plus")
     with pytest.raises(ValueError, match="sparse frame"):
         relations.star(pd.DataFrame([[0, 1], [0, 0]], dtype=pd.SparseDtype(int, 0)), "min-plus")
 

@@ -100,7 +100,7 @@ class Encoding:
         is_bipolar = is_bits = False
         if lattice.carrier is FRACTIONS and not by_dtype:
             is_bipolar = holds_signs(stack)
-            is_bits = stack.dtype == bool or (_holds_only(stack, 0) and bool(stack.any()))
+            is_bits = stack.dtype == bool or bool(_holds_only(stack, 0) and stack.max(initial=0))
         is_two_valued = is_bits or is_bipolar
         return cls(
             lattice.carrier, stack.dtype, shape, is_two_valued, is_bipolar, labels, channel_axis

@@ -137,7 +137,7 @@ def prepare(image: Any, shape: Shape, dtype: DType | None = None) -> Array:
         array([[76, 76]], dtype=uint8)
     """
     pixels = as_image(image)
-    if min(shape) < 1:
+    if min(shape) < 1 or tuple(shape[2:]) not in ((), (3,)):
         raise ValueError(f"an image cannot have the shape {shape}")
     require_size(shape[0] * shape[1])
     if pixels.shape[:2] != shape[:2]:

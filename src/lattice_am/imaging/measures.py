@@ -19,17 +19,21 @@ _SSIM_WINDOW = 7
 
 
 def _spans(arrays: list[Array]) -> list[tuple[float, float]]:
-    """Return the numbers that are black and white in an original, and in each of its companions."""
+    """Return the numbers that are black and white in an original, and in each of its companions.
+
+    Where no dtype says, the original does: it may hold −1 and +1, or integers of 8 bits.
+    """
     signed = [array for array in arrays if array.dtype.kind in "if"]
-    black = -1 if signed and holds_signs(signed[0]) else 0
-    plain = next((full_scale(array.dtype) for array in arrays if array.dtype in LEVEL_DTYPES), 0)
-    plain = plain or (255 if is_plain(arrays[0]) and arrays[0].max() > 1 else 1)
-    return [
-        (black, 1)
-        if black and a.dtype.kind in "if"
-        else (0, plain if is_plain(a) else full_scale(a.dtype))
-        for a in arrays
-    ]
+    is_bipolar = bool(signed) and holds_signs(signed[0])
+    whites = [full_scale(array.dtype) for array in arrays if array.dtype in LEVEL_DTYPES]
+    white = whites[0] if whites else 255 if is_plain(arrays[0]) and arrays[0].max() > 1 else 1
+
+    def span(array: Array) -> tuple[float, float]:
+        if is_bipolar and array.dtype.kind in "if":
+            return -1, 1
+        return 0, white if is_plain(array) else full_scale(array.dtype)
+
+    return list(map(span, arrays))
 
 
 def _on_one_scale(
@@ -60,17 +64,17 @@ def _refuse_unclear_scales(
     arrays: list[Array], spans: list[tuple[float, float]], needs_white: bool
 ) -> None:
     """Refuse values that belie the scale of their dtype, where the result rests on that scale."""
-    is_mixed = len({white for _, white in spans}) > 1
-    for number, (array, (black, white)) in enumerate(zip(arrays, spans, strict=True)):
+    original, is_mixed = arrays[0], len(set(spans)) > 1
+    for array, (black, white) in zip(arrays, spans, strict=True):
         if array.dtype == bool or array.dtype in LEVEL_DTYPES:
             is_unclear = any(other.dtype == bool for other in arrays) and holds_bits(array)
-        elif needs_white and not number:
+        elif needs_white and array is original:
             is_unclear = not black <= array.min().round(6) <= array.max().round(6) <= white
+        elif white == 1 and (is_mixed or (is_plain(array) and original.max() <= 1)):
+            # Of patterns in [0, 1], even a max-plus memory makes no finite number above 2.
+            is_unclear = array.max(initial=0, where=np.isfinite(array)) > 2 - black
         else:
-            # Of patterns in [0, 1] a max-plus memory makes numbers from −1 to 2, and no others.
-            is_counted = is_plain(array) and arrays[0].dtype.kind in "bf" and arrays[0].max() <= 1
-            finite = array[np.isfinite(array)] if white == 1 and (is_mixed or is_counted) else [0]
-            is_unclear = np.max(finite, initial=0) > 2 - black
+            is_unclear = False
         if is_unclear:
             raise ValueError(
                 f"it is unclear what is white in an image of {array.dtype} from {array.min()} to "

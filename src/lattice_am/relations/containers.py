@@ -90,7 +90,8 @@ def _as_rows(matrix: Any, lattice: Lattice, name: str) -> Any:
             "edges of weight 0; build it with format='coo', or if they are all padding, take "
             ".tocsr() and call its .eliminate_zeros()"
         )
-    rows = sparse.csr_array(matrix)
+    # SciPy adds up the parallel entries of a vector in place.
+    rows = sparse.csr_array(matrix if matrix.ndim == 2 else matrix.copy())
     rows.check_format()
     if not rows.has_canonical_format:
         rows = rows.copy()

@@ -17,6 +17,7 @@ from lattice_am.relations.axes import EQUATIONS
 from lattice_am.relations.margins import Margins
 from lattice_am.relations.operands import Operands, multiply, read
 from lattice_am.relations.sparse import transposed
+from lattice_am.specs import get_algebra
 
 
 def greatest_solution(A: Any, b: Any, algebra: Algebra | str) -> Array:
@@ -72,7 +73,9 @@ def is_solvable(A: Any, b: Any, algebra: Algebra | str) -> bool:
         (True, False)
     """
     # Under the meet, a solution may be cut off at the greatest operand, so the top is not needed.
-    uses = None if kinds.on_the_reals(algebra) in ("widest-path", "minimax-path") else "top"
+    uses = (
+        None if kinds.on_the_reals(algebra) and kinds.takes_meets(get_algebra(algebra)) else "top"
+    )
     operands = read(algebra, EQUATIONS, uses=uses, A=A, b=b).for_products_of(4)
     parts = [] if kinds.has_intervals(operands.algebra) else operands.parts()
     return all(_is_solvable(part, *part.codes) for part in parts or [operands])

@@ -14,12 +14,17 @@ from lattice_am.algebra.lattice import upright
 from lattice_am.registry import normalise
 from lattice_am.tnorms.builtin import Builtin
 
-#: Names of algebras on [0, 1], each with the spec that has the same operations on the reals.
-_ON_THE_REALS = {"max-min": "widest-path", "min-max": "minimax-path", "max-product": "max-times"}
+#: Names of algebras on [0, 1], each with the spec that has the same operations on the reals, and
+#: the constants that the two share.
+_ON_THE_REALS = {
+    "max-min": ("widest-path", ()),
+    "min-max": ("minimax-path", ()),
+    "max-product": ("max-times", ("bottom", "unit")),
+}
 
 
-def on_the_reals(spec: object) -> str | None:
-    """Return the spec that extends one such as `"max-min"` beyond [0, 1], if there is one."""
+def on_the_reals(spec: object) -> tuple[str, tuple[str, ...]] | None:
+    """Return what extends a spec such as `"max-min"` beyond [0, 1], if anything does."""
     return _ON_THE_REALS.get(normalise(spec)) if isinstance(spec, str) else None
 
 

@@ -16,7 +16,8 @@ from lattice_am.algebra.screen import screen
 from lattice_am.algebra.values import LEVEL_DTYPES, Fractions, beyond_the_ends
 from lattice_am.arrays import Array, DType, as_numbers, is_graph
 from lattice_am.kernels.fold import Fold
-from lattice_am.relations import axes, containers, kinds, sparse
+from lattice_am.relations import axes, kinds, sparse
+from lattice_am.relations.containers import as_frame, as_matrix
 from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 from lattice_am.tnorms.implications import Implication
@@ -180,27 +181,34 @@ def read(
     algebra = get_algebra(spec)
     lattice, names, matrices = algebra.lattice, dict[str, Any](), given
     if not all(type(v) is np.ndarray and v.dtype != bool for v in given.values()):
-        matrices = {name: containers.as_frame(v, lattice) for name, v in given.items()}
         if signature:
+            matrices = {name: as_frame(v, lattice) for name, v in given.items()}
             matrices, names = axes.aligned(signature, matrices, len(lattice.element_shape))
-        # An image is no graph, and its false is black.
+        # Operands without a signature are images, whose false is black and not the lack of an edge.
         matrices = {
-            name: as_numbers(v, name)
-            if name == "image" and not sparse.is_sparse(v)
-            else containers.as_matrix(v, lattice, name)
-            for name, v in matrices.items()
+            k: as_matrix(v, lattice, k) if signature or sparse.is_sparse(v) else as_numbers(v, k)
+            for k, v in matrices.items()
         }
     entries = dict(map(_named_entries, matrices, matrices.values()))
     # A first row usually tells, and finding the offender in a large matrix is slow.
     wide = kinds.on_the_reals(spec)
-    if wide and _beyond({name: v[:1] if v.ndim else v for name, v in entries.items()}):
-        return _on_the_reals(str(spec), signature, uses, given, entries)
+    beyond = wide and _beyond({name: v[:1] if v.ndim else v for name, v in entries.items()})
     try:
-        values, write = read_operands(lattice.carrier, **entries)
+        values, write = ([], np.asarray) if beyond else read_operands(lattice.carrier, **entries)
     except ValueError:
-        if wide and _beyond(entries):
-            return _on_the_reals(str(spec), signature, uses, given, entries)
-        raise
+        if not (beyond := wide and _beyond(entries)):
+            raise
+    if wide and beyond:
+        dtypes = [array.dtype for array in entries.values()]
+        has_gaps = bool in dtypes or any(sparse.is_sparse(v) or is_graph(v) for v in given.values())
+        used = {uses, "bottom" if has_gaps else None} - {None}
+        if used - set(wide[1]) or any(dtype in LEVEL_DTYPES for dtype in dtypes):
+            raise ValueError(
+                f"{beyond} holds numbers outside [0, 1], the lattice of {spec!r}, and here the "
+                f"answer depends on the lattice; use {wide[0]!r} for real numbers"
+            )
+        algebra = get_algebra(wide[0])
+        values, write = read_operands(algebra.lattice.carrier, **entries)
     arrays = list(map(sparse.with_entries, matrices.values(), values))
     rank = len(lattice.element_shape)
     shapes = tuple([array.shape[: array.ndim - rank] for array in arrays])
@@ -218,37 +226,11 @@ def _named_entries(name: str, values: Any) -> tuple[str, Any]:
 
 def _beyond(entries: dict[str, Array]) -> str | None:
     """Return the name of an operand that holds a number outside [0, 1], if one does."""
-    numbers = {name: as_numbers(v, name, allow_nan=True) for name, v in entries.items()}
-    return next(
-        (k for k, v in numbers.items() if v.dtype not in LEVEL_DTYPES and beyond_the_ends(v).any()),
-        None,
-    )
-
-
-def _on_the_reals(
-    spec: str,
-    signature: axes.Signature | None,
-    uses: str | None,
-    given: dict[str, Any],
-    entries: dict[str, Array],
-) -> Operands:
-    """Read operands that leave [0, 1] by the wider algebra, if that cannot change the answer."""
-    wide = str(kinds.on_the_reals(spec))
-    ends = [
-        {"bottom": a.lattice.bottom, "top": a.lattice.top, "unit": a.unit}
-        for a in map(get_algebra, (spec, wide))
-    ]
-    dtypes = {values.dtype for values in entries.values()}
-    lacks_edges = np.dtype(bool) in dtypes or any(
-        sparse.is_sparse(v) or is_graph(v) for v in given.values()
-    )
-    used = filter(None, (uses, "bottom" * lacks_edges))
-    if dtypes & {*LEVEL_DTYPES} or any(ends[0][end] != ends[1][end] for end in used):
-        raise ValueError(
-            f"{_beyond(entries)} holds numbers outside [0, 1], the lattice of {spec!r}, and here "
-            f"the answer depends on the lattice; use {wide!r} for real numbers"
-        )
-    return read(wide, signature, **given)
+    for name, values in entries.items():
+        array = as_numbers(values, name, allow_nan=True)
+        if array.dtype not in LEVEL_DTYPES and beyond_the_ends(array).any():
+            return name
+    return None
 
 
 def multiply(fold: Fold, left: Any, right: Any) -> Any:
