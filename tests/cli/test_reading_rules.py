@@ -189,6 +189,16 @@ def test_the_number_of_cues_does_not_turn_a_table(run):
         assert "a stored pattern has 3" in run("recall m.npz cues.csv -o out.csv", 2).err
 
 
+def test_a_cube_from_matlab_is_not_turned_by_the_number_of_its_cues(run, rng):
+    images = rng.integers(0, 256, (4, 4, 5), np.uint8)
+    scipy.io.savemat("x.mat", {"X": images})
+    scipy.io.savemat("cues.mat", {"X": images[..., :4]})
+    run("store x.mat -o m.npz")
+    assert "--transpose" in run("recall m.npz cues.mat -o out.mat", 2).err
+    run("recall m.npz cues.mat -o out.mat --transpose")
+    np.testing.assert_array_equal(scipy.io.loadmat("out.mat")["X"], images[..., :4])
+
+
 def test_matlabs_doubles_are_numbers_even_if_it_saves_them_as_bytes(run):
     Path("x.csv").write_text("1000,200,100\n30,2000,900\n")
     scipy.io.savemat("cue.mat", {"X": np.uint8([[0, 200, 100]])})
@@ -202,6 +212,19 @@ def test_matlabs_doubles_are_numbers_even_if_it_saves_them_as_bytes(run):
     assert Path("out.csv").read_text() == "1000,200,100\n"
     run("store x.csv cue.mat -o both.npz")
     assert la.load("both.npz").patterns_[2].tolist() == [0, 200, 100]
+
+
+def test_a_cues_label_is_not_taken_for_a_number_because_its_last_is_unknown(run):
+    Path("x.csv").write_text("0,0.25,0.5,1\n1,0.75,0,0.125\n")
+    run("store x.csv -o m.npz --label-column 0")
+    assert results(run, ["1,0.75,0,0.125"]) == ["1,0.75,0,0.125"]
+    Path("cues.csv").write_text("1,0.75,0,\n")
+    assert "--label-column 0" in run("recall m.npz cues.csv -o out.csv", 2).err
+
+
+def test_one_column_may_have_decimal_commas(tmp_path):
+    (path := tmp_path / "y.csv").write_text("dose\n0,5\n0,25\n")
+    assert datasets.read([path], datasets.Layout(decimal=",")).values.tolist() == [[0.5], [0.25]]
 
 
 def test_a_delimiter_can_be_named(run):
@@ -238,6 +261,10 @@ def test_targets_whose_labels_half_match_are_refused(run):
     Path("x.csv").write_text("p,1,0\nq,0,1\nr,1,1\n")
     Path("y.csv").write_text("Q,0.25\nP,0.5\ns,1\n")
     assert "lacks 'r'" in run("store x.csv -o m.npz --targets y.csv", 2).err
+    Path("x.csv").write_text("p,1,0\nP,0,1\n")
+    Path("y.csv").write_text("P,0.25\np,0.5\n")
+    run("store x.csv -o m.npz --targets y.csv")
+    assert la.load("m.npz").targets_.tolist() == [[0.5], [0.25]]
 
 
 @pytest.mark.parametrize("channels", [1, 3, 5])

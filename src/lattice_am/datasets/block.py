@@ -88,13 +88,14 @@ def _cell_by_cell(lines: list[str], delimiter: str, decimal: str | None, has_gap
 
 
 def _header_and_body(rows: list[Row], delimiter: str, has_gaps: bool) -> tuple[Row, list[Row], int]:
-    if not (numeric := [row for row in rows if any(map(is_number, row.cells))]):
-        has_digits = any(re.search(r"\d", "".join(row.cells)) for row in rows)
+    numeric = [row for row in rows if any(map(is_number, row.cells))]
+    # If every row of numbers starts with something like #1, those are labels and not comments.
+    labelled = (row for row in numeric if re.fullmatch(r"#\w+", row.cells[0]))
+    if not (numeric := [row for row in numeric if not row.is_comment] or list(labelled)):
+        has_digits = any(re.search(r"\d", "".join(row.cells)) for row in rows if not row.is_comment)
         raise ValueError("it holds no numbers" + "; name its --delimiter" * has_digits)
-    # If every row of numbers starts as a comment does, those are labels such as #1.
-    numeric = [row for row in numeric if not row.is_comment] or numeric
     widths = Counter(len(row.cells) for row in numeric)
-    width = max(sorted(widths), key=widths.__getitem__)
+    width = max(reversed(widths), key=widths.__getitem__)
     typical = [row for row in numeric if len(row.cells) == width][:_HEAD_LINES]
     # A title may hold a number too, such as a year.
     model = next((row for row in typical if sum(map(is_number, row.cells)) > 1), typical[0])

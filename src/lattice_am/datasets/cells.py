@@ -63,6 +63,13 @@ def folded(label: str) -> str:
     return tidy(label).casefold()
 
 
+def comparable(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
+    """Return two lists of labels folded, unless that would make two of one list alike."""
+    if any(len(set(map(folded, labels))) < len(set(labels)) for labels in (first, second)):
+        return first, second
+    return list(map(folded, first)), list(map(folded, second))
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
     """Return the decimal mark that these cells show, or raise if they leave it open."""
     marked = list(dict.fromkeys(cell for cell in cells if "," in cell or "." in cell))

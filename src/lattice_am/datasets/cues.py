@@ -105,12 +105,10 @@ def read_cues(
     )
     if layout.channel_axis == "auto" and stored.note("channels_first", bool):
         layout = replace(layout, channel_axis=0)
-    expected = Expected(size := math.prod(stored.shape), stored.columns or (), has_gaps=True)
-    table, noted = _one_table(path, layout, expected, frame), stored.note("label_columns", list)
-    is_too_wide = table.kind == "text" and table.values.shape[1] > size and not layout.transpose
-    if is_too_wide and noted and layout.label_column is None:
-        labelled = replace(layout, label_column=list(map(str, noted)))
-        table = _one_table(path, labelled, expected, frame)
+    expected = Expected(math.prod(stored.shape), stored.columns or (), has_gaps=True)
+    table = _one_table(path, layout, expected, frame)
+    if table.kind == "text" and layout.label_column is None and not layout.transpose:
+        table = _with_stored_labels(table, layout, expected, stored.note("label_columns", list))
     as_stack, columns = _arrangement(table, layout, stored)
     given = as_stack(table.values) if as_stack else unstack(table.values, layout.channel_axis)
     remarks, mask = report(path, table.set_aside), None
@@ -136,6 +134,18 @@ def _one_table(path: Path, layout: Layout, expected: Expected, frame: int | None
     if (frame is None and len(tables) > 1) or not 0 <= (frame or 0) < len(tables):
         raise ValueError(f"{path} has {len(tables)} frames; choose one with --frame, from 0")
     return tables[frame or 0]
+
+
+def _with_stored_labels(table: Table, layout: Layout, expected: Expected, noted: Any) -> Table:
+    """Read a table again with the stored patterns' label columns, if it is too wide without."""
+    if noted and table.empty and not (table.labels or table.columns):
+        raise ValueError(
+            f"{table.path} has an empty column, or labels as the stored patterns had; add "
+            f"--label-column {noted[0]} or --label-column none"
+        )
+    if not noted or table.values.shape[1] <= (expected.size or 0):
+        return table
+    return _one_table(table.path, replace(layout, label_column=[*map(str, noted)]), expected, None)
 
 
 def _is_picture(table: Table, shape: Shape, stored: Stored) -> bool:

@@ -59,6 +59,12 @@ def read_tables(path: Path, layout: Layout, expected: Expected) -> list[Table]:
     if hasattr(array := variables[name], "toarray"):
         require_memory(8.0 * array.shape[0] * array.shape[1], f"{name} of {path}", "save a part")
         array = array.toarray()
+    is_cube = kind == "mat" and array.ndim == 3 and len(set(array.shape)) == 1
+    if is_cube and layout.transpose is None and layout.channel_axis == "auto":
+        raise ValueError(
+            f"{name} of {path} is {times(array.shape)}; add --transpose if its patterns lie along "
+            "the last axis, or else --no-transpose"
+        )
     others = [f"the variable {key}" for key in variables if key != name and key[:2] != "__"]
     return [Table(path, kind, _numbers(array, path), variable=name, set_aside=others)]
 

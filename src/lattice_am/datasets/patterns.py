@@ -11,11 +11,11 @@ from lattice_am import labels
 from lattice_am.algebra.encoding import join_stacks
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.datasets.cells import folded
+from lattice_am.datasets.cells import comparable
 from lattice_am.datasets.formats import read_tables
 from lattice_am.datasets.rows import report
 from lattice_am.datasets.scales import fix_scale
-from lattice_am.datasets.table import Expected, Layout, Table, arrange, places_in, times
+from lattice_am.datasets.table import Expected, Layout, Table, arrange, times
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
 
@@ -66,7 +66,7 @@ class Patterns:
         if len(other.values) > 1 and self.values.shape == (1, len(other.values)):
             # A vector gives each pattern one number.
             return replace(self, values=self.values.T, names=other.names, rows=None, columns=None)
-        own, wanted = (list(map(folded, patterns.rows or ())) for patterns in (self, other))
+        own, wanted = comparable(self.rows or [], other.rows or [])
         if not (own and wanted) or len(set(own)) < len(own) or len(set(wanted)) < len(wanted):
             return self
         shared = set(own) & set(wanted)
@@ -214,7 +214,7 @@ def in_order(
         return array
     if sorted(names) != sorted(wanted) and any(map(_is_numbering, (names, wanted))):
         return array
-    order = places_in(names, wanted, path)
+    order = labels.places_of(*comparable(wanted, names), str(path), "delete the header")
     return np.asarray(array.take(order, axis=0 if transpose else 1))
 
 

@@ -53,11 +53,8 @@ def _as_written(results: Array, suffix: str, cues: CueFile) -> Array:
     if stated and suffix in (*TABLE_SUFFIXES, ".tif", ".tiff"):
         return from_unit(results, stated, model.encoding)
     is_picture = source.kind == "image" and not stored.targets
-    if (
-        model.encoding.is_two_valued
-        and (own or stated)
-        and (is_picture or suffix not in TABLE_SUFFIXES)
-    ):
+    wants_pixels = is_picture or suffix not in TABLE_SUFFIXES
+    if model.encoding.is_two_valued and wants_pixels and (own or stated):
         pixels = model.encoding.read(results)
         return FRACTIONS.convert(pixels, source.values.dtype) if is_picture else pixels
     if suffix not in TABLE_SUFFIXES:

@@ -9,8 +9,6 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis, Shape
-from lattice_am.datasets.cells import folded
-from lattice_am.labels import places_of
 
 Kind: TypeAlias = Literal["image", "text", "npy", "npz", "mat"]
 
@@ -74,7 +72,7 @@ class Table:
         columns: The names that a header gives the columns of numbers.
         labels: By its place among all the columns, the heading and the cells of each label column.
         variable: The array's name in a `.npz` or `.mat` file.
-        lines: The line that each row of a text table is on.
+        lines: The line that each pattern of a text table is on.
         empty: The places of the columns that hold nothing.
         set_aside: What else the file holds, in words.
     """
@@ -99,14 +97,6 @@ class Table:
         if len(self.lines) == count:
             return f"line {self.lines[number]} of {self.path}"
         return f"{self.path}[{number}]" if count > 1 else str(self.path)
-
-
-def places_in(names: list[str], wanted: list[str], path: Path) -> list[int]:
-    """Return where each wanted name stands, going by letter case only if that tells two apart."""
-    have, want = list(map(folded, names)), list(map(folded, wanted))
-    if sorted(have) == sorted(want) and len(set(have)) == len(have):
-        names, wanted = have, want
-    return places_of(wanted, names, str(path), "delete them")
 
 
 def _squeezed(shape: Shape) -> Shape:

@@ -13,7 +13,7 @@ from lattice_am.arrays import Array
 from lattice_am.datasets.block import Block, find_block
 from lattice_am.datasets.cells import is_text
 from lattice_am.datasets.headings import refuse_hidden_labels, sort_columns, starts_with_header
-from lattice_am.datasets.rows import described, text_of
+from lattice_am.datasets.rows import WORKBOOKS, described, text_of
 from lattice_am.datasets.table import Expected, Layout, Table
 from lattice_am.errors import FormatError
 
@@ -26,6 +26,10 @@ def read_text(path: Path, layout: Layout, expected: Expected) -> Table:
     """Read a table of text, or a sheet of a workbook."""
     try:
         text = text_of(path, layout.delimiter, layout.variable)
+        is_bare = layout.decimal == "," and path.suffix.lower() not in WORKBOOKS
+        if is_bare and text.delimiter == "," and '"' not in "".join(text.lines):
+            # The commas are decimal marks, so there is one column.
+            text = text._replace(delimiter=layout.delimiter or ";")
         block = find_block(text, layout.decimal, has_gaps=expected.has_gaps)
         set_aside = [*described(block.set_aside), *text.set_aside]
         if any(block.header):
@@ -62,7 +66,8 @@ def _table(path: Path, block: Block, layout: Layout, like: Expected, aside: list
     empty = sorted(set(range(len(header))) - {*places, *labels})
     aside = [*aside, *(f"column {n} (empty)" for n in empty)]
     columns = [header[n] for n in places] if any(header) else None
-    return Table(path, "text", numbers, columns, named, None, block.lines, empty, aside)
+    lines = () if layout.transpose else block.lines
+    return Table(path, "text", numbers, columns, named, None, lines, empty, aside)
 
 
 def _fault(block: Block, row: int, place: int) -> str:
