@@ -146,7 +146,7 @@ class Charted(Weights):
         distance = np.abs(results - self.engine.bottom)
         allowed = _TOLERANCES * self._chart.tolerance
         with np.errstate(invalid="ignore", divide="ignore"):
-            room = sums - self._nudged(results, np.minimum(1, allowed / distance))
+            room = sums - self._nudged(results, allowed / np.maximum(distance, allowed))
         cancels = np.zeros(sums.shape, bool)
         cues, rows = np.nonzero((room < self._greatest_errors) & (distance > allowed))
         if not len(rows):
