@@ -2,7 +2,6 @@
 
 import math
 import sys
-from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -14,8 +13,6 @@ DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 ChannelAxis: TypeAlias = int | Literal["auto"] | None
 
-# Gray or RGB; and failing those, with an alpha.
-_CHANNEL_COUNTS = ((1, 3), (2, 4))
 # On arrays up to this size, `min` takes longer to start than `argmin` takes in all.
 _SHORT = 2**10
 
@@ -32,37 +29,6 @@ _MEANINGS = {
     "unit": "units; pass its bare numbers, all in one unit",
     "keys": "keys, which are not its values; pass an array",
 }
-
-
-def channel_axis_of(shape: Shape, stated: ChannelAxis = "auto") -> int | None:
-    """Return the axis of one image that holds its channels, if any does: the first or the last.
-
-    Unless it is stated, fewer than three axes have none. Of three it is the end that has 1 or 3
-    entries, or failing that 2 or 4. Where that does not single one out, it must be stated.
-    """
-    ends = (0, len(shape) - 1)
-    if stated is None or (stated == "auto" and len(shape) < 3):
-        return None
-    if stated != "auto":
-        is_number = isinstance(stated, Integral) and not isinstance(stated, bool)
-        if not (is_number and len(shape) > 1 and stated in (*ends, -1, -len(shape))):
-            raise ValueError(
-                f"channel_axis counts the axes of one image, here {shape}, and must be 0 (first), "
-                f"-1 (last), None or 'auto'; got {stated!r}"
-            )
-        return int(stated) % len(shape)
-    found = next(filter(None, ([a for a in ends if shape[a] in c] for c in _CHANNEL_COUNTS)), [])
-    if len(found) != 1 or len(shape) > 3:
-        raise ValueError(
-            f"it is unclear which axis of an image of shape {shape} holds its channels; give "
-            "channel_axis= (or --channel-axis): 0 for the first, -1 for the last, or None"
-        )
-    return found[0]
-
-
-def channels_last(image: Array, axis: int | None) -> Array:
-    """Return a view of an image whose last axis holds its channels, if only one."""
-    return image[..., None] if axis is None else np.moveaxis(image, axis, -1)
 
 
 def first_offender(values: Array, is_wrong: Mask) -> str:
@@ -210,3 +176,9 @@ def positions(elements: Array, values: Array) -> Array:
     found = order[np.searchsorted(known, wanted, sorter=order) % len(known)]
     shape = values.shape[: values.ndim - elements.ndim + 1]
     return np.where(known[found] == wanted, found, -1).reshape(shape)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "channel_axis_of":
+        return sys.modules["lattice_am.encoding.axes"].channel_axis_of
+    raise AttributeError(name)

@@ -159,16 +159,34 @@ def test_the_cells_of_a_frame_are_labels_even_where_labels_are_numbers():
     assert lattice.decode(algebra.TableAlgebra(lattice, meets).unit) == 0
 
 
-def test_operands_and_tables_are_read_by_label_and_bits_as_bits():
+def test_operands_and_tables_are_read_by_label():
     a, b = pd.Series({"x": 0.25, "y": 1.0}), pd.Series({"y": 0.5, "x": 0.75})
     heyting, godel = algebra.Heyting(algebra.UnitInterval()), tnorms.implications.get("godel")
     assert heyting.product(w=a, a=b).to_dict() == {"x": 0.25, "y": 0.5}
     assert godel(a, b).to_dict() == {"x": 1, "y": 0.5}
     assert tnorms.get("lukasiewicz").generator(b).to_dict() == {"y": 0.5, "x": 0.25}
-    bits = np.uint8([0, 1])
-    assert tnorms.negations.standard(bits).tolist() == [1, 0]
-    assert algebra.Gaines().residual(bits, bits[::-1]).tolist() == [0, 1]
     lattice = algebra.FiniteLattice(pd.DataFrame([[1, 1], [1, 0]], ["no", "yes"], ["yes", "no"]))
     assert lattice.decode(lattice.top) == "yes"
     table = pd.DataFrame([["yes", "no"], ["no", "no"]], ["yes", "no"], ["yes", "no"])
     assert algebra.TableAlgebra(lattice, table).arguments[1] == [[0, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("operation", "takes_zeros_and_ones"),
+    [
+        (tnorms.get("minimum"), True),
+        (tnorms.get("product"), False),
+        (tnorms.get("lukasiewicz").residuum, False),
+        (algebra.Gaines().residual, False),
+        (lambda a, _: tnorms.negations.standard(a), False),
+    ],
+)
+def test_a_level_gives_the_same_beside_any_others_or_is_refused(operation, takes_zeros_and_ones):
+    a, b = np.uint8([[0, 0, 1, 1, 2, 200], [0, 1, 0, 1, 255, 2]])
+    alone = [operation(x, y) for x, y in zip(a, b, strict=True)]
+    np.testing.assert_array_equal(operation(a, b), alone)
+    if takes_zeros_and_ones:
+        np.testing.assert_array_equal(operation(a[:4], b[:4]), alone[:4])
+    for others in [b[2:]] + [b[:4]] * (not takes_zeros_and_ones):
+        with pytest.raises(ValueError, match=r"astype\(bool\).*1/255"):
+            operation(a[:4], others)

@@ -20,7 +20,7 @@ def test_a_colour_comes_back_from_its_coordinates(reference, rng):
     colours = np.vstack([colours * (rng.random(colours.shape) < 0.7), [reference]]).astype(np.uint8)
     algebra = SphericalLab(reference)
     coordinates = algebra.product(algebra.unit, colours)
-    np.testing.assert_array_equal(algebra.lattice.carrier.convert(coordinates, np.uint8), colours)
+    np.testing.assert_array_equal(algebra.lattice.encoding.convert(coordinates, np.uint8), colours)
 
 
 @pytest.mark.parametrize("reference", REFERENCES)

@@ -72,7 +72,7 @@ def test_every_way_to_write_a_cue_gives_the_same_elements(stored, is_gray, writi
     assert encoding.span == WRITINGS[stored][1:3]
     for writing in writings:
         fractions = np.rint(255 * awkward_cues(rng)) / 255
-        elements = encoding.carrier.as_floats(encoding.read(write(fractions, writing)))
+        elements = encoding.as_floats(encoding.read(write(fractions, writing)))
         expected = fractions if WRITINGS[writing][3] else fractions > 0.5
         np.testing.assert_allclose(elements, expected, 0, 1e-15)
 

@@ -70,14 +70,6 @@ def test_a_dark_image_among_gray_ones_is_levels():
         np.testing.assert_array_equal(memory.recall(X[0]), X[0], strict=True)
 
 
-def test_operands_of_zeros_and_ones_are_two_valued_or_refused():
-    a, b, product = *BITS[:2].astype(np.uint8), tnorms.get("product")
-    np.testing.assert_array_equal(product(a, a), a, strict=True)
-    assert product.residuum(a, b).tolist() == [0, 0, 1, 1, 0, 1]
-    with pytest.raises(ValueError, match=r"astype\(bool\).*1/255"):
-        product(a, b * 100)
-
-
 @pytest.mark.parametrize("spec", ON_FRACTIONS)
 @pytest.mark.parametrize("dtype", [np.int8, np.int64, float])
 def test_plus_and_minus_one_come_back_as_such(spec, dtype, tmp_path):

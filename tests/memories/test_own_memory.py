@@ -43,7 +43,7 @@ def test_a_step_is_the_users_formula_on_fractions(Softmax, X, rng):
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32, bool])
 def test_it_recalls_batches_in_every_dtype(dtype, Softmax, X):
-    patterns = la.algebra.UnitInterval().carrier.convert(X, np.dtype(dtype))
+    patterns = la.algebra.UnitInterval().encoding.convert(X, np.dtype(dtype))
     memory, known = Softmax().fit(patterns), np.arange(30).reshape(5, 6) < 20
     np.testing.assert_array_equal(
         memory.recall(patterns * known, known=known), patterns, strict=True

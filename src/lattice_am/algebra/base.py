@@ -22,8 +22,8 @@ from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.engine.tables import general_engine
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.screen import Violation, screen
-from lattice_am.algebra.values import Fractions
 from lattice_am.arrays import Array, DType
+from lattice_am.encoding import Fractions
 from lattice_am.kernels.fold import Broadcasting, Fold
 
 _Value = TypeVar("_Value")
@@ -214,7 +214,7 @@ class Algebra(ABC):
         Returns:
             The same element; for a dual, its mirror image.
         """
-        return self.lattice.carrier.validate(alpha, "alpha")
+        return self.lattice.encoding.read(alpha, "alpha")
 
     # How it is computed.
 
@@ -258,9 +258,9 @@ class Algebra(ABC):
         Returns:
             The dtype.
         """
-        dtype = self.lattice.carrier.common_dtype(*(array.dtype for array in values))
+        dtype = self.lattice.encoding.common_dtype(*(array.dtype for array in values))
         bounds = np.result_type(np.asarray(self.lattice.bottom), np.asarray(self.lattice.top))
-        is_float = isinstance(self.lattice.carrier, Fractions) or bounds.kind == "f"
+        is_float = isinstance(self.lattice.encoding, Fractions) or bounds.kind == "f"
         return dtype if dtype.kind == "f" else np.dtype(np.float64) if is_float else bounds
 
     def build_engine(self, dtype: DType) -> Engine:
@@ -294,11 +294,11 @@ class Algebra(ABC):
     def _apply(self, choose: Callable[[Engine], Fold | None], left: Any, right: Any) -> Array:
         """Run one of the engine's operators on elements as a user gives them."""
         # An operator of the user's own is never shown a value that has not been validated.
-        if self.is_verified and are_long_floats(self.lattice.carrier, left, right):
+        if self.is_verified and are_long_floats(self.lattice.encoding, left, right):
             fold = choose(self._unscreened_engine(left, right))
             if (result := apply_in_one_pass(fold, left, right)) is not None:
                 return result
-        return apply(self.lattice.carrier, partial(self.on_elements, choose), left, right)
+        return apply(self.lattice.encoding, partial(self.on_elements, choose), left, right)
 
     def on_elements(self, choose: Callable[[Engine], Fold | None], a: Array, b: Array) -> Array:
         """Run one of the engine's operators pair by pair, without validating or screening.
@@ -316,7 +316,7 @@ class Algebra(ABC):
             raise ValueError(f"{self!r} has no left residual")
         operator = fold.bounded if self.has_indeterminate_forms else fold.pointwise
         codes = operator(engine.encode(a), engine.encode(b))
-        return engine.decode(codes, self.lattice.carrier.common_dtype(a.dtype, b.dtype))
+        return engine.decode(codes, self.lattice.encoding.common_dtype(a.dtype, b.dtype))
 
     def __getstate__(self) -> dict[str, Any]:
         # What is derived from the definition is derived again.

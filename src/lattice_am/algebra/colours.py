@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from lattice_am.algebra.engine.coding import Coding, Keys, Packable
 from lattice_am.algebra.lattice import Lattice
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import Encoding
 from lattice_am.kernels.scalars import Parameters, Scalar, like
 
 _SHIFTS = np.array([16, 8, 0], np.uint32)
@@ -26,9 +26,9 @@ def _unpack(codes: Array, _: DType | None = None) -> Array:
     return np.asarray(codes[..., None] >> _SHIFTS).astype(np.uint8)
 
 
-class _Bytes(Carrier):
-    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
-        array = super().validate(values, name)
+class _Bytes(Encoding):
+    def read(self, values: ArrayLike, name: str = "the array") -> Array:
+        array = super().read(values, name)
         if array.dtype.kind not in "iu":
             raise ValueError(f"{name} is {array.dtype}, but colours are 8-bit; use img_as_ubyte")
         return array.astype(np.uint8, copy=False)
@@ -59,7 +59,7 @@ class _Colours(Packable):
         return np.asarray(((values >= 0) & (values <= 255)).all(axis=-1))
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _Bytes(self)
 
 
@@ -112,7 +112,7 @@ class ReferenceRGB(_ColourChain):
     reference: tuple[int, ...] = (255, 255, 255)
 
     def __post_init__(self) -> None:
-        colour = LexicographicRGB().carrier.validate(self.reference, "the reference")
+        colour = LexicographicRGB().encoding.read(self.reference, "the reference")
         if colour.ndim != 1:
             raise ValueError(f"the reference must be one colour; got shape {colour.shape}")
         object.__setattr__(self, "reference", tuple(colour.tolist()))

@@ -12,20 +12,20 @@ from lattice_am.algebra.elementwise import elementwise
 from lattice_am.algebra.finite import MOST_LISTED
 from lattice_am.algebra.lattice import ByArguments, Lattice
 from lattice_am.algebra.unit_interval import UnitInterval
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import Encoding
 
 
 def stacked(factors: Iterable[Lattice], components: Iterable[Array], dtype: DType) -> Array:
     """Return tuples in one dtype, from components that each of `factors` holds in its own way."""
     pairs = zip(factors, components, strict=True)
-    converted = [f.carrier.convert(part, dtype).astype(dtype, copy=False) for f, part in pairs]
+    converted = [f.encoding.convert(part, dtype).astype(dtype, copy=False) for f, part in pairs]
     return np.stack(np.broadcast_arrays(*converted), axis=-1)
 
 
-class _Components(Carrier):
+class _Components(Encoding):
     def common_dtype(self, *dtypes: DType) -> DType:
-        choices = {factor.carrier.common_dtype(*dtypes) for factor in self.lattice.factors}
+        choices = {factor.encoding.common_dtype(*dtypes) for factor in self.lattice.factors}
         dtype = choices.pop() if len(choices) == 1 else np.dtype(np.float64)
         holds_bounds = all(
             factor.bounds(dtype)[0].dtype == dtype for factor in self.lattice.factors
@@ -74,7 +74,7 @@ class ProductLattice(ByArguments, Lattice):
             np.asarray(operation(part, *(array[..., i] for array in arrays)))
             for i, part in enumerate(parts)
         ]
-        dtype = self.carrier.common_dtype(*(array.dtype for array in (*arrays, *results)))
+        dtype = self.encoding.common_dtype(*(array.dtype for array in (*arrays, *results)))
         return stacked(self.factors, results, dtype)
 
     @property
@@ -87,7 +87,7 @@ class ProductLattice(ByArguments, Lattice):
 
     def _each(self, name: str, *values: Any) -> Array:
         def operation(factor: Lattice, *parts: Array) -> Any:
-            return getattr(factor, name)(*map(factor.carrier.validate, parts))
+            return getattr(factor, name)(*map(factor.encoding.read, parts))
 
         return self.componentwise(self.factors, operation, *values)
 
@@ -115,7 +115,7 @@ class ProductLattice(ByArguments, Lattice):
         return np.asarray(np.all(inside, axis=0))
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _Components(self)
 
     def _label(self, element: Any) -> str:
@@ -150,7 +150,7 @@ class IntervalLattice(ProductLattice):
 
     def contains(self, values: Array) -> Mask:
         inside = super().contains(values)
-        safe = self.carrier.where(inside, values, self.bottom)
+        safe = self.encoding.where(inside, values, self.bottom)
         return inside & self.factors[0].leq(safe[..., 0], safe[..., 1])
 
     @property
@@ -209,7 +209,7 @@ class ProductAlgebra(ByArguments, Algebra):
 
     def working_dtype(self, *values: Array, factors: int = 3) -> DType:
         # Rounding to the nearest level after each operation would break the adjunction.
-        dtype = self.lattice.carrier.common_dtype(*(array.dtype for array in values))
+        dtype = self.lattice.encoding.common_dtype(*(array.dtype for array in values))
         is_exact = all(f.working_dtype(np.zeros(0, dtype)).kind != "f" for f in self.factors)
         return dtype if is_exact or dtype.kind == "f" else np.dtype(np.float64)
 
@@ -238,7 +238,7 @@ class IntervalAlgebra(ProductAlgebra):
         # A product is an interval already. The greatest interval below a residual lowers its start.
         low, high = np.moveaxis(super()._each(name, a, b), -1, 0)
         ends = self.factors[0].lattice
-        start = ends.meet(ends.carrier.validate(low), ends.carrier.validate(high))
+        start = ends.meet(ends.encoding.read(low), ends.encoding.read(high))
         return np.stack([start.astype(high.dtype), high], axis=-1)
 
     @property

@@ -11,19 +11,19 @@ from numpy.typing import ArrayLike
 from lattice_am.algebra.engine.coding import Coding, Packable
 from lattice_am.algebra.engine.tables import MAX_TABULATED, greatest_elements
 from lattice_am.algebra.lattice import ByArguments, Lattice, NumericChain
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask, as_numbers
+from lattice_am.encoding import Encoding
+from lattice_am.encoding.labels import align, axes_of
 from lattice_am.errors import AxiomError, TooLargeError
 from lattice_am.kernels.scalars import Parameters, Scalar, like
-from lattice_am.labels import align, axes_of
 
 MOST_LISTED = 2**16
 _MOST_ITEMS = 62
 
 
-class _WholeNumbers(Carrier):
-    def validate(self, values: Any, name: str = "the array") -> Array:
-        array = super().validate(values, name)
+class _WholeNumbers(Encoding):
+    def read(self, values: Any, name: str = "the array") -> Array:
+        array = super().read(values, name)
         return array.astype(np.int64) if array.dtype.kind == "f" else array
 
     @property
@@ -53,7 +53,7 @@ class Numbered(Lattice):
         return inside & (values == np.floor(values)) if values.dtype.kind == "f" else inside
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _WholeNumbers(self)
 
     def _count(self) -> int:
@@ -151,7 +151,7 @@ class FiniteLattice(ByArguments, Numbered):
         return table
 
     def _involution(self, negation: ArrayLike) -> Array:
-        image = self.carrier.validate(negation, "negation").astype(np.int64)
+        image = self.encoding.read(negation, "negation").astype(np.int64)
         if not (
             image.shape == (self.size,)
             and (image[image] == np.arange(self.size)).all()
@@ -211,7 +211,7 @@ class FiniteLattice(ByArguments, Numbered):
             >>> FiniteLattice.from_covers([("no", "yes")]).decode([1, 0])
             ['yes', 'no']
         """
-        array = self.carrier.validate(elements)
+        array = self.encoding.read(elements)
         return [self.decode(part) for part in array] if array.ndim else self.labels[int(array)]
 
     def _label(self, element: Any) -> str:
@@ -234,7 +234,9 @@ class _FromZero(Numbered):
 
     def negate(self, a: Any) -> Array:
         array = np.asarray(a)
-        return np.asarray(self.top - array.astype(np.int64), self.carrier.common_dtype(array.dtype))
+        return np.asarray(
+            self.top - array.astype(np.int64), self.encoding.common_dtype(array.dtype)
+        )
 
 
 @dataclass(frozen=True)
@@ -303,5 +305,5 @@ class Powerset(_FromZero, Packable):
     def coding(self) -> Coding:
         dtype = np.min_scalar_type(self.top)
         return Coding(
-            self, dtype, lambda v: v.astype(dtype), self.carrier.convert, _union, _intersection
+            self, dtype, lambda v: v.astype(dtype), self.encoding.convert, _union, _intersection
         )

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra.base import Algebra, CompiledAlgebra
 from lattice_am.algebra.elementwise import elementwise
 from lattice_am.algebra.engine import Arithmetic, Engine
@@ -13,6 +12,7 @@ from lattice_am.algebra.engine.tables import MAX_TABULATED, greatest_elements
 from lattice_am.algebra.finite import Chain, FiniteLattice
 from lattice_am.algebra.lattice import ByArguments, Lattice
 from lattice_am.arrays import Array, DType, is_pandas, positions
+from lattice_am.encoding import labels
 from lattice_am.errors import AxiomError
 from lattice_am.kernels.rounding import monus
 from lattice_am.kernels.scalars import Parameters, Scalar, like
@@ -49,9 +49,7 @@ class TableAlgebra(ByArguments, Algebra):
         if isinstance(lattice, FiniteLattice) and holds_labels:
             table = lattice.encode(table)
         self.lattice, self._elements, size = lattice, elements, len(elements)
-        self._products = products = positions(
-            elements, lattice.carrier.validate(table, "the table")
-        )
+        self._products = products = positions(elements, lattice.encoding.read(table, "the table"))
         if products.shape != (size, size):
             raise ValueError(f"the table must be {size} × {size}; got shape {products.shape}")
         order = lattice.leq(elements[:, None], elements[None, :])

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.display import hasse
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask, Shape, positions
+from lattice_am.encoding import Encoding
 from lattice_am.kernels.fold import Fold
 
 
@@ -274,9 +274,14 @@ class Lattice(ABC):
         return self.leq(self.bottom, values) & self.leq(values, self.top)
 
     @property
-    def carrier(self) -> Carrier:
-        """How arrays hold its elements: it checks users' values, and converts between dtypes."""
-        return Carrier(self)
+    def encoding(self) -> Encoding:
+        """What arrays of each dtype mean as its elements: it checks and converts values."""
+        return Encoding(self)
+
+    @property
+    def carrier(self) -> Encoding:
+        """The old name of `encoding`."""
+        return self.encoding
 
     def bounds(self, dtype: DType) -> tuple[Array, Array]:
         """Return the two ends as arrays of a dtype hold them.
@@ -292,13 +297,13 @@ class Lattice(ABC):
             >>> UnitInterval().bounds(np.dtype(np.uint8))
             (array(0, dtype=uint8), array(255, dtype=uint8))
         """
-        carrier = self.carrier
+        encoding = self.encoding
         bottom, top, dtype = (
             np.asarray(self.bottom),
             np.asarray(self.top),
-            carrier.common_dtype(dtype),
+            encoding.common_dtype(dtype),
         )
-        return carrier.convert(bottom, dtype), carrier.convert(top, dtype)
+        return encoding.convert(bottom, dtype), encoding.convert(top, dtype)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
@@ -415,8 +420,8 @@ class Opposite(Lattice):
         return self.primal.contains(values)
 
     @property
-    def carrier(self) -> Carrier:
-        return self.primal.carrier
+    def encoding(self) -> Encoding:
+        return self.primal.encoding
 
     def _label(self, element: Any) -> str:
         return self.primal._label(element)

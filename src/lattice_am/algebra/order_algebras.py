@@ -41,14 +41,14 @@ class _OfOrder(Algebra):
             return lattice.negate(level)
         # Without a mirror only the two ends have images.
         bottom, top = lattice.bounds(level.dtype)
-        others = lattice.carrier.where(lattice.equal(level, top), bottom, level)
-        return lattice.carrier.where(lattice.equal(level, bottom), top, others)
+        others = lattice.encoding.where(lattice.equal(level, top), bottom, level)
+        return lattice.encoding.where(lattice.equal(level, bottom), top, others)
 
     def _operands(self, a: Array, b: Array) -> tuple[Array, Array, Array, Array]:
         """Return two operands, the bottom and the top, in one dtype."""
-        carrier = self.lattice.carrier
-        dtype = carrier.common_dtype(a.dtype, b.dtype)
-        first, second = carrier.convert(a, dtype), carrier.convert(b, dtype)
+        encoding = self.lattice.encoding
+        dtype = encoding.common_dtype(a.dtype, b.dtype)
+        first, second = encoding.convert(a, dtype), encoding.convert(b, dtype)
         return first, second, *self.lattice.bounds(dtype)
 
     def _arithmetic(self, coding: Coding) -> Arithmetic | None:
@@ -59,7 +59,7 @@ class _OfOrder(Algebra):
         # Comparing is exact in any dtype, so the arrays keep their own; booleans run as bytes.
         if ExtendedReals() in (self.lattice, self.lattice.dual):
             return exact_floats(*values)
-        dtype = self.lattice.carrier.common_dtype(*(array.dtype for array in values))
+        dtype = self.lattice.encoding.common_dtype(*(array.dtype for array in values))
         return np.dtype(np.uint8) if dtype.kind == "b" else dtype
 
     def build_engine(self, dtype: DType) -> Engine:
@@ -90,17 +90,17 @@ class Gaines(_OfOrder):
     @elementwise
     def product(self, w: Array, a: Array) -> Array:
         w, a, bottom, _ = self._operands(w, a)
-        return self.lattice.carrier.where(self.lattice.equal(w, bottom), bottom, a)
+        return self.lattice.encoding.where(self.lattice.equal(w, bottom), bottom, a)
 
     @elementwise
     def residual(self, b: Array, a: Array) -> Array:
         b, a, bottom, top = self._operands(b, a)
-        return self.lattice.carrier.where(self.lattice.leq(a, b), top, bottom)
+        return self.lattice.encoding.where(self.lattice.leq(a, b), top, bottom)
 
     @elementwise
     def left_residual(self, w: Array, b: Array) -> Array:
         w, b, bottom, top = self._operands(w, b)
-        return self.lattice.carrier.where(self.lattice.equal(w, bottom), top, b)
+        return self.lattice.encoding.where(self.lattice.equal(w, bottom), top, b)
 
     def _arithmetic(self, coding: Coding) -> Arithmetic:
         join = coding.join
@@ -158,7 +158,7 @@ class Heyting(_OfOrder):
     def residual(self, b: Array, a: Array) -> Array:
         b, a, _, top = self._operands(b, a)
         if self.lattice.is_chain:
-            return self.lattice.carrier.where(self.lattice.leq(a, b), top, b)
+            return self.lattice.encoding.where(self.lattice.leq(a, b), top, b)
         if self._is_powerset:
             return self.lattice.join(self.lattice.negate(a), b)
         return self._table.residual(b, a)

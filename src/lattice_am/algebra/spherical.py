@@ -20,8 +20,8 @@ from lattice_am.algebra.colours import ReferenceRGB
 from lattice_am.algebra.engine import Arithmetic, Engine
 from lattice_am.algebra.engine.coding import Coding, Keys, Packable
 from lattice_am.algebra.lattice import Lattice
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import Encoding
 from lattice_am.kernels.scalars import Parameters, Scalar
 
 _COLOURS, _COORDINATES = np.dtype(np.uint8), np.dtype(np.int64)
@@ -77,11 +77,11 @@ def _colours_at(coordinates: Array, centre: Array) -> Array:
     return np.asarray(np.rint(255 * lab2rgb(lab)), _COLOURS)
 
 
-class _ColoursOrCoordinates(Carrier):
+class _ColoursOrCoordinates(Encoding):
     """Colours are held in `uint8`, and coordinates in `int64`."""
 
-    def validate(self, values: Any, name: str = "the array") -> Array:
-        array = super().validate(values, name)
+    def read(self, values: Any, name: str = "the array") -> Array:
+        array = super().read(values, name)
         if array.dtype.kind not in "iu":
             raise ValueError(f"{name} is {array.dtype}, but colours are 8-bit; use img_as_ubyte")
         is_colours = array.size and array.min() >= 0
@@ -133,14 +133,14 @@ class SphericalOrder(Packable):
         return _unpack(np.array(_TOP))
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _ColoursOrCoordinates(self)
 
     def _key(self, elements: Any) -> Array:
-        return _pack(self.carrier.convert(np.asarray(elements), _COORDINATES))
+        return _pack(self.encoding.convert(np.asarray(elements), _COORDINATES))
 
     def _element(self, keys: Any, dtype: DType) -> Array:
-        return self.carrier.convert(_unpack(np.asarray(keys)), dtype)
+        return self.encoding.convert(_unpack(np.asarray(keys)), dtype)
 
     def equal(self, a: Any, b: Any) -> Mask:
         return np.asarray(self._key(a) == self._key(b))
@@ -149,10 +149,10 @@ class SphericalOrder(Packable):
         return np.asarray(self._key(a) <= self._key(b))
 
     def join(self, a: Any, b: Any) -> Array:
-        return self.carrier.where(self.leq(b, a), a, b)
+        return self.encoding.where(self.leq(b, a), a, b)
 
     def meet(self, a: Any, b: Any) -> Array:
-        return self.carrier.where(self.leq(a, b), a, b)
+        return self.encoding.where(self.leq(a, b), a, b)
 
     def bounds(self, dtype: DType) -> tuple[Array, Array]:
         """Return the bottom and the top as coordinates, since neither is a colour."""
@@ -237,4 +237,4 @@ class SphericalLab(CompiledAlgebra):
         return coding.engine(Arithmetic.commutative(_product, _implication))
 
     def on_elements(self, choose: Any, a: Array, b: Array) -> Array:
-        return super().on_elements(choose, self.lattice.carrier.convert(a, _COORDINATES), b)
+        return super().on_elements(choose, self.lattice.encoding.convert(a, _COORDINATES), b)

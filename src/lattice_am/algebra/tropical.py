@@ -13,22 +13,22 @@ from numpy.typing import ArrayLike
 from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.algebra.engine import Arithmetic, Engine, rounding_slack
 from lattice_am.algebra.lattice import NumericChain
-from lattice_am.algebra.values import Carrier
 from lattice_am.arrays import Array, DType, as_numbers
+from lattice_am.encoding import Encoding
 from lattice_am.kernels.rounding import above, add_down, below, multiply_down
 from lattice_am.kernels.scalars import Parameters, Scalar, product_error
 
 #: Whole numbers are held in floats, which have infinities, for as long as those are exact. Each
 #: integer dtype here stands for whole numbers held in the dtype beside it.
-_CARRIERS: dict[DType, DType] = {
+_HELD_IN: dict[DType, DType] = {
     np.dtype(np.int32): np.dtype(np.float32),
     np.dtype(np.int64): np.dtype(np.float64),
     np.dtype(object): np.dtype(object),
 }
 
 
-class _Reals(Carrier):
-    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
+class _Reals(Encoding):
+    def read(self, values: ArrayLike, name: str = "the array") -> Array:
         return as_numbers(values, name)
 
     def common_dtype(self, *dtypes: DType) -> DType:
@@ -61,9 +61,9 @@ class _Reals(Carrier):
         raise OverflowError(f"numbers from {low} to {high} do not fit in int64; use floats")
 
 
-class _Magnitudes(Carrier):
-    def validate(self, values: ArrayLike, name: str = "the array") -> Array:
-        array = super().validate(values, name)
+class _Magnitudes(Encoding):
+    def read(self, values: ArrayLike, name: str = "the array") -> Array:
+        array = super().read(values, name)
         return array if array.dtype.kind == "f" else array.astype(np.float64)
 
     def common_dtype(self, *dtypes: DType) -> DType:
@@ -90,12 +90,12 @@ class ExtendedReals(NumericChain):
         return rng.normal(0, 10, count)
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _Reals(self)
 
     def bounds(self, dtype: DType) -> tuple[Array, Array]:
-        carrier = dtype if dtype.kind in "fO" else np.dtype(np.float64)
-        return np.array(-np.inf, carrier), np.array(np.inf, carrier)
+        held = dtype if dtype.kind in "fO" else np.dtype(np.float64)
+        return np.array(-np.inf, held), np.array(np.inf, held)
 
 
 @dataclass(frozen=True)
@@ -118,14 +118,14 @@ class NonNegativeReals(NumericChain):
         return rng.lognormal(0, 2, count)
 
     @property
-    def carrier(self) -> Carrier:
+    def encoding(self) -> Encoding:
         return _Magnitudes(self)
 
 
 def exact_floats(*values: Array) -> DType:
     """Return a dtype that holds these numbers exactly, and the infinities too."""
     dtype = MaxPlus().working_dtype(*values, factors=1)
-    return _CARRIERS.get(dtype, dtype)
+    return _HELD_IN.get(dtype, dtype)
 
 
 def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
@@ -166,32 +166,32 @@ class MaxPlus(CompiledAlgebra):
     has_indeterminate_forms = has_unbounded_powers = True
 
     def working_dtype(self, *values: Array, factors: int = 3) -> DType:
-        dtype = self.lattice.carrier.common_dtype(*(array.dtype for array in values))
+        dtype = self.lattice.encoding.common_dtype(*(array.dtype for array in values))
         if dtype.kind == "f":
             return dtype
         largest = max(max(-int(v.min(initial=0)), int(v.max(initial=0))) for v in values)
         return next(
             whole
-            for whole, carrier in _CARRIERS.items()
-            if carrier.kind == "O" or largest * factors < 2 ** (np.finfo(carrier).nmant + 1)
+            for whole, held in _HELD_IN.items()
+            if held.kind == "O" or largest * factors < 2 ** (np.finfo(held).nmant + 1)
         )
 
     def _arithmetic(self, dtype: DType) -> Arithmetic:
-        if dtype in _CARRIERS:
+        if dtype in _HELD_IN:
             return Arithmetic.commutative(_add, _difference)
         return Arithmetic.commutative(
             _add, _difference_down, settling_product=_add_down, slack=rounding_slack(dtype)
         )
 
     def build_engine(self, dtype: DType) -> Engine:
-        return self._arithmetic(dtype).engine(self.lattice, _CARRIERS.get(dtype, dtype))
+        return self._arithmetic(dtype).engine(self.lattice, _HELD_IN.get(dtype, dtype))
 
     def build_dual_engine(self, dtype: DType) -> Engine:
-        carrier, exact = _CARRIERS.get(dtype, dtype), self._arithmetic(dtype)
+        held, exact = _HELD_IN.get(dtype, dtype), self._arithmetic(dtype)
         # Addition to nearest is its own mirror image; only directed rounding needs turning over.
         mirrored = replace(exact.conjugated(_minus), product=_add)
-        dual = exact.upside_down() if dtype in _CARRIERS else mirrored
-        return dual.engine(self.lattice.dual, carrier)
+        dual = exact.upside_down() if dtype in _HELD_IN else mirrored
+        return dual.engine(self.lattice.dual, held)
 
 
 def _multiply(a: Scalar, b: Scalar, _: Parameters) -> Scalar:

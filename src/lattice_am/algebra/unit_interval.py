@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.lattice import NumericChain
-from lattice_am.algebra.values import FRACTIONS, full_scale
 from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import FRACTIONS, full_scale
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class UnitInterval(NumericChain):
 
     bottom = 0.0
     top = 1.0
-    carrier = FRACTIONS
+    encoding = FRACTIONS
 
     def negate(self, a: Any) -> Array:
         array = np.asarray(a)

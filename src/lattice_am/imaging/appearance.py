@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from lattice_am.algebra.values import FRACTIONS, full_scale
 from lattice_am.arrays import Array, as_numbers
+from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.errors import FormatError
 from lattice_am.imaging.values import as_pixels, from_floats, image_shaped
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, ChannelAxis, DType, Mask, Shape
+from lattice_am.encoding import FRACTIONS
 from lattice_am.imaging.finding import find
 from lattice_am.imaging.reading import read_frames
 from lattice_am.imaging.values import (

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, holds_bits
 from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import FRACTIONS, holds_bits
 from lattice_am.imaging import noise, regions
 from lattice_am.imaging.values import from_floats, read_pixels
 from lattice_am.registry import normalise

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
-from lattice_am.algebra.encoding import holds_signs
-from lattice_am.algebra.values import LEVEL_DTYPES, full_scale, holds_bits
-from lattice_am.arrays import Array, ChannelAxis, as_numbers, channel_axis_of, channels_last
+from lattice_am.arrays import Array, ChannelAxis, as_numbers
+from lattice_am.encoding import LEVEL_DTYPES, full_scale, holds_bits, holds_signs, labels
+from lattice_am.encoding.axes import channel_axis_of, channels_last
 from lattice_am.imaging.values import is_plain
 
 _SSIM_WINDOW = 7

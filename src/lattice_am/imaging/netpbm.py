@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lattice_am.algebra.values import full_scale
 from lattice_am.arrays import Array, Shape
+from lattice_am.encoding import full_scale
 from lattice_am.imaging.values import full_range, require_size
 
 SIGNATURE = rb"(?:\xef\xbb\xbf)?P((?P<bitmap>[14])|[2356])(?=[\s#])"

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale
 from lattice_am.arrays import Array, Shape
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale
 from lattice_am.imaging.values import from_floats, read_pixels
 
 

@@ -6,17 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
-from lattice_am.algebra.values import FRACTIONS
-from lattice_am.arrays import (
-    Array,
-    ChannelAxis,
-    Mask,
-    Shape,
-    as_numbers,
-    channel_axis_of,
-    channels_last,
-)
+from lattice_am.arrays import Array, ChannelAxis, Mask, Shape, as_numbers
+from lattice_am.encoding import FRACTIONS, labels
+from lattice_am.encoding.axes import channel_axis_of, channels_last
 from lattice_am.imaging.noise import require_level
 from lattice_am.imaging.values import as_pixels, from_floats, read_pixels, to_floats
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import FRACTIONS
 from lattice_am.imaging.values import as_image
 from lattice_am.registry import normalise
 

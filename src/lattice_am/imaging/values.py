@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
-from lattice_am.algebra.encoding import Encoding
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale
-from lattice_am.arrays import Array, ChannelAxis, DType, Shape, as_numbers, channel_axis_of
+from lattice_am.arrays import Array, ChannelAxis, DType, Shape, as_numbers
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale, labels
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.errors import TooLargeError
 
 #: The most pixels in an image, or in all the frames of a file.
@@ -56,7 +55,7 @@ def read_pixels(image: Any, name: str = "the image") -> tuple[Array, Callable[[A
     """Read an image as `fit` would; the function writes other pixels as these were given."""
     given = as_numbers(labels.align(image, axes := labels.axes_of(image), name), name)
     (levels,) = on_one_scale([given])
-    encoding = Encoding.of(INTERVAL, levels[None], by_dtype=levels.size == 1 and levels.item() > 0)
+    encoding = INTERVAL.encoding.fit(levels[None], by_dtype=levels.size == 1 and levels.item() > 0)
 
     def as_given(pixels: Array) -> Array:
         result = encoding.write(pixels)

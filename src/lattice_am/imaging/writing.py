@@ -8,8 +8,8 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES, full_scale
 from lattice_am.arrays import Array, as_numbers
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale
 from lattice_am.files import replacing
 from lattice_am.imaging import netpbm
 from lattice_am.imaging.values import as_pixels, image_shaped

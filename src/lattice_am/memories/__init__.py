@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lattice_am.algebra.encoding import Encoding
+from lattice_am.encoding import Encoding
 from lattice_am.memories.base import Memory
 from lattice_am.memories.correlation import CorrelationMemory
 from lattice_am.memories.hopfield import HopfieldMemory
@@ -13,9 +13,10 @@ from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import PotentialFieldMemory
 from lattice_am.memories.projection import ProjectionMemory
 from lattice_am.memories.recall import Rule, Trace
-from lattice_am.memories.registry import MEMORIES, get, lookup, names, register
+from lattice_am.memories.registry import MEMORIES, names, register
 from lattice_am.memories.saving import load
 from lattice_am.memories.similarity import PRESETS, NearestNeighbour, SimilarityMemory
+from lattice_am.memories.specs import get, lookup
 from lattice_am.memories.subspace import SubspaceMemory
 
 for _memory in (

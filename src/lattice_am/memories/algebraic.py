@@ -87,13 +87,15 @@ class AlgebraicRule(Rule):
         """Read rows of cues in another dtype as the stored values that they stand for."""
         patterns = self.data.patterns
         is_alike = cues.dtype == patterns.dtype
-        return cues if is_alike else self.algebra.lattice.carrier.snap(cues, self.rows(patterns))
+        return cues if is_alike else self.algebra.lattice.encoding.snap(cues, self.rows(patterns))
 
     def start(self, cues: Array, known: Mask | None) -> Array:
         """Return the codes of the cues, at the bottom where they are unknown."""
         engine = self.engine
         codes = engine.encode(self.snap(cues))
-        return codes if known is None else engine.lattice.carrier.where(known, codes, engine.bottom)
+        return (
+            codes if known is None else engine.lattice.encoding.where(known, codes, engine.bottom)
+        )
 
     def changed(self, before: Array, after: Array) -> Mask:
         equal = self.engine.lattice.equal

@@ -9,13 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from lattice_am.algebra.encoding import Encoding
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import FRACTIONS, Encoding
+from lattice_am.encoding.labels import Axes, align
 from lattice_am.errors import NotFittedError
-from lattice_am.labels import Axes, align
 from lattice_am.memories import saving
 from lattice_am.memories.cues import Cues
 from lattice_am.memories.function import FunctionRule
@@ -362,7 +361,7 @@ class Memory(Parametrised, ABC):
     @property
     def holds_fractions(self) -> bool:
         """Whether elements lie in [0, 1], so that unsigned integers are levels and not numbers."""
-        return self.lattice.carrier is FRACTIONS
+        return self.lattice.encoding is FRACTIONS
 
     @cached_property
     def notes(self) -> Any:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, full_scale, is_two_valued
 from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS, full_scale, is_two_valued
 
 
 def levels_of(patterns: Array) -> int:

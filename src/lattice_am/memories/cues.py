@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
-from lattice_am.algebra.encoding import Encoding, in_one_dtype
 from lattice_am.algebra.lattice import upright
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, is_pandas, unmasked
+from lattice_am.encoding import Encoding, labels
 from lattice_am.memories.patterns import TrainingSet, by_pattern
 
 
@@ -33,7 +32,7 @@ class Cues:
             one = np.ones(lattice.element_shape, np.int8)
             blank = one > 0 if lattice.contains(one) else lattice.bottom
             parts = zip(np.split(self.known, len(stacks)), stacks, strict=True)
-            stacks = [lattice.carrier.where(mask, stack, blank) for mask, stack in parts]
+            stacks = [lattice.encoding.where(mask, stack, blank) for mask, stack in parts]
         self._written: Array | None = None
         if len({stack.dtype for stack in stacks}) == 1:
             self._written = stack = np.concatenate(stacks) if len(stacks) > 1 else stacks[0]
@@ -41,7 +40,7 @@ class Cues:
             self.values = elements if self.is_batch else elements[None]
         else:
             read = [encoding.read(stack[0], f"cue {n}")[None] for n, stack in enumerate(stacks)]
-            self.values = in_one_dtype(lattice.carrier, read)
+            self.values = encoding.concatenate(read)
 
     def _mask(self, known: Any, hidden: Mask | None, full: Shape) -> Mask | None:
         """Return where `known` is true and the cues hide nothing, in the shape `full`."""
@@ -81,11 +80,11 @@ class Cues:
     def compare(self) -> tuple[Any, Any]:
         """Tell whether each lies below some stored pattern, and whether above some."""
         lattice, patterns = self._data.lattice, self._data.patterns
-        order, carrier = upright(lattice), lattice.carrier
-        dtype = carrier.common_dtype(self.values.dtype, patterns.dtype)
-        x = carrier.convert(carrier.snap(self.values, patterns), dtype)
+        order, encoding = upright(lattice), lattice.encoding
+        dtype = encoding.common_dtype(self.values.dtype, patterns.dtype)
+        x = encoding.convert(encoding.snap(self.values, patterns), dtype)
         unknown = False if self.known is None else ~self.known
-        axes, stored = tuple(range(1, 1 + len(self._data.shape))), carrier.convert(patterns, dtype)
+        axes, stored = tuple(range(1, 1 + len(self._data.shape))), encoding.convert(patterns, dtype)
         below, above = (
             np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
             for side in (order, order.dual)

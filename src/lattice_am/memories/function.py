@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, as_numbers
+from lattice_am.encoding import FRACTIONS
 from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.recall import Rule
 from lattice_am.memories.sizes import reachable_bytes
@@ -72,4 +72,4 @@ class FunctionRule(Rule):
             )
         # A step in float32 stays so, since it can settle only to that precision.
         floats = results.astype(results.dtype if results.dtype.kind == "f" else np.float64)
-        return floats.clip(0, 1, out=floats) if self.data.lattice.carrier is FRACTIONS else floats
+        return floats.clip(0, 1, out=floats) if self.data.lattice.encoding is FRACTIONS else floats

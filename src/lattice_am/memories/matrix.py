@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from lattice_am import labels
 from lattice_am.algebra import Lattice
-from lattice_am.algebra.encoding import Encoding
 from lattice_am.arrays import Array, DType, Mask, is_pandas
+from lattice_am.encoding import labels
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.weighted import WeightedRule
 from lattice_am.memories.weights import Dense
@@ -22,7 +21,7 @@ def read_weights(lattice: Lattice, W: Any, threshold: Any) -> tuple[dict[str, Ar
         axes = {"patterns": [W.columns], "targets": [W.index]}
         threshold = labels.align(threshold, [W.index], "the threshold")
     given = {"weights": as_dense(W, lattice, "weights"), "threshold": threshold}
-    validate = lattice.carrier.validate
+    validate = lattice.encoding.read
     return {name: validate(v, name).copy() for name, v in given.items() if v is not None}, axes
 
 
@@ -38,7 +37,7 @@ class MatrixRule(WeightedRule):
             # A threshold of levels is often dark, so it is two-valued only if the weights are.
             by_dtype = W.dtype != bool or threshold.size == 1
             self._given.append(
-                Encoding.of(lattice, threshold[None], by_dtype=by_dtype).read(threshold)
+                lattice.encoding.fit(threshold[None], by_dtype=by_dtype).read(threshold)
             )
             if threshold.size not in (W[:, 0].size, W[0, 0].size):
                 raise ValueError(
@@ -66,4 +65,4 @@ class MatrixRule(WeightedRule):
         return cues if self.data.patterns.dtype.kind == "f" else super().snap(cues)
 
     def result_dtype(self, cue: DType) -> DType:
-        return self.algebra.lattice.carrier.common_dtype(cue, self.shown_dtype()[1])
+        return self.algebra.lattice.encoding.common_dtype(cue, self.shown_dtype()[1])

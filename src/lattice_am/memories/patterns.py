@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra import Algebra, Lattice
-from lattice_am.algebra.encoding import Encoding, join_stacks
 from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
+from lattice_am.encoding import Encoding, labels
 
 # A stack of patterns that is this tall and wide, and 3 or 4 deep, is more likely a photograph.
 _PHOTOGRAPH_SIDE = 8
@@ -87,7 +86,7 @@ class TrainingSet:
         if stack.ndim < 2 + len(self.lattice.element_shape):
             raise ValueError(f"{name} must be a stack of patterns; {_STACK_ADVICE[name]}")
         own = self.axes.get(side, ())
-        encoding = Encoding.of(self.lattice, stack, own, axis, by_dtype=self.is_literal)
+        encoding = self.lattice.encoding.fit(stack, own, axis, by_dtype=self.is_literal)
         values = _frozen(np.ascontiguousarray(encoding.read(stack, name)))
         # Two-valued patterns are kept as they were written, which is how their encoding is saved.
         self.arrays[key] = stack if values.dtype == bool != stack.dtype else values
@@ -107,7 +106,7 @@ class TrainingSet:
         elements = {"patterns": self.patterns, "targets": self.targets}.get(name)
         if elements is not None and kept.dtype.kind == "u" and kept.dtype != added.dtype:
             kept = elements
-        return join_stacks(self.lattice, [kept, added], f"old and new {name}")
+        return self.lattice.encoding.join([kept, added], f"old and new {name}")
 
     def as_floats(self, stack: Array) -> Array:
         """Bring patterns or cues to the form of `X`.
@@ -118,7 +117,7 @@ class TrainingSet:
         Returns:
             New flat rows of float64, in which gray levels have become fractions.
         """
-        floats = self.lattice.carrier.convert(stack, np.dtype(np.float64))
+        floats = self.lattice.encoding.convert(stack, np.dtype(np.float64))
         rows = floats.reshape(len(stack), math.prod(stack.shape[1:]))
         return rows.copy() if floats is stack else rows
 
@@ -160,7 +159,7 @@ def read_stack(
     given, axes = labels.match(given, axes, slice(0 if is_list else 1, None), name)
     if is_list:
         stacks = [as_numbers(item, f"{name}[{i}]")[None] for i, item in enumerate(given)]
-        return join_stacks(lattice, stacks or [np.zeros(0)], f"the patterns of {name}"), axes
+        return lattice.encoding.join(stacks or [np.zeros(0)], f"the patterns of {name}"), axes
     stack = as_numbers(given, name)
     if stack.ndim == 3 and stack.shape[2] in (3, 4) and min(stack.shape[:2]) >= _PHOTOGRAPH_SIDE:
         raise ValueError(

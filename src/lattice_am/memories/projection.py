@@ -39,13 +39,13 @@ class ProjectionRule(AlgebraicRule):
         lattice, codes = self.engine.lattice, super().start(cues, None)
         if self.masking and len(codes):
             codes = lattice.join(codes, self.X[self._nearest(codes, known)])
-        return codes if known is None else lattice.carrier.where(known, codes, self.engine.top)
+        return codes if known is None else lattice.encoding.where(known, codes, self.engine.top)
 
     def _nearest(self, cues: Array, known: Mask | None) -> Array:
         """Return the number of the stored pattern that is nearest each cue in L1."""
         # Levels stay whole numbers, so that ties are exact and go to the first pattern.
-        carrier = self.algebra.lattice.carrier
-        numeric = carrier.common_dtype(self.engine.bottom.dtype, np.dtype(np.uint8))
+        encoding = self.algebra.lattice.encoding
+        numeric = encoding.common_dtype(self.engine.bottom.dtype, np.dtype(np.uint8))
         stored, given = (self.engine.decode(rows, numeric) for rows in (self.X, cues))
         # The channels of a colour are known together.
         mask = None if known is None else known.repeat(np.size(stored[0, 0]), axis=1)

@@ -12,8 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES
 from lattice_am.arrays import Array, DType, Mask, as_numbers
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
 from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
 from lattice_am.memories.cues import Cues
@@ -177,7 +177,7 @@ class Rule(ABC):
     @cached_property
     def _scales(self) -> Array | float:
         """The size of each element: 1 for a fraction, and else the greatest that is stored."""
-        if self.data.lattice.carrier is FRACTIONS:
+        if self.data.lattice.encoding is FRACTIONS:
             return 1.0
         sizes: Array = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
         return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
@@ -203,12 +203,12 @@ class Rule(ABC):
         Returns:
             The targets' dtype, or else the finer of the cues' and the patterns'.
         """
-        data, carrier = self.data, self.data.lattice.carrier
+        data, encoding = self.data, self.data.lattice.encoding
         if data.targets is None:
-            return carrier.common_dtype(cue, data.patterns.dtype)
+            return encoding.common_dtype(cue, data.patterns.dtype)
         if data.is_literal and (cue.kind != "f" or data.patterns.dtype.kind == "f"):
             return data.targets.dtype
-        return carrier.target_dtype(data.targets.dtype, data.patterns.dtype, cue)
+        return encoding.target_dtype(data.targets.dtype, data.patterns.dtype, cue)
 
     def finish(self, states: Array, cue: DType) -> Array:
         """Turn the last states into results.
@@ -225,12 +225,12 @@ class Rule(ABC):
         shape = self.data.target_shape + lattice.element_shape
         results = as_numbers(states, name).astype(np.float64, copy=False)
         results = results.reshape(len(states), *shape)
-        if lattice.carrier is FRACTIONS:
+        if lattice.encoding is FRACTIONS:
             return FRACTIONS.convert(np.clip(results, 0.0, 1.0), self.result_dtype(cue))
         if not self._is_discrete or (results % 1).any():
-            return lattice.carrier.validate(results, name)
-        elements = lattice.carrier.validate(results.astype(np.int64), name)
-        return lattice.carrier.convert(elements, self.result_dtype(cue))
+            return lattice.encoding.read(results, name)
+        elements = lattice.encoding.read(results.astype(np.int64), name)
+        return lattice.encoding.convert(elements, self.result_dtype(cue))
 
     def doubts(self, states: Array) -> list[str]:
         """Say why results may be wrong. `recall` turns each reason into a `RecallWarning`.

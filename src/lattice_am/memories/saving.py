@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels, serialisation, specs, topology
+from lattice_am import serialisation, specs, topology
 from lattice_am.algebra import Algebra
-from lattice_am.algebra.values import FRACTIONS, full_scale, holds_bits
 from lattice_am.archive import read_archive, write_archive
 from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import FRACTIONS, full_scale, holds_bits, labels
 from lattice_am.errors import FormatError, MissingCodeError, TooLargeError
 from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.registry import MEMORIES
@@ -71,7 +71,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
         params = {k: _from_data(v, k, arrays, algebra) for k, v in metadata["params"].items()}
         if metadata["version"] == 1:
             params = _from_version_1(metadata["kind"], params, arrays)
-            if cls(**params).lattice.carrier is FRACTIONS and _is_read_otherwise(arrays):
+            if cls(**params).lattice.encoding is FRACTIONS and _is_read_otherwise(arrays):
                 arrays[LITERAL] = np.array(True)
         absent = {name for name, value in params.items() if holds_code(value)}
         spec = params.get(cls.algebra_parameter)

@@ -35,9 +35,9 @@ class WeightedRule(AlgebraicRule):
 
     def shown_dtype(self) -> tuple[DType, DType]:
         """Return the dtype in which weights are shown by default, and that of their sources."""
-        carrier = self.algebra.lattice.carrier
-        stored = carrier.common_dtype(*(array.dtype for array in self.sources))
-        return carrier.weight_dtype(stored), stored
+        encoding = self.algebra.lattice.encoding
+        stored = encoding.common_dtype(*(array.dtype for array in self.sources))
+        return encoding.weight_dtype(stored), stored
 
 
 class WeightedMemory(Memory):
@@ -51,7 +51,7 @@ class WeightedMemory(Memory):
         wanted, stored = own.shown_dtype()
         wanted = wanted if dtype is None else np.dtype(dtype)
         engine = own.algebra.engine(*own.sources, np.zeros(0, wanted))
-        is_exact = own.algebra.lattice.carrier.holds_exactly(wanted, engine.bottom.dtype, stored)
+        is_exact = own.algebra.lattice.encoding.holds_exactly(wanted, engine.bottom.dtype, stored)
         if dtype is not None and not is_exact:
             raise ValueError(
                 f"the weights of {own.algebra!r} for {stored} patterns are not exact in {wanted}; "

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from lattice_am import labels, relations
+from lattice_am import relations
 from lattice_am.algebra import Algebra
-from lattice_am.algebra.encoding import read_operands
 from lattice_am.arrays import Array
+from lattice_am.encoding import labels
 from lattice_am.plotting.common import add_legend, given_or_new, plain
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import SQUARE
@@ -67,8 +67,8 @@ def fixed_points(
     dimensions = size - is_projected
 
     def place(vectors: Any) -> Array:
-        elements = read_operands(lattice.carrier, vectors=np.atleast_2d(vectors))[0][0]
-        points = lattice.carrier.convert(elements, FLOATS)
+        elements = lattice.encoding.read_operands(vectors=np.atleast_2d(vectors))[0][0]
+        points = lattice.encoding.convert(elements, FLOATS)
         points = points[np.isfinite(points).all(axis=1)]
         return points[:, 1:] - points[:, :1] if is_projected else points
 

@@ -7,8 +7,8 @@ A layout names an operand's axes by letters, as `einsum` does, and lists alterna
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lattice_am import labels
 from lattice_am.arrays import Shape, is_pandas
+from lattice_am.encoding import labels
 
 #: The letter of the axis along which one element lies, as the two ends of an interval do.
 ELEMENT = "e"

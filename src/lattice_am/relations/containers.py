@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra import ExtendedReals, NonNegativeReals
 from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.arrays import Array, as_numbers, is_graph, is_pandas
+from lattice_am.encoding import labels
 from lattice_am.errors import TooLargeError
 from lattice_am.relations.sparse import MOST_COLUMNS, filled, is_sparse
 
@@ -63,7 +63,7 @@ def as_dense(values: Any, lattice: Lattice, name: str = "the matrix") -> Array:
     if not is_sparse(matrix):
         return np.asarray(matrix)
     bottom = lattice.bounds(matrix.dtype)[0]
-    return filled(matrix, lattice.carrier.convert(matrix.data, bottom.dtype), bottom)
+    return filled(matrix, lattice.encoding.convert(matrix.data, bottom.dtype), bottom)
 
 
 def _has_false_edges(matrix: Any, lattice: Lattice) -> bool:
@@ -109,7 +109,7 @@ def _with_parallel_edges_joined(edges: Any, lattice: Lattice, name: str) -> Any:
     order = np.argsort(keys, kind="stable")
     keys, entries = keys[order], edges.data[order]
     if not isinstance(upright(lattice), NumericChain):
-        entries = lattice.carrier.validate(entries, name)
+        entries = lattice.encoding.read(entries, name)
     # Each round joins the first of a run of parallel edges with the second, the third with the
     # fourth, and so on.
     while (is_second := (np.arange(len(keys)) - np.searchsorted(keys, keys)) % 2 == 1).any():

@@ -7,20 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra import Adjunction, Algebra, Gaines
 from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.algebra.screen import screen
-from lattice_am.algebra.values import Fractions, holds_bits
-from lattice_am.arrays import (
-    Array,
-    ChannelAxis,
-    Mask,
-    Shape,
-    as_numbers,
-    channel_axis_of,
-    is_pandas,
-)
+from lattice_am.arrays import Array, ChannelAxis, Mask, Shape, as_numbers, is_pandas
+from lattice_am.encoding import Fractions, holds_bits, labels
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.kernels.fold import Fold
 from lattice_am.relations.containers import as_dense
 from lattice_am.relations.operands import read
@@ -59,7 +51,7 @@ def morphology(
     lattice, name = (resolved := get_algebra(algebra)).lattice, "the structure"
     array = np.array(as_numbers(structure.toarray() if is_sparse(structure) else structure, name))
     # As scikit-image makes footprints. Where 0 is the bottom and 1 the unit, they are flat anyway.
-    is_flat = isinstance(lattice.carrier, Fractions) or (
+    is_flat = isinstance(lattice.encoding, Fractions) or (
         not lattice.element_shape and (lattice.bottom, resolved.unit) == (0, 1)
     )
     if holds_bits(array) and not is_flat:
@@ -112,7 +104,7 @@ def _apply(
     offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim], channel_axis)
     codes = _correlate(fold, codes, weights[is_used], -offsets if dilates else offsets)
     result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
-    written = operands.write(result)
+    written = operands.encoding.write(result)
     return labels.attach(written, image.axes) if is_pandas(image) else written
 
 

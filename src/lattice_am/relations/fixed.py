@@ -200,7 +200,7 @@ def _needed_columns(operands: Operands, closed: Array, *, is_reflexive: bool) ->
     is_kept = np.ones(len(closed), bool)
     for j in reversed(range(len(closed))):
         is_kept[j] = False
-        factors = engine.lattice.carrier.where(is_kept, multiples[j], engine.bottom)
+        factors = engine.lattice.encoding.where(is_kept, multiples[j], engine.bottom)
         # Column j is the least fixed point with the unit at j, if the unit is one on both sides.
         rows = [j] if is_reflexive and operands.algebra.is_commutative else slice(None)
         reached = multiply(engine.sup_product, high[rows], factors)

@@ -7,14 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra import Algebra
 from lattice_am.algebra.compound import stacked
-from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.screen import screen
-from lattice_am.algebra.values import LEVEL_DTYPES, Fractions, beyond_the_ends
 from lattice_am.arrays import Array, DType, as_numbers, is_graph
+from lattice_am.encoding import LEVEL_DTYPES, Encoding, Fractions, beyond_the_ends, labels
 from lattice_am.kernels.fold import Fold
 from lattice_am.relations import axes, kinds, sparse
 from lattice_am.relations.containers import as_frame, as_matrix
@@ -33,7 +31,7 @@ class Operands:
     Attributes:
         algebra: A screened algebra.
         arrays: Its elements: dense, or in compressed sparse rows.
-        write: Writes a result as the operands were written.
+        encoding: It writes a result as the operands were written.
         sizes: The size of each axis, by its letter.
         names: The labels of each axis that has them.
         factors: How many entries one product may have, which whole numbers need room for.
@@ -41,14 +39,14 @@ class Operands:
 
     algebra: Algebra
     arrays: list[Any]
-    write: Callable[[Array], Array]
+    encoding: Encoding
     sizes: dict[str, int]
     names: dict[str, Any]
     factors: int = 3
 
     def __post_init__(self) -> None:
         entries = [sparse.entries_of(array) for array in self.arrays]
-        self.dtype: DType = self.algebra.lattice.carrier.common_dtype(*[e.dtype for e in entries])
+        self.dtype: DType = self.algebra.lattice.encoding.common_dtype(*[e.dtype for e in entries])
         algebra = self.algebra
         make = algebra._unscreened_engine if kinds.is_drastic(algebra) else algebra.engine
         self.engine: Engine = make(*entries, factors=self.factors)
@@ -59,7 +57,7 @@ class Operands:
 
     def in_floats(self) -> Self:
         """Return the same operands as float64."""
-        convert = partial(self.algebra.lattice.carrier.convert, dtype=FLOATS)
+        convert = partial(self.algebra.lattice.encoding.convert, dtype=FLOATS)
         return replace(self, arrays=[sparse.on_entries(convert, a) for a in self.arrays])
 
     def with_unit(self, purpose: str) -> Self:
@@ -80,7 +78,7 @@ class Operands:
         if self.dtype not in LEVEL_DTYPES:
             return False
         parts = kinds.factors(self.algebra) or (self.algebra,)
-        return all(isinstance(part.lattice.carrier, Fractions) for part in parts)
+        return all(isinstance(part.lattice.encoding, Fractions) for part in parts)
 
     def parts(self) -> list[Self]:
         """Split tuples or intervals into their components; of other elements there are none."""
@@ -88,7 +86,7 @@ class Operands:
             replace(
                 self,
                 algebra=factor,
-                arrays=[factor.lattice.carrier.validate(a[..., i]) for a in self.arrays],
+                arrays=[factor.lattice.encoding.read(a[..., i]) for a in self.arrays],
             )
             for i, factor in enumerate(kinds.factors(self.algebra))
         ]
@@ -98,7 +96,7 @@ class Operands:
         if not (parts := self.parts()):
             return function(self, *arguments)
         results = [np.asarray(function(part, *arguments)) for part in parts]
-        dtype = self.algebra.lattice.carrier.common_dtype(self.dtype, *(r.dtype for r in results))
+        dtype = self.algebra.lattice.encoding.common_dtype(self.dtype, *(r.dtype for r in results))
         return stacked([part.algebra.lattice for part in parts], results, dtype)
 
     @cached_property
@@ -154,7 +152,7 @@ class Operands:
 
     def result(self, elements: Any, letters: str) -> Array:
         """Return elements, whose axes have these letters, in the form that the operands had."""
-        written: Array = sparse.on_entries(self.write, elements)
+        written: Array = sparse.on_entries(self.encoding.write, elements)
         if not self.names or written.ndim not in (1, 2):
             return written
         letters += axes.ELEMENT * len(self.algebra.lattice.element_shape)
@@ -194,7 +192,8 @@ def read(
     wide = kinds.on_the_reals(spec)
     beyond = wide and _beyond({name: v[:1] if v.ndim else v for name, v in entries.items()})
     try:
-        values, write = ([], np.asarray) if beyond else read_operands(lattice.carrier, **entries)
+        if not beyond:
+            values, encoding = lattice.encoding.read_operands(**entries)
     except ValueError:
         if not (beyond := wide and _beyond(entries)):
             raise
@@ -208,12 +207,12 @@ def read(
                 f"answer depends on the lattice; use {wide[0]!r} for real numbers"
             )
         algebra = get_algebra(wide[0])
-        values, write = read_operands(algebra.lattice.carrier, **entries)
+        values, encoding = algebra.lattice.encoding.read_operands(**entries)
     arrays = list(map(sparse.with_entries, matrices.values(), values))
     rank = len(lattice.element_shape)
     shapes = tuple([array.shape[: array.ndim - rank] for array in arrays])
     sizes = axes.sizes_of(signature, shapes) if signature else {}
-    return Operands(algebra, arrays, write, sizes, names)
+    return Operands(algebra, arrays, encoding, sizes, names)
 
 
 def _named_entries(name: str, values: Any) -> tuple[str, Any]:

@@ -194,7 +194,7 @@ def identity(n: int, algebra: Algebra | str) -> Array:
         raise ValueError(f"{resolved!r} has no unit, and so no identity matrix")
     require_memory(operator.index(n) ** 2 * 9, "the identity matrix", "use a sparse matrix")
     lattice = resolved.lattice
-    return lattice.carrier.where(np.eye(n, dtype=bool), resolved.unit, lattice.bottom)
+    return lattice.encoding.where(np.eye(n, dtype=bool), resolved.unit, lattice.bottom)
 
 
 def power(R: Any, n: int, algebra: Algebra | str) -> Any:

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
 from lattice_am.algebra import NonNegativeReals
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, as_numbers, is_graph, is_pandas
+from lattice_am.encoding import FRACTIONS, labels
 from lattice_am.kernels import progress
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.relations.containers import edges_of
@@ -97,7 +96,7 @@ class Strength(Topology):
         lattice, engine = stored.algebra.lattice, stored.engine
         alpha = stored.algebra.strength(self.alpha)
         code = engine.encode(alpha)
-        is_rounded = lattice.carrier is FRACTIONS or stored.patterns.dtype.kind == "f"
+        is_rounded = lattice.encoding is FRACTIONS or stored.patterns.dtype.kind == "f"
         if code.dtype.kind == "f" and is_rounded:
             terms = code
             # A difference is as uncertain as the numbers that it is taken between; a ratio is not.
@@ -106,7 +105,7 @@ class Strength(Topology):
             scale = np.abs(terms[np.isfinite(terms)]).max(initial=0)
             error = _ROUNDING_ULPS * np.finfo(code.dtype).eps * scale
             ends = code - error, code + error
-            moved = (lattice.carrier.where(lattice.contains(end), end, code) for end in ends)
+            moved = (lattice.encoding.where(lattice.contains(end), end, code) for end in ends)
             return engine.lattice.meet(*moved), False
         if alpha.dtype.kind != "f" or not lattice.is_chain:
             return code, False

@@ -161,8 +161,8 @@ class Arithmetic:
         settling, left = self.settling_product, self.left_residual
         return Engine(
             lattice,
-            partial(lattice.carrier.convert, dtype=dtype),
-            lattice.carrier.convert,
+            partial(lattice.encoding.convert, dtype=dtype),
+            lattice.encoding.convert,
             sup_product,
             fold(self.residual, _first, self.idle_tests[0], is_product=False),
             fold(left, flip(_first), self.idle_tests[1], is_product=False) if left else None,

@@ -69,7 +69,10 @@ def coding_of(lattice: Lattice, dtype: DType) -> Coding | None:
             return lattice.coding()
         case NumericChain() if lattice.bounds(dtype)[0].dtype == dtype != np.dtype(bool):
             return Coding(
-                lattice, dtype, lambda v: lattice.carrier.convert(v, dtype), lattice.carrier.convert
+                lattice,
+                dtype,
+                lambda v: lattice.encoding.convert(v, dtype),
+                lattice.encoding.convert,
             )
         case Opposite(primal) if (coding := coding_of(primal, dtype)) is not None:
             return replace(coding, codes=coding.codes.dual, join=coding.meet, meet=coding.join)

@@ -75,8 +75,8 @@ def general_engine(
     sup_product = Fold(product, lattice.join, bottom)
     return Engine(
         lattice,
-        lambda values: lattice.carrier.convert(values, dtype),
-        lattice.carrier.convert,
+        lambda values: lattice.encoding.convert(values, dtype),
+        lattice.encoding.convert,
         sup_product,
         Fold(residual, lattice.meet, top),
         Fold(left_residual, lattice.meet, top) if left_residual else None,
@@ -120,6 +120,6 @@ def _tabulated_engine(
         return positions(elements, values).astype(dtype)
 
     def decode(values: Array, wanted: DType) -> Array:
-        return lattice.carrier.convert(np.asarray(elements[values]), wanted)
+        return lattice.encoding.convert(np.asarray(elements[values]), wanted)
 
     return replace(arithmetic.engine(codes, dtype), encode=encode, decode=decode)

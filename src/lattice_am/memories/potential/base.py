@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lattice_am.algebra.values import full_scale
 from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import full_scale
 from lattice_am.memories.potential.kernel import Kernel
 
 #: A state this near a stored pattern, in every element, is that pattern.

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lattice_am.algebra.values import is_two_valued
 from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import is_two_valued
 from lattice_am.kernels.vectors import MOST_WEIGHT
 from lattice_am.memories.potential.levels import (
     CORRELATION,

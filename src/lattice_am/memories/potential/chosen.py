@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, Shape
+from lattice_am.encoding import FRACTIONS
 from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.memories.potential.base import ROUNDING, Point, Potential
 from lattice_am.memories.potential.choice import DOUBTFUL, Choice, choose

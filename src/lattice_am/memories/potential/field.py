@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lattice_am.algebra.values import full_scale
 from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import full_scale
 from lattice_am.kernels import field as loops
 from lattice_am.kernels.field import Penalty
 from lattice_am.kernels.scalars import Scalar

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, is_two_valued
 from lattice_am.arrays import Array, Mask, Shape
+from lattice_am.encoding import FRACTIONS, is_two_valued
 from lattice_am.kernels import vectors
 from lattice_am.kernels.distances import byte_sums, within
 from lattice_am.kernels.vectors import MOST_WEIGHT

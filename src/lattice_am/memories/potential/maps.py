@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.encoding import Encoding
-from lattice_am.arrays import Array, ChannelAxis, Shape, as_numbers, channel_axis_of, is_pandas
+from lattice_am.arrays import Array, ChannelAxis, Shape, as_numbers, is_pandas
+from lattice_am.encoding import Encoding
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.kernels import progress
 from lattice_am.memories.patterns import TrainingSet
 

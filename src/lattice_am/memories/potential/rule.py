@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS, LEVEL_DTYPES
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import maps
 from lattice_am.memories.potential.base import Point

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from lattice_am.algebra import MaxPlus
-from lattice_am.algebra.values import FRACTIONS, full_scale
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.kernels import vectors
 from lattice_am.kernels.distances import ABSOLUTE, SQUARED, UNEQUAL, byte_sums, distances
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import FRACTIONS
 from lattice_am.memories.base import Memory
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
