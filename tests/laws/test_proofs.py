@@ -1,6 +1,7 @@
 """Axioms are proved or refuted for formulas, generators, sums and families; theorems follow."""
 
 import copy
+import itertools
 import math
 from fractions import Fraction
 
@@ -182,7 +183,7 @@ YAGER = "max(0, 1 - ((1 - a)^p + (1 - b)^p)^(1/p))"
 def test_a_generator_serves_only_its_own_formula_on_its_own_range(
     formula, generator, low, is_proved
 ):
-    T = Formula(parse(formula, "ab", "p"), (("p", "p_T"),), "t-norm", (parse(generator, "t", "p"),))
+    T = Formula(parse(formula, "ab", "p"), (("p", "p_T"),), True, (parse(generator, "t", "p"),))
     region = (("p_T", Range(low, math.inf, False, False)),)
     assert bool(generators.generators(T, region)) == is_proved
 
@@ -197,9 +198,10 @@ def test_a_generator_with_a_jump_a_flat_or_a_dip_is_refuted(text):
 
 @pytest.mark.parametrize("name", memories.PROOFS)
 def test_a_theorem_follows_from_its_hypotheses_and_not_from_fewer(name):
-    hypotheses = set(memories.PROOFS[name][0])
-    assert memories.is_proved(name)
-    assert not any(memories.follows(name, hypotheses - {dropped}) for dropped in hypotheses)
+    hypotheses = memories.PROOFS[name][0]
+    assert memories.follows(name, hypotheses)
+    fewer = itertools.combinations(hypotheses, len(hypotheses) - 1)
+    assert not any(memories.follows(name, others) for others in fewer)
 
 
 def test_a_theorem_is_inherited_only_with_its_hypotheses():

@@ -45,7 +45,15 @@ def test_an_error_of_the_checker_is_raised_and_is_no_verdict(monkeypatch, part, 
 
 
 @pytest.mark.parametrize(
-    "options", [{"seed": -1}, {"seed": 0.5}, {"examples": 0}, {"examples": 2.5}]
+    "options",
+    [
+        {"seed": -1},
+        {"seed": 0.5},
+        {"examples": 0},
+        {"examples": 2.5},
+        {"effort": 0},
+        {"effort": "2"},
+    ],
 )
 def test_a_bad_seed_or_count_is_refused_and_is_no_verdict(options):
     for ask in (laws.check, laws.classify, partial(laws.decide, "T(a, b) == T(b, a)")):

@@ -2,14 +2,17 @@
 
 import argparse
 import inspect
+import itertools
 import re
+from pathlib import Path
 from typing import Any
 
 from lattice_am import algebra, specs
 from lattice_am import tnorms as catalogue
 from lattice_am.algebra import Algebra, Lattice
 from lattice_am.cli.code import MODULE_NAME, file_in, memory_classes, run_file
-from lattice_am.cli.common import Commands, Options, command
+from lattice_am.cli.common import Commands, Options, add_force_option, claim_folder, command
+from lattice_am.files import replacing
 from lattice_am.memories import Memory
 from lattice_am.tnorms.registry import NAMED_ALGEBRAS
 
@@ -121,28 +124,53 @@ def verify(options: Options) -> int:
 
     if options.operator and not options.law:
         raise ValueError("--operator names an operator for --law; give a law that calls it")
+    if taken := {"seed", "examples", "effort", "progress"} & dict(options.operator).keys():
+        raise ValueError(f"{min(taken)} cannot be the name of an operator; take a letter such as U")
     others = {name: _only(text) for name, text in options.operator}
-    sampling = {"seed": options.seed, "examples": options.examples}
-    is_sound = True
+    common = {"seed": options.seed, "examples": options.examples, "effort": options.effort}
+    is_sound, results = True, []
     for found in _subjects(options.subject, with_memories=True):
         subject = laws.over_ranges(found, dict(options.range)) if options.range else found
+        name = found if isinstance(found, str) else getattr(found, "name", None) or options.subject
         if options.classify:
-            print(laws.classify(subject, **sampling))
-        for statement in options.law:
-            result = laws.decide(statement, subject, **sampling, **others)
-            print(result)
+            print(properties := laws.classify(subject, **common))
+            results += [(name, result.law, result) for result in properties]
+        for number, statement in enumerate(options.law, 1):
+            print(result := laws.decide(statement, subject, **common, **others))
+            results.append((name, f"law {number}", result))
             is_sound &= bool(result)
         if options.axioms or not (options.law or options.classify):
-            report = laws.check(subject, theorems=not options.axioms, **sampling)
-            print(report)
+            print(report := laws.check(subject, theorems=not options.axioms, **common))
+            results += [(name, result.law, result) for result in report]
             is_sound &= report.ok
+    if options.certificates:
+        _write_certificates(options.certificates, results, replace=options.force)
     return 0 if is_sound else 1
+
+
+def _write_certificates(
+    folder: Path, results: list[tuple[str, str, Any]], *, replace: bool
+) -> None:
+    """Write a file for each proof, and remove an earlier one of a law that is not now proved."""
+    texts: dict[str, str | None] = {}
+    for subject, law, result in results:
+        stem = ".".join("-".join(re.findall(r"[a-z0-9]+", x.lower()))[:60] for x in (subject, law))
+        names = (f"{stem}{f'.{n}' * (n > 1)}.smt2".lstrip(".") for n in itertools.count(1))
+        texts[next(name for name in names if name not in texts)] = result.certificate
+    claim_folder(folder, texts, replace=replace)
+    for name, text in texts.items():
+        if text is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
+            with replacing(folder / name) as file:
+                file.write(text.encode())
+    print(f"Certificates written to {folder}: {sum(text is not None for text in texts.values())}")
 
 
 def add_commands(commands: Commands) -> None:
     """Add this module's commands."""
     command(commands, tnorms)
-    add = command(commands, verify).add_argument
+    add = (parser := command(commands, verify)).add_argument
     add("subject", help=f"a family's name, implication:NAME, {SPEC_HELP}")
     add("--axioms", action="store_true", help="check the axioms, and not the theorems")
     add("--classify", action="store_true", help="report its properties, such as strict")
@@ -158,3 +186,7 @@ def add_commands(commands: Commands) -> None:
     add("--range", type=_range, metavar="p=LOW:HIGH", help="a parameter's range", **repeated)
     add("--seed", type=int, default=0)
     add("--examples", type=int, default=60, help="cases drawn for each law")
+    add("--effort", type=float, default=1, help="multiplies the bound on the prover's work")
+    text = "write each proof there as SMT-LIB 2, for another solver to replay"
+    add("--certificates", type=Path, metavar="FOLDER", help=text)
+    add_force_option(parser)

@@ -16,10 +16,10 @@ from lattice_am.algebra.base import lazy
 from lattice_am.algebra.conjunction import Conjunction
 from lattice_am.algebra.engine import Arithmetic, rounding_slack
 from lattice_am.algebra.engine.mending import clamped, settled, widened
-from lattice_am.algebra.engine.residuation import completed, residuated
-from lattice_am.algebra.samples import SPREAD
+from lattice_am.algebra.engine.residuation import residuated
 from lattice_am.algebra.screen import Violation
 from lattice_am.arrays import Array, DType
+from lattice_am.formulas.corners import completed
 from lattice_am.formulas.survey import Survey, is_reached_early
 from lattice_am.kernels.fold import Broadcasting
 from lattice_am.kernels.scalars import Operator
@@ -85,7 +85,7 @@ class Surveyed(Custom):
         """Return guesses at a residual, of which each may be right in a part of the square."""
 
     def _evaluate(self, a: Array, b: Array) -> Array:
-        return self._on_arrays(completed(self._in_python, at_one=self._has_values_at_one), a, b)
+        return self._on_arrays(completed(self._in_python), a, b)
 
     def _on_arrays(self, operation: Operator, a: Array, b: Array) -> Array:
         values = self._values
@@ -94,7 +94,8 @@ class Surveyed(Custom):
 
     @lazy
     def _has_values_at_one(self) -> bool:
-        edge = np.r_[np.ones_like(SPREAD), 1, SPREAD]
+        others = self._survey.points[1:]
+        edge = np.r_[np.ones_like(others), others[::-1]]
         return bool(np.isfinite(self._on_arrays(self._in_python, edge, edge[::-1])).all())
 
     @property
@@ -138,7 +139,7 @@ class Surveyed(Custom):
             left = self._closed_forms(left=True) if derive else ()
             right = self._closed_forms(left=False) if derive and not self.is_commutative else left
             upright, dual = residuated(
-                completed(self._operation, at_one=self._has_values_at_one),
+                completed(self._operation, needs_limits=not self._has_values_at_one),
                 self._values,
                 self._survey.units,
                 (right, left),

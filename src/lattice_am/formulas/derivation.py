@@ -4,10 +4,9 @@ Parameters stay symbolic, so a family is derived once and compiled once.
 """
 
 import contextlib
-import math
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import chain, combinations, islice, product
+from itertools import combinations, islice, product
 from typing import Any
 
 import sympy
@@ -17,7 +16,8 @@ from lattice_am.formulas.symbolic import attempt, symbol, to_sympy, to_text
 
 _a, _b, _t, _u = map(symbol, "abtu")
 _z = sympy.Dummy("z", positive=True)
-_MOST_PAIRED, _SIMPLE = 8, 10**6
+_MOST_PAIRED = 8
+_KINKS = (sympy.Min, sympy.Max, sympy.Abs, sympy.Piecewise)
 
 
 def _branches(expression: Any) -> Iterator[Any]:
@@ -108,27 +108,35 @@ def inverse_candidates(generator: Expression) -> list[Expression]:
     return _readable(forms, "u", generator.names[1:])
 
 
-def _as_meant(value: float) -> Any:
-    """Return the simple fraction that a float is the rounding of, such as 1/3, or its decimal."""
-    decimal = sympy.Rational(repr(value))
-    return simple if float(simple := decimal.limit_denominator(_SIMPLE)) == value else decimal
-
-
 def limit_candidates(
-    formula: Expression, name: str, value: float, side: float
+    formula: Expression, name: str, end: Any, side: float, *, of_pieces: bool = False
 ) -> Iterator[Expression]:
-    """Propose the limit of a formula as a parameter nears a value from above or from below."""
-    point = _as_meant(value) if math.isfinite(value) else sympy.oo * value
+    """Propose the limit of a formula as a parameter nears a fraction or ±∞, from above or below.
+
+    With `of_pieces` it is the limit of each smooth piece, one of which may come to fill the square.
+    """
+    point, parameter = sympy.sympify(end), symbol(name, is_variable=False)
 
     def limit(form: Any) -> Any:
-        if isinstance(form, sympy.Min | sympy.Max):
-            return form.func(*map(limit, form.args))
+        if not form.has(parameter):
+            return form
         if isinstance(form, sympy.Piecewise):
             return sympy.Piecewise(*((limit(part), test) for part, test in form.args))
-        return sympy.limit(form, symbol(name), point, "+" if side > 0 else "-")
+        if form.is_Add or form.is_Mul:
+            still, moving = form.as_independent(parameter, as_Add=form.is_Add)
+            if moving != form:
+                return form.func(still, limit(moving))
+        # SymPy takes no limit through a kink. One that does not move is a constant to it.
+        kinks = sorted((kink for kink in form.atoms(*_KINKS) if not kink.has(parameter)), key=str)
+        constants = {kink: sympy.Dummy(real=True) for kink in kinks}
+        plain = form.xreplace(constants)
+        if plain.has(*_KINKS) and not (form.is_Pow and form.exp.has(parameter)):
+            return form.func(*map(limit, form.args))
+        found = sympy.limit(plain, parameter, point, "+" if side > 0 else "-")
+        return found.xreplace({dummy: kink for kink, dummy in constants.items()})
 
     whole = to_sympy(formula)
-    for form in islice(chain([whole], _branches(whole)), _MOST_PAIRED):
+    for form in islice(_branches(whole), _MOST_PAIRED) if of_pieces else [whole]:
         yield from _readable(attempt(partial(map, limit, [form])), "", formula.names)
 
 

@@ -6,7 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
+from lattice_am.formulas.expression import FUNCTIONS
+
 _OPERATIONS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+#: Each function and sign of arithmetic, on floats.
+ON_FLOATS: dict[str, Callable[..., Any]] = FUNCTIONS | dict(
+    zip(_OPERATIONS.values(), (np.add, np.subtract, np.multiply, np.divide, np.power), strict=True)
+)
 
 
 class Interpreter(ABC):
@@ -73,10 +81,10 @@ class Interpreter(ABC):
     def compares(self, relation: type, left: ast.expr, right: ast.expr, truth: bool) -> Any:
         """Tell whether a comparison has this truth value."""
 
-    @abstractmethod
     def all(self, parts: Iterator[Any]) -> Any:
         """Join truth values by `and`."""
+        return all(parts)
 
-    @abstractmethod
     def any(self, parts: Iterator[Any]) -> Any:
         """Join truth values by `or`."""
+        return any(parts)

@@ -1,12 +1,13 @@
 """What a formula becomes at values of its parameters where it is undefined, as Frank's is at p = 1.
 
 SymPy proposes the limit, and it is taken only if the formula, in high precision, is seen to come
-to it.
+to it. That is no proof, so `laws` proves it again before it proves anything of such a member.
 """
 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
@@ -22,7 +23,9 @@ _USUAL_LIMITS = ("min(a, b)", "a * b", "max(0, a + b - 1)", "min(a, b) if max(a,
 _DIGITS, _NEAR, _FAR = 175, 1e-80, 1e-40
 # An error that falls as slowly as 1 / log p is halved from far to near, and is then this small.
 _EXACT, _SHRINKING, _SMALL = 1e-12, 0.6, 0.01
-_VAST = 1e100
+_VAST, _SIMPLE = 1e100, 10**6
+#: A formula that has a value at (x, x), for one of these, is not replaced by a limit.
+SIMPLE_POINTS = (0.5, 0.25, 0.875)
 
 
 @lru_cache(maxsize=256)
@@ -50,6 +53,12 @@ def limit_at(formula: Expression, values: tuple[float, ...]) -> Expression:
     return formula
 
 
+def as_meant(value: float) -> Fraction:
+    """Return the simple fraction that a float is the rounding of, such as 1/3, or its decimal."""
+    decimal = Fraction(repr(value))
+    return simple if float(simple := decimal.limit_denominator(_SIMPLE)) == value else decimal
+
+
 def _points(formula: Expression, values: Sequence[float]) -> Iterator[tuple[Any, ...]]:
     """Yield arguments all over the open square or interval, and between the formula's constants."""
     constants = {c for c in breakpoints.constants_of_formula(formula, values) if 0 < c < 1}
@@ -59,7 +68,8 @@ def _points(formula: Expression, values: Sequence[float]) -> Iterator[tuple[Any,
 
 def _is_defined(formula: Expression, values: Sequence[float]) -> bool:
     """Tell whether it gets by, somewhere, without dividing by 0. A NaN can hide inside `max`."""
-    for point in itertools.product(SPREAD[2::4], repeat=len(formula.names) - len(values)):
+    axis = np.r_[SPREAD[2::4], SIMPLE_POINTS]
+    for point in itertools.product(axis, repeat=len(formula.names) - len(values)):
         try:
             with np.errstate(all="ignore", divide="raise", invalid="raise"):
                 formula.function(*point, *map(np.float64, values))
@@ -91,7 +101,10 @@ def _limits(formula: Expression, values: tuple[float, ...], index: int) -> Itera
             near, far = beside(side * _NEAR), beside(side * _FAR)
         except (ArithmeticError, TypeError, ValueError):
             continue
-        for form in itertools.chain(usual, derivation.limit_candidates(formula, name, value, side)):
+        end = value if math.isinf(value) else as_meant(value)
+        derived = partial(derivation.limit_candidates, formula, name, end, side)
+        # A guess can agree at every point that is tried and yet be wrong, so guesses come last.
+        for form in itertools.chain(derived(), usual, derived(of_pieces=True)):
             limit = form(*np.transpose(points), *values)
             with np.errstate(invalid="ignore"):
                 error, earlier = abs(near - limit), abs(far - limit)

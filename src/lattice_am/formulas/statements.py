@@ -3,13 +3,13 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 from lattice_am.errors import TooLargeError
 from lattice_am.formulas.expression import (
-    CONSTANTS,
     FUNCTIONS,
     SPELLINGS,
     Reader,
@@ -17,6 +17,7 @@ from lattice_am.formulas.expression import (
     require_short,
     syntax_tree,
 )
+from lattice_am.formulas.interpreter import Interpreter
 
 #: The most variables of a statement; a grid over more would be too coarse to mean anything.
 MAX_VARIABLES = 8
@@ -25,6 +26,8 @@ EPS, BOTTOM, TOP = "eps", "bottom", "top"
 
 _LOGIC = str.maketrans({"≠": "!=", "¬": " not ", "→": "->", "⇒": "->"})
 _SINGLE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
+_DECIMAL = re.compile(r"(?<![\w.])(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d{1,9})?(?![\w.])")
+_LARGEST_EXPONENT = 300
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,21 @@ class Statement:
     Attributes:
         text: The statement in one standard spelling.
         variables: Its variables, in the order in which they first appear.
+        premises: What stands before its last `->`, if anything does.
+        is_denial: Whether it says that `text` is nowhere true, and not that it is true everywhere.
     """
 
     text: str
     variables: tuple[str, ...]
+    premises: str = field(default="", compare=False, repr=False)
+    is_denial: bool = field(default=False, repr=False)
 
     @cached_property
     def tree(self) -> ast.expr:
         """Its syntax tree."""
         return ast.parse(self.text, mode="eval").body
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         """Every name in it, of a function or of a number."""
         return names_in(self.tree)
@@ -58,10 +65,23 @@ class Statement:
     def conjuncts(self) -> list["Statement"]:
         """The statements that its outermost `and` joins, or else itself."""
         is_conjunction = isinstance(self.tree, ast.BoolOp) and isinstance(self.tree.op, ast.And)
+        if self.is_denial or not is_conjunction:
+            return [Statement(self.text, self.variables, is_denial=self.is_denial)]
         return [
             Statement(ast.unparse(part), tuple(v for v in self.variables if v in names_in(part)))
-            for part in (getattr(self.tree, "values", []) if is_conjunction else [self.tree])
+            for part in getattr(self.tree, "values", [])
         ]
+
+    @property
+    def vacuity(self) -> "Statement":
+        """The statement that nothing satisfies its premises."""
+        names = names_in(ast.parse(self.premises, mode="eval"))
+        variables = tuple(name for name in self.variables if name in names)
+        return Statement(self.premises, variables, is_denial=True)
+
+    def holds_in(self, interpreter: Interpreter) -> Any:
+        """Tell whether it holds for the values that an interpreter has."""
+        return interpreter.is_so(self.tree) != self.is_denial
 
     def uses_order_alone(self, *operators: str) -> bool:
         """Tell whether it has only these operators, min, max, 0, 1 and limits, and no arithmetic.
@@ -99,6 +119,7 @@ def parse_statement(
         raise TypeError(f"a statement is text, such as 'T(a, b) <= a'; got {text!r}")
     require_short(text, "statement")
     plain = " ".join(text.translate(SPELLINGS).translate(_LOGIC).split())
+    plain = _DECIMAL.sub(_with_every_digit, re.sub(r"\blambda(?![^\W_])", "λ", plain))
     advice = "check its brackets, write products with *, and keep -> outside brackets"
     *premises, conclusion = (
         syntax_tree(_SINGLE_EQUALS.sub("==", part), f"the statement {text!r}: {advice}")
@@ -111,8 +132,8 @@ def parse_statement(
     if bare := typed & {*operators, *FUNCTIONS}:
         raise ValueError(f"{min(bare)} is a function: give it its arguments, as in T(a, b)")
     given = {*parameters, EPS, BOTTOM, TOP}
-    # In a statement, e is more likely a fifth variable or a unit than Euler's number.
-    free = typed - given - (CONSTANTS.keys() - {"e"})
+    # Every letter is a variable, e and E too; Euler's number is exp(1).
+    free = typed - given - {"pi"}
     variables = tuple(dict.fromkeys(w for w in re.findall(r"\w+", ast.unparse(tree)) if w in free))
     if long := [name for name in variables if not re.fullmatch(r"[^\W\d_]_?\d*", name)]:
         raise ValueError(
@@ -123,7 +144,18 @@ def parse_statement(
         raise TooLargeError(f"a statement may have {MAX_VARIABLES} variables; got {len(variables)}")
     names = (*variables, *given)
     reader = _StatementReader(names, {name: name for name in names}, {**operators, "limit": 1})
-    return Statement(ast.unparse(reader.condition(tree, 0)), variables)
+    given_that = " and ".join(f"({ast.unparse(reader.condition(p, 0))})" for p in premises)
+    return Statement(ast.unparse(reader.condition(tree, 0)), variables, given_that)
+
+
+def _with_every_digit(match: re.Match[str]) -> str:
+    """Write as a quotient a decimal that would lose digits as a float."""
+    number = Decimal(match[0])
+    if number == Decimal(repr(float(number))):
+        return match[0]
+    if abs(number.adjusted()) > _LARGEST_EXPONENT:
+        raise TooLargeError(f"{match[0]} is not a number that a float can hold")
+    return "({}/{})".format(*number.as_integer_ratio())
 
 
 @dataclass(frozen=True)

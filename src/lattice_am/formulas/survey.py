@@ -56,7 +56,7 @@ class Survey:
     ) -> None:
         self._evaluate, self._precisely, self._breakpoints = evaluate, precisely, breakpoints
         self.inner = np.unique(np.r_[SPREAD, between(breakpoints)])
-        self._points = np.unique(np.r_[_ROUND, SPREAD, pieces.around(breakpoints)])
+        self.points = np.unique(np.r_[_ROUND, SPREAD, pieces.around(breakpoints)])
 
     def _first(self, error: Callable[..., Array], **case: Array) -> _Case:
         """Return the first case in which `error(operator, *case)` is more than rounding."""
@@ -75,7 +75,7 @@ class Survey:
 
     def unit_failure(self, e: float, side: Callable[[Any], Any] = lambda T: T) -> _Case:
         """Where e ⊗ a ≠ a."""
-        a = np.r_[0.5, self._points, np.clip([e - _BESIDE_A_UNIT, e + _BESIDE_A_UNIT], 0, 1)]
+        a = np.r_[0.5, self.points, np.clip([e - _BESIDE_A_UNIT, e + _BESIDE_A_UNIT], 0, 1)]
         return self._first(lambda T, a: abs(side(T)(np.full_like(a, e), a) - a), a=a)
 
     @cached_property
@@ -99,10 +99,10 @@ class Survey:
 
     @cached_property
     def _square(self) -> Array:
-        return self._evaluate(*_pairs(self._points, self._points)).reshape(len(self._points), -1)
+        return self._evaluate(*_pairs(self.points, self.points)).reshape(len(self.points), -1)
 
     def _first_on_square(self, error: Callable[[Array, Array, Array], Array]) -> _Case:
-        w, a = _pairs(self._points, self._points)
+        w, a = _pairs(self.points, self.points)
         suspect = ~(error(self._square.ravel(), w, a) <= TOLERANCE)
         return self._first(lambda T, w, a: error(T(w, a), w, a), w=w[suspect], a=a[suspect])
 
@@ -132,7 +132,7 @@ class Survey:
 
     def _fall(self, square: Array, side: Callable[[Any], Any]) -> _Case:
         row, column = np.nonzero(square[:-1] - square[1:] > TOLERANCE)
-        v, w, a = self._points[row], self._points[row + 1], self._points[column]
+        v, w, a = self.points[row], self.points[row + 1], self.points[column]
         return self._first(lambda T, v, w, a: side(T)(v, a) - side(T)(w, a), v=v, w=w, a=a)
 
     # What follows takes many evaluations, and so the compiled product.
@@ -151,8 +151,8 @@ class Survey:
 
     def jumps(self, product: Broadcasting) -> Iterator[tuple[float, float]]:
         """Yield points (w, a), with w > 0, just past a jump in the first argument."""
-        cell, a = _pairs(np.arange(len(self._points) - 1), np.r_[0.5, self.inner, 1.0])
-        low, high = self._points[cell], self._points[cell + 1]
+        cell, a = _pairs(np.arange(len(self.points) - 1), np.r_[0.5, self.inner, 1.0])
+        low, high = self.points[cell], self.points[cell + 1]
         start, end = product(low, a), product(high, a)
         # Follow the half that rises more, for as long as any rise is left.
         for _ in range(_HALVINGS):

@@ -52,21 +52,27 @@ _NAMES: dict[str, Any] = {
 }
 
 
-def symbol(name: str) -> Any:
+def symbol(name: str, *, is_variable: bool = True) -> Any:
     """Return the symbol of a name: positive for a variable, and real for a parameter."""
-    return sympy.Symbol(name, **{"positive" if name in ("a", "b", "t", "u") else "real": True})
+    return sympy.Symbol(name, **{"positive" if is_variable else "real": True})
 
 
-def to_sympy(expression: Expression) -> Any:
-    """Return a formula as a SymPy expression."""
+def symbols_of(expression: Expression) -> dict[str, Any]:
+    """Return the symbol of each name. The variables are a and b, or else the first name."""
+    variables = expression.names[: 2 if expression.names[:2] == ("a", "b") else 1]
+    return {name: symbol(name, is_variable=name in variables) for name in expression.names}
+
+
+def to_sympy(expression: Expression, *, exactly: bool = False) -> Any:
+    """Return a formula in SymPy. A long fraction is rounded, or if `exactly`, refused."""
+    own = symbols_of(expression)
 
     def convert(node: ast.AST) -> Any:
         match node:
             case ast.Constant(value):
                 result = sympy.Rational(repr(value))
             case ast.Name(name):
-                is_own = name in expression.names
-                return symbol(name) if is_own else _NAMES.get(name) or getattr(sympy, name)
+                return own[name] if name in own else _NAMES.get(name) or getattr(sympy, name)
             case ast.UnaryOp(op, operand):
                 result = _OPERATORS[type(op)](convert(operand))
             case ast.BinOp(left, op, right):
@@ -81,6 +87,8 @@ def to_sympy(expression: Expression) -> Any:
             case ast.Call(function, arguments):
                 result = convert(function)(*map(convert, arguments))
         large = [r for r in result.atoms(sympy.Rational) if max(abs(r.p), r.q) > _LARGEST_EXACT]
+        if large and exactly:
+            raise ValueError(f"{large[0]} is too long a fraction for SymPy")
         return result.xreplace({r: sympy.Float(r, 17) for r in large})
 
     return convert(expression.tree)
@@ -102,11 +110,11 @@ def to_text(expression: Any) -> str:
     return str(_Printer().doprint(expression))
 
 
-def derivative(expression: Expression) -> Expression:
+def derivative(expression: Expression, order: int = 1, *, exactly: bool = False) -> Expression:
     """Differentiate a formula in its first variable."""
     variable, *parameters = expression.names
-    form = to_sympy(expression).rewrite(sympy.Piecewise).diff(symbol(variable))
-    return parse(to_text(form), variable, parameters)
+    form = to_sympy(expression, exactly=exactly).rewrite(sympy.Piecewise)
+    return parse(to_text(form.diff(symbol(variable), order)), variable, parameters)
 
 
 class _OutOfWork(BaseException):

@@ -1,5 +1,6 @@
-"""Let an application watch long work; the library itself prints nothing."""
+"""Let an application watch long work. Unasked, only `shown` work prints anything."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -31,3 +32,21 @@ def task(label: str, total: int | None) -> Iterator[Advance]:
     else:
         with watcher(label, total) as advance, watching(None):
             yield advance
+
+
+def shown(is_wanted: bool) -> AbstractContextManager[None]:
+    """Show the work inside this context as a bar, unless an application is watching it."""
+    return watching((_watcher.get() or bar) if is_wanted else None)
+
+
+@contextmanager
+def bar(label: str, total: int | None) -> Iterator[Advance]:
+    """Show a bar after a second of work, and only where a person can see it."""
+    from tqdm import TqdmWarning
+
+    # In a notebook without ipywidgets, this import warns that it falls back on text.
+    with warnings.catch_warnings(action="ignore", category=TqdmWarning):
+        from tqdm.auto import tqdm
+
+    with tqdm(desc=label, total=total, delay=1, leave=False, disable=None, miniters=0) as shown:
+        yield shown.update

@@ -8,6 +8,7 @@ Examples:
     >>> from lattice_am import laws
     >>> laws.decide("T(a, b) == T(b, a)", "minimum")
     held  T(a, b) == T(b, a)  proved by Z3
+      T: minimum; a, b: any value in [0, 1]
 """
 
 from lattice_am.laws import strategies

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Adjunction, Algebra, Lattice
-from lattice_am.kernels import progress
-from lattice_am.laws import elementary, formal, proofs, questions
+from lattice_am.laws import calls, elementary, formal, proofs, questions
 from lattice_am.laws.contract import contract
 from lattice_am.laws.families import FamilyLaw, missing_member
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
 from lattice_am.laws.proving.memories import PROOFS
 from lattice_am.laws.report import Report, Result
-from lattice_am.laws.resolving import Operators, describe, require_search, resolve, typical
+from lattice_am.laws.resolving import Operators, describe, resolve, typical
 from lattice_am.laws.search import or_error
 from lattice_am.laws.theorems import theorem_laws
 from lattice_am.laws.theorems.setting import Setting
@@ -78,7 +77,14 @@ def _family_laws(subject: Any, theorems: bool) -> dict[str, FamilyLaw]:
 
 
 def check(
-    subject: Any, *, seed: int = 0, examples: int = 60, theorems: bool = True, sample: bool = True
+    subject: Any,
+    *,
+    seed: int = 0,
+    examples: int = 60,
+    theorems: bool = True,
+    sample: bool = True,
+    effort: float = 1,
+    progress: bool = True,
 ) -> Report:
     """Check every axiom and theorem that applies, and report on each.
 
@@ -95,6 +101,8 @@ def check(
         examples: How many random cases are drawn for each law. Axioms are also tried on a grid.
         theorems: With False, only the axioms are checked.
         sample: With False, the compiled code is tested only where there is no proof.
+        effort: Multiplies the bound on the prover's work. What is not proved within it is sampled.
+        progress: Whether a long call shows a bar, on a terminal or in a notebook.
 
     Returns:
         A `Report`, with a `Result` for each law. A law that fails raises no error.
@@ -104,23 +112,23 @@ def check(
         >>> report["associativity"].method, report["left-continuity"].counterexample
         ('proved', dict(w=Fraction(1, 3), a=Fraction(1, 4)))
     """
-    require_search(seed, examples)
-    resolved = resolve(subject)
-    laws = _family_laws(resolved, theorems)
-    axioms = {law.name for law in _laws(resolved, False)} if isinstance(resolved, Family) else ()
-    results: dict[str, Result] = {}
-    with progress.task("checking laws", len(laws)) as advance, np.errstate(all="ignore"):
+    with calls.call("checking laws", seed, examples, effort, progress) as call:
+        resolved = resolve(subject)
+        laws = _family_laws(resolved, theorems)
+        axioms = (
+            {law.name for law in _laws(resolved, False)} if isinstance(resolved, Family) else ()
+        )
+        results: dict[str, Result] = {}
         for name, law in laws.items():
             # A proof about the definition of a memory says nothing of some memory's own code.
             if name in PROOFS and isinstance(resolved, Algebra | Family):
                 law = replace(law, law=proofs.with_theorem_proof(law.law, results))
             if name not in axioms:
                 law = replace(law, for_member=None)
-            results[name] = law.run(seed, examples, sample=sample)
-            advance(1)
+            results[name] = call.step(partial(law.run, seed, examples, sample=sample))
     gap = missing_member(Operators({"T": resolved}))
-    found = (*([] if gap is None else [gap]), *results.values())
-    return Report(describe(resolved) + _without_residuum(resolved), seed, found)
+    every = (*([] if gap is None else [gap]), *results.values())
+    return Report(describe(resolved) + _without_residuum(resolved), seed, every)
 
 
 def _without_residuum(subject: Any) -> str:

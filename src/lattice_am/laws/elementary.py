@@ -16,7 +16,7 @@ from lattice_am.laws import adjunctions, formal, numerical, proofs
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
 from lattice_am.laws.proving import claims
-from lattice_am.laws.proving.claims import AxiomClaim, stated
+from lattice_am.laws.proving.claims import AXIOMS, stated
 from lattice_am.laws.sampling import ForAll, Special
 from lattice_am.laws.search import Search
 from lattice_am.tnorms.implications import Implication
@@ -63,7 +63,7 @@ def lattice_laws(lattice: Lattice) -> Iterator[Law]:
     """Yield the axioms of a lattice."""
     pieces = [Piece()] if type(lattice) is UnitInterval else []
     for rule in LATTICE_AXIOMS:
-        yield proofs.proving(_law(rule, lattice, lattice), AxiomClaim(rule), pieces)
+        yield proofs.proving(_law(rule, lattice, lattice), AXIOMS[rule.name], pieces)
 
 
 def adjunction_laws(pair: Adjunction) -> Iterator[Law]:

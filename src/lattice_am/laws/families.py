@@ -1,20 +1,13 @@
-"""Deciding a law for all members of a family, and finding the members for which it holds."""
+"""Deciding a law for all members of a family."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lattice_am.formulas.statements import Statement
-from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law, as_float, is_exact
-from lattice_am.laws.proving import tactics
-from lattice_am.laws.proving.prover import Verdict
-from lattice_am.laws.proving.ranges import CUTS, Range, at, describe_ranges
 from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.resolving import Operators
 from lattice_am.laws.search import Case
-
-_DEEPEST_SPLIT = 6
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,9 @@ class FamilyLaw:
                 tried.append(values)
                 if not (result := member_law.run(seed, examples, sample=sample)):
                     return self._at([values], result)
-        return self._at(tried, replace(result, method="sampled", proof="", detail="sampled"))
+        return self._at(
+            tried, replace(result, method="sampled", proof="", detail="sampled", steps=())
+        )
 
     def holds(self, case: Case) -> Any:
         """Tell whether it holds in a case that gives the families' parameters too."""
@@ -105,42 +100,3 @@ def missing_member(operators: Operators) -> Result | None:
             statement = "every value in the ranges gives a member"
             return Result("members", statement, "failed", None, str(error), case)
     return None
-
-
-def where(statement: Statement, pieces: Sequence[Piece], parameter: str) -> str:
-    """Say for which values of a family's one parameter a statement is proved, or left undecided."""
-    found: dict[str, list[Range]] = {"proved": [], "unknown": [], "refuted": []}
-    for piece in pieces:
-        for _, end in piece.limits:
-            found[tactics.decide(statement, piece.meanings, ()).status].append(Range(end, end))
-        for _, whole in piece.region:
-            is_proved = tactics.decide(statement, piece.meanings, piece.region)
-            for part in [whole] if is_proved else whole.split(CUTS):
-                for status, smaller in _statuses(statement, piece, part, _DEEPEST_SPLIT):
-                    found[status].append(smaller)
-    proved, undecided = (describe_ranges(parameter, found[key]) for key in ("proved", "unknown"))
-    return proved + f" (undecided for {undecided})" * bool(proved and undecided)
-
-
-def _statuses(
-    statement: Statement, piece: Piece, part: Range, depth: int
-) -> Iterator[tuple[str, Range]]:
-    """Split a range until each part is proved, or is refuted near both its ends and between."""
-    ((name, _),) = piece.region
-    verdict = tactics.decide(statement, piece.meanings, ((name, part),))
-    is_settled = verdict.status != "refuted" or part.is_point
-    if is_settled or all(_fails(statement, piece, {name: p}, verdict) for p in part.spread()):
-        yield verdict.status, part
-    elif not depth:
-        yield "unknown", part
-    else:
-        for smaller in part.split([part.simplest()]):
-            yield from _statuses(statement, piece, smaller, depth - 1)
-
-
-def _fails(statement: Statement, piece: Piece, member: Case, known: Verdict) -> bool:
-    """Tell whether a statement is refuted for a member; first where it is for another."""
-    point = {name: known.point.get(name, 0) for name in statement.variables}
-    if known.has_point and tactics.truth_at(statement, piece.meanings, at(member), point) is False:
-        return True
-    return tactics.decide(statement, piece.meanings, at(member)).status == "refuted"

@@ -3,7 +3,8 @@
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -31,8 +32,8 @@ class Piece:
     Attributes:
         meanings: The operators by name.
         region: The ranges of the parameters that are unknowns in them.
-        limits: The parameters that are at an end of their range, where a family is another t-norm.
-        is_residuated: False at an end where the catalogue says that there is no residuum.
+        limits: The parameters that are at a value where a family is a limit of its formula.
+        is_residuated: False where that limit is the drastic t-norm, which has no residuum.
     """
 
     meanings: Meanings = ()
@@ -43,7 +44,12 @@ class Piece:
     def covers(self, values: Mapping[str, Any]) -> bool:
         """Tell whether it holds the members with these values of the unknowns."""
         is_inside = all(values[name] in bounds for name, bounds in self.region)
-        return is_inside and all(values[name] == value for name, value in self.limits)
+        return is_inside and all(values[name] in Range(x, x) for name, x in self.limits)
+
+    def naming(self, parameters: Mapping[str, Any]) -> "Piece":
+        """Return it with names for some numbers, or for some parameters as unknowns."""
+        named = ((k, _exact(dict(self.limits).get(v, v))) for k, v in parameters.items())
+        return replace(self, meanings=(*self.meanings, *named))
 
     def __and__(self, other: "Piece") -> "Piece":
         return Piece(
@@ -71,7 +77,7 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
     maker = getattr(subject.build, "__name__", None), getattr(subject.build, "__self__", None)
     if maker != ("member", whole) and not (maker[0] == "rebuilt" and maker[1] == member):
         return []
-    held = {key: rational(value) for key, value in member.params.items()}
+    held = {key: _exact(value) for key, value in member.params.items()}
     parameters = tuple((held | {k: unknown(k, name) for k in subject.ranges}).items())
     # The typical member may itself be a limit, which says nothing of the others.
     is_written = isinstance(member, Written)
@@ -89,28 +95,44 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
             if end in (low, high):
                 at_end = ((unknown(key, name), float(end)),)
                 found.append(Piece(((name, define(limit, ())),), (), at_end, limit.is_residuated))
-    if is_written and len(region) == 1:
+    if is_written and len(region) == len(member.params) == 1:
         [(parameter, bounds)] = region
-        return [
-            Piece(((name, _written(member, formula, parameters)),), ((parameter, part),))
-            for part, formula in _formulas_over(bounds, member)
+        members = _limit_members(subject, bounds)
+        regions: list[Region] = [((parameter, part),) for part in bounds.without(members)]
+        found = [
+            Piece(((name, define(other)),), (), ((parameter, value),), not _is_drastic(other))
+            for value, other in members.items()
         ]
-    return [Piece(((name, definition),), tuple(region)), *found]
+    else:
+        regions = [] if any(bounds.is_empty for _, bounds in region) else [tuple(region)]
+    return [*(Piece(((name, definition),), part) for part in regions), *found]
 
 
-def _formulas_over(bounds: Range, member: Written) -> list[tuple[Range, Expression]]:
-    """Cut a parameter's range at the values where the members are a limit of the formula.
+def _limit_members(family: Family, bounds: Range) -> dict[float, Written]:
+    """Return the members of a family with one parameter that are a limit of its formula.
 
-    Only likely values are looked at. Any other stays with the formula, which has no value there,
-    so that nothing is proved.
+    Only likely values are looked at. Any other stays with the formula, of which nothing is then
+    proved, since it must be shown to have values.
     """
-    typed, values = member.typed, tuple(member.params.values())
-    numbers = (sign * float(c) for c in constants_of_formula(typed, values) for sign in (1, -1))
-    likely = (float(x) for x in (bounds.low, bounds.high, *CUTS, *numbers) if math.isfinite(x))
-    formulas = {x: limit_at(typed, (x,)) for x in likely if x in bounds}
-    limits = {x: formula for x, formula in formulas.items() if formula != typed}
-    at_limits = [(Range(x, x), formula) for x, formula in limits.items()]
-    return [*((part, typed) for part in bounds.without(limits)), *at_limits]
+    member = typical(family)
+    constants = constants_of_formula(member.typed, tuple(member.params.values()))
+    likely = (bounds.low, bounds.high, *CUTS, *(sign * c for c in constants for sign in (1, -1)))
+    members = {}
+    for value in sorted({float(x) + 0.0 for x in likely if bounds.low <= x <= bounds.high}):
+        # A value that gives no member is reported by the law "members".
+        with suppress(ValueError):
+            if limit_at(member.typed, (value,)) != member.typed:
+                members[value] = family(value)
+    return members
+
+
+def _exact(value: Any) -> Any:
+    """Return a finite number as it is written, and anything else as it is."""
+    return value if isinstance(value, str) or math.isinf(value) else rational(value)
+
+
+def _is_drastic(member: Written) -> bool:
+    return member.expression.text == parse(ENTRIES["drastic"].formula, "ab").text
 
 
 def define(subject: Any, parameters: Meanings | None = None) -> Any:
@@ -120,14 +142,14 @@ def define(subject: Any, parameters: Meanings | None = None) -> Any:
     """
     if parameters is None:
         params = getattr(subject, "params", {}).items()
-        parameters = tuple((k, rational(value)) for k, value in params if math.isfinite(value))
+        parameters = tuple((k, _exact(x)) for k, x in params)
     names = [name for name, _ in parameters]
     match subject:
         case Builtin():
             own = subject.generator_texts
             texts = (own, *subject.special_generators.values()) if own else ()
             known = tuple(parse(f, "t", names) for f, _ in texts)
-            return Formula(parse(subject.formula, "ab", names), parameters, "t-norm", known)
+            return Formula(parse(subject.formula, "ab", names), parameters, True, known)
         case Written():
             return _written(subject, subject.expression, parameters)
         case OrdinalSum():
@@ -155,5 +177,5 @@ def _written(subject: Written, formula: Expression, parameters: Meanings) -> Def
     inner = dict(zip([*subject.params][::-1], formula.names[::-1], strict=False))
     meanings = tuple((inner[name], value) for name, value in parameters)
     if isinstance(subject, GeneratedTNorm):
-        return constructions.Generated(Formula(formula, meanings))
-    return Formula(formula, meanings, "t-norm" if subject.claims_t_norm else "conjunction")
+        return constructions.Generated(Formula(formula, meanings, typed=subject.typed))
+    return Formula(formula, meanings, has_corners=True, typed=subject.typed)

@@ -1,14 +1,14 @@
 """A law, and how a proof and a search for a counterexample make one verdict on it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from lattice_am.laws.proving.prover import UNKNOWN, Verdict
 from lattice_am.laws.proving.reals import rational
+from lattice_am.laws.proving.verdicts import UNKNOWN, Verdict
 from lattice_am.laws.report import Counterexample, Method, Result
 from lattice_am.laws.search import Case, Search, fault, or_error
 
@@ -42,7 +42,9 @@ class Law:
         if verdict.status == "refuted" and verdict.has_point:
             return self._failed(self._in_floats(verdict.point), "", proof, "refuted")
         if verdict and not sample:
-            return Result(self.name, self.statement, "held", "proved", proof=proof)
+            return Result(
+                self.name, self.statement, "held", "proved", proof=proof, steps=verdict.steps
+            )
         found: Search | str = or_error(lambda: self.search(seed, examples))
         if verdict.status == "refuted":
             case = found.failure if isinstance(found, Search) else None
@@ -52,12 +54,13 @@ class Law:
             return self._failed({}, found, proof_of_formula)
         if (case := found.failure) is not None:
             return self._failed(case, fault(self.holds, case) or "", proof_of_formula)
-        if found.is_exhaustive:
+        if found.is_exhaustive and not verdict:
             detail = f"enumerated: all {found.count:,} {found.unit}"
             return Result(self.name, self.statement, "held", "enumerated", detail, proof=proof)
         method: Method = "proved" if verdict else "sampled"
-        detail = f"sampled: {found.count:,} cases" if found.count else ""
-        return Result(self.name, self.statement, "held", method, detail, proof=proof)
+        detail = f"sampled: {found.count:,} {found.unit}" if found.count else ""
+        held = Result(self.name, self.statement, "held", method, detail, proof=proof)
+        return replace(held, steps=verdict.steps)
 
     def _in_floats(self, point: Case) -> Case:
         """Return an exact counterexample as floats, if those are the same numbers and fail too."""

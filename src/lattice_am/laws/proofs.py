@@ -11,18 +11,26 @@ from lattice_am.algebra.axioms import LATTICE_AXIOMS
 from lattice_am.formulas.statements import Statement
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
-from lattice_am.laws.proving import claims, generators, memories, tactics, theory
-from lattice_am.laws.proving.claims import AXIOMS, AxiomClaim, Claim
+from lattice_am.laws.proving import claims, generators, limits, memories, tactics, theory, values
+from lattice_am.laws.proving.claims import AXIOMS, stated
 from lattice_am.laws.proving.constructions import Generated
-from lattice_am.laws.proving.prover import UNKNOWN, Verdict
-from lattice_am.laws.proving.ranges import at
+from lattice_am.laws.proving.definitions import Formula, Meanings
+from lattice_am.laws.proving.ranges import Region, at
 from lattice_am.laws.proving.reals import rational
-from lattice_am.laws.report import Result
+from lattice_am.laws.proving.verdicts import (
+    UNKNOWN,
+    Verdict,
+    all_proved,
+    by_theorem,
+    first,
+    together,
+)
+from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.search import Case, Search
 
 _ADJUNCTION = ("adjunction (residual not too large)", "adjunction (residual not too small)")
 #: What makes the residuals exist. They are then adjoint by their definition, as suprema.
-RESIDUATION: dict[str, Sequence[Claim]] = dict.fromkeys(_ADJUNCTION, claims.HAS_RESIDUAL)
+RESIDUATION: dict[str, Sequence[Statement]] = dict.fromkeys(_ADJUNCTION, claims.HAS_RESIDUAL)
 RESIDUATION["left residual"] = claims.HAS_LEFT_RESIDUAL
 #: The laws that establish each hypothesis of the theorems.
 _HYPOTHESES = {
@@ -32,29 +40,59 @@ _HYPOTHESES = {
     theory.LEFT_RESIDUAL: ("left residual",),
 }
 _SIMPLE_DENOMINATOR, _SAME_UNIT = 1000, 1e-11
+_ADJOINT = (
+    "a map of [0, 1] that is monotone and left-continuous, and fixes 0, keeps all joins. It then "
+    "has an adjoint, which is the residual as a supremum."
+)
 
 
-def verdict_on(claim: Claim, pieces: Sequence[Piece]) -> Verdict:
+def verdict_on(claim: Statement, pieces: Sequence[Piece]) -> Verdict:
     """Decide a claim on every piece. A refutation gets a point if one can be found."""
-    parts: Sequence[Claim] = claim.conjuncts if isinstance(claim, Statement) else [claim]
-    verdict = tactics.together(_on_piece(part, piece) for piece in pieces for part in parts)
-    if verdict.status == "refuted" and verdict.has_point:
-        # The variables of the other conjuncts may be anything.
-        return replace(verdict, point=dict.fromkeys(claim.variables, Fraction(0)) | verdict.point)
-    return verdict
+    return together(_on_piece(claim, piece) for piece in pieces)
 
 
-def _on_piece(claim: Claim, piece: Piece) -> Verdict:
-    verdict = tactics.decide(claim, piece.meanings, piece.region)
+def confirmed(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
+    """Decide a claim, and then try the verdict on numbers. If they contradict it, it is withdrawn.
+
+    Raises:
+        RuntimeError: If those numbers are exact, so that the prover is certainly at fault.
+    """
+    verdict = tactics.decide(claim, meanings, region)
+    if verdict:
+        found = (values.counterexample(part, meanings, region) for part in claim.conjuncts)
+        objection = next(filter(None, found), None)
+    elif verdict.status == "refuted" and verdict.has_point:
+        objection = values.example(claim, meanings, _with_others(claim, verdict.point))
+    else:
+        return verdict
+    if objection and objection.is_exact:
+        raise RuntimeError(
+            f"the prover {verdict.status} {claim.text}, but at {Counterexample(objection.point)} "
+            f"it is {'false' if verdict else 'true'}. That is an error in lattice_am; please "
+            "report it"
+        )
+    return UNKNOWN if objection else verdict
+
+
+def _with_others(claim: Statement, point: Case) -> Case:
+    """Add to a point where one conjunct fails the variables of the others, which are free."""
+    return dict.fromkeys(claim.variables, Fraction(0)) | point
+
+
+def _on_piece(claim: Statement, piece: Piece) -> Verdict:
+    meanings, region = piece.meanings, piece.region
+    verdict = confirmed(claim, meanings, region)
     if verdict.status != "refuted":
         return verdict
     if not verdict.has_point:
-        found = tactics.simple_counterexample(claim, piece.meanings, at(verdict.point))
-        verdict = verdict if found.status == "unknown" else found
-    return replace(verdict, point=verdict.point | dict(piece.limits))
+        failing = (p for p in claim.conjuncts if tactics.decide(p, meanings, region) == verdict)
+        part = next(failing, claim)
+        verdict = first([tactics.simple_counterexample(part, meanings, at(verdict.point)), verdict])
+    point = _with_others(claim, verdict.point) if verdict.has_point else verdict.point
+    return replace(verdict, point=point | dict(piece.limits))
 
 
-def _exactly(claim: Claim, pieces: Sequence[Piece], case: Case) -> bool | None:
+def _exactly(claim: Statement, pieces: Sequence[Piece], case: Case) -> bool | None:
     for piece in pieces:
         if piece.covers(case):
             member = at({name: case[name] for name, _ in piece.region})
@@ -63,7 +101,7 @@ def _exactly(claim: Claim, pieces: Sequence[Piece], case: Case) -> bool | None:
     return None
 
 
-def proving(law: Law, claim: Claim, pieces: Sequence[Piece]) -> Law:
+def proving(law: Law, claim: Statement, pieces: Sequence[Piece]) -> Law:
     """Return a law with the proof of the claim that it makes."""
     return replace(
         law,
@@ -81,22 +119,25 @@ def with_axiom_proof(law: Law, algebra: Any, pieces: Sequence[Piece]) -> Law:
     # A unit that was found on floats is known only up to rounding, and may be a parameter.
     simple = Fraction(float(algebra.unit)).limit_denominator(_SIMPLE_DENOMINATOR)
     certain = [simple] if math.isclose(simple, algebra.unit, abs_tol=_SAME_UNIT) else []
-    parameters = (name for piece in pieces for name, _ in piece.region)
-    units: list[Any] = [*certain, rational(float(algebra.unit)), *parameters]
-    candidates = [AxiomClaim(AXIOMS["unit"].axiom, unit) for unit in units]
+    parameters = dict.fromkeys(name for name, _ in pieces[0].region)
+    units = [*certain, rational(float(algebra.unit)), *parameters]
+    candidates = [stated(f"T({unit}, a) == a", *parameters) for unit in units]
+    named = [piece.naming({name: name for name in parameters}) for piece in pieces]
+    are_finite = all(math.isfinite(value) for piece in pieces for _, value in piece.limits)
 
     def proof() -> Verdict:
-        verdicts = [verdict_on(claim, pieces) for claim in candidates]
+        verdicts = [verdict_on(claim, pieces) for claim in candidates[: len(certain) + 1]]
+        verdicts += [
+            verdict_on(claim, named) for claim in candidates[len(verdicts) :] if are_finite
+        ]
         return next(filter(None, verdicts), verdicts[0] if certain else UNKNOWN)
 
     return replace(proving(law, candidates[0], pieces), proof=proof)
 
 
-def _is_residuated(grounds: Iterable[Claim], pieces: Sequence[Piece]) -> Verdict:
-    is_proved = pieces and all(
-        tactics.decide(claim, piece.meanings, piece.region) for piece in pieces for claim in grounds
-    )
-    return Verdict("proved", "from monotonicity and left-continuity") if is_proved else UNKNOWN
+def _is_residuated(grounds: Iterable[Statement], pieces: Sequence[Piece]) -> Verdict:
+    hypotheses = (confirmed(claim, p.meanings, p.region) for p in pieces for claim in grounds)
+    return by_theorem(_ADJOINT, "from monotonicity and left-continuity", hypotheses)
 
 
 def generator_laws(pieces: Sequence[Piece]) -> Iterator[Law]:
@@ -105,9 +146,13 @@ def generator_laws(pieces: Sequence[Piece]) -> Iterator[Law]:
     Making the t-norm has already tried the generator on numbers.
     """
     generated = [(T.f, p) for p in pieces if isinstance(T := dict(p.meanings)["T"], Generated)]
-    verdict = tactics.together(
-        generators.is_generator(f, piece.region, refute=True) for f, piece in generated
-    )
+
+    def on_piece(f: Formula, region: Region) -> Verdict:
+        proof = all_proved(found.proof for found in generators.generators(Generated(f), region))
+        verdict = proof or generators.is_generator(f, region, refute=True)
+        return verdict.given(limits.is_as_typed(f, region))
+
+    verdict = together(on_piece(f, piece.region) for f, piece in generated)
 
     def exactly(case: Case) -> bool | None:
         own = (generators.is_generator_at(f, case) for f, piece in generated if piece.covers(case))
@@ -122,8 +167,9 @@ def generator_laws(pieces: Sequence[Piece]) -> Iterator[Law]:
 def with_theorem_proof(law: Law, earlier: Mapping[str, Result]) -> Law:
     """Return a theorem with its proof, if the axioms that it needs were proved or enumerated."""
     hypotheses = memories.PROOFS[law.name][0]
-    needed = (earlier[name] for hypothesis in hypotheses for name in _HYPOTHESES[hypothesis])
+    needed = [earlier[name] for hypothesis in hypotheses for name in _HYPOTHESES[hypothesis]]
     if not all(result.method in ("proved", "enumerated") for result in needed):
         return law
-    verdict = Verdict("proved", f"for every size, from the {', '.join(hypotheses)}")
-    return replace(law, proof=lambda: verdict if memories.is_proved(law.name) else UNKNOWN)
+    laws = ", ".join(f"{result.law} ({result.method})" for result in needed)
+    fact = f"the subject's lattice is complete, and it obeys these laws of the same report: {laws}."
+    return replace(law, proof=lambda: memories.follows(law.name, hypotheses).given((), fact))

@@ -11,24 +11,30 @@ import numpy as np
 from lattice_am.algebra import Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import without_left_residual
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.formulas.statements import Statement, parse_statement
-from lattice_am.laws import formal, numerical, proofs, properties
-from lattice_am.laws.families import FamilyLaw, where
+from lattice_am.formulas.statements import Statement
+from lattice_am.laws import calls, formal, letters, numerical, proofs, properties
+from lattice_am.laws.families import FamilyLaw
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
+from lattice_am.laws.letters import Parameters
 from lattice_am.laws.proving.definitions import unknown
-from lattice_am.laws.proving.reals import rational
 from lattice_am.laws.report import Classification, Result
-from lattice_am.laws.resolving import Operators, describe, require_search, resolve, typical
+from lattice_am.laws.resolving import Operators, describe, resolve, typical
+from lattice_am.laws.where import where
 from lattice_am.tnorms.implications import Implication
 from lattice_am.tnorms.negations import Negation
 
-#: The operator and the parameter that each name in a statement may stand for.
-_Parameters = dict[str, tuple[str, str]]
-
 
 def decide(
-    statement: str, subject: Any = None, /, *, seed: int = 0, examples: int = 200, **named: Any
+    statement: str,
+    subject: Any = None,
+    /,
+    *,
+    seed: int = 0,
+    examples: int = 200,
+    effort: float = 1,
+    progress: bool = True,
+    **named: Any,
 ) -> Result:
     """Prove, refute or sample a statement about operators, for all values of its variables.
 
@@ -41,10 +47,16 @@ def decide(
             negation, which is `N`; or a dictionary of operators by name.
         seed: The same seed gives the same result.
         examples: How many random cases are drawn, beside a grid, if there is no proof.
+        effort: Multiplies the bound on the prover's work. What is not proved within it is sampled.
+        progress: Whether a long call shows a bar, on a terminal or in a notebook.
         **named: Further operators, such as `U="product"`.
 
     Returns:
-        A `Result`, which is true if the statement held. Its `method` tells a proof from a sample.
+        A `Result`, which is true if the statement held. Its `method` tells a proof from a sample,
+        and its `letters` say what each name was taken for.
+
+    Raises:
+        ValueError: If a name could mean two things, or nothing satisfies the premises.
 
     Examples:
         >>> decide("T(a, b) <= min(a, b)", "product").method
@@ -52,11 +64,19 @@ def decide(
         >>> decide("T(a, b) <= U(a, b)", T="product", U="lukasiewicz").counterexample
         dict(a=0.5, b=0.75)
     """
-    require_search(seed, examples)
-    return _answer(statement_question(statement, subject, **named), seed, examples)
+    with calls.call("deciding", seed, examples, effort, progress) as call:
+        asked = statement_question(statement, subject, **named)
+        result = call.step(partial(asked.run, seed, examples, sample=False))
+        if result and asked.statement.premises:
+            result = _with_premises_met(asked, result, seed, examples)
+        result = call.step(partial(_with_where, asked, result))
+    names = letters.meanings(asked.statement, asked.operators, _lattice(asked.operators))
+    return replace(result, letters=names)
 
 
-def classify(subject: Any, *, seed: int = 0, examples: int = 60) -> Classification:
+def classify(
+    subject: Any, *, seed: int = 0, examples: int = 60, effort: float = 1, progress: bool = True
+) -> Classification:
     """Report the usual properties of a conjunction, a family or an implication.
 
     A conjunction may be `continuous`, `archimedean`, `strict`, `nilpotent`, `idempotent`,
@@ -67,6 +87,8 @@ def classify(subject: Any, *, seed: int = 0, examples: int = 60) -> Classificati
         subject: A t-norm or other algebra, a family or an implication, or the spec of one.
         seed: The same seed gives the same report.
         examples: How many cases are drawn for a property that is neither proved nor refuted.
+        effort: Multiplies the bound on the prover's work. What is not proved within it is sampled.
+        progress: Whether a long call shows a bar, on a terminal or in a notebook.
 
     Returns:
         A report whose entries are true for the properties that the subject has. A family has those
@@ -79,9 +101,13 @@ def classify(subject: Any, *, seed: int = 0, examples: int = 60) -> Classificati
         >>> classify("hamacher")["lipschitz"].where
         'p in [0, 2]'
     """
-    require_search(seed, examples)
-    resolved = resolve(subject)
-    results = tuple(_answer(q, seed, examples) for q in property_questions(resolved).values())
+    with calls.call("classifying", seed, examples, effort, progress) as call:
+        resolved = resolve(subject)
+        asked = property_questions(resolved).values()
+        found = [call.step(partial(_on_property, question, seed, examples)) for question in asked]
+        results = tuple(
+            call.step(partial(_with_where, *pair)) for pair in zip(asked, found, strict=True)
+        )
     if not results:
         raise TypeError(f"classify takes an algebra, a family or an implication, not {subject!r}")
     return Classification(describe(resolved), seed, results)
@@ -98,7 +124,10 @@ class Question(FamilyLaw):
 def statement_question(text: str, subject: Any, /, **named: Any) -> Question:
     """Return a statement as a law of a subject and any further operators."""
     operators = _operators(subject, named)
-    return _question(text, operators, _parameters(operators))
+    statement = letters.read(text, operators, _functions(operators.member(operators.typical)))
+    return _question(
+        statement, operators, letters.parameters(statement, operators), name=text, statement=text
+    )
 
 
 def property_questions(subject: Any) -> dict[str, Question]:
@@ -113,13 +142,40 @@ def property_questions(subject: Any) -> dict[str, Question]:
         if name not in properties.OF_ALGEBRAS and not isinstance(_lattice(operators), UnitInterval):
             own["inapplicable"] = "the lattice is not [0, 1]"
         # A property's variables are its own, whatever the subject's parameters are called.
-        questions[name] = _question(found.statement, operators, {}, **own)
+        questions[name] = _question(found.claim, operators, {}, found.if_associative, **own)
     return questions
 
 
-def _answer(asked: Question, seed: int, examples: int) -> Result:
-    with np.errstate(all="ignore"):
-        result = asked.run(seed, examples, sample=False)
+def _on_property(asked: Question, seed: int, examples: int) -> Result:
+    """Decide a property. A failed test of its criterion counts only if the criterion applies."""
+    result = asked.run(seed, examples, sample=False)
+    if result.status == "failed" and result.method is None:
+        for claim in getattr(asked.statement, "needs", ()):
+            if not _question(claim, asked.operators, {}).run(seed, examples, sample=False):
+                reason = "it is decided only for a monotone T with values in [0, 1]"
+                return Result(result.law, result.statement, "not applicable", detail=reason)
+    return result
+
+
+def _with_premises_met(asked: Question, result: Result, seed: int, examples: int) -> Result:
+    """Refuse a statement that held only because its premises never do."""
+    vacuity, operators = asked.statement.vacuity, asked.operators
+    question = _question(vacuity, operators, letters.parameters(asked.statement, operators))
+    if question.law.proof().status == "refuted":
+        return result
+    if not (never := question.run(seed, examples, sample=False)):
+        return result
+    if never.method == "sampled" and result.method == "proved":
+        return replace(result, detail="no values were found that satisfy its premises")
+    names = letters.meanings(vacuity, operators, _lattice(operators))
+    raise ValueError(
+        f"{'no case that was tried' if never.method == 'sampled' else 'nothing'} satisfies the "
+        f"premises of {result.law!r}, so it says nothing. "
+        + "; ".join(f"{name} is {meaning}" for name, meaning in names.items())
+    )
+
+
+def _with_where(asked: Question, result: Result) -> Result:
     names = list(asked.operators.public_names().values())
     if len(names) != 1 or result.method not in ("proved", "refuted"):
         return result
@@ -142,6 +198,7 @@ def _operators(subject: Any, named: Mapping[str, Any]) -> Operators:
             raise TypeError(
                 f"{name} must be an algebra, a family, an implication or a negation: {operator!r}"
             )
+    letters.require_names(operators)
     return Operators(operators)
 
 
@@ -171,19 +228,25 @@ def _functions(member: Operators) -> dict[str, Callable[..., Any]]:
     return known
 
 
-def _question(text: str, operators: Operators, parameters: _Parameters, **own: Any) -> Question:
-    """Read a statement that may name these parameters. `own` replaces attributes of its law."""
-    example = operators.member(operators.typical)
-    arities = {name: 1 if name == "N" else 2 for name in _functions(example)}
-    arities |= {k: 1 if isinstance(s, Negation) else 2 for k, s in example.named.items()}
-    statement = parse_statement(text, arities, parameters)
-    used = {public: place for public, place in parameters.items() if public in statement.names}
+def _question(
+    statement: Statement,
+    operators: Operators,
+    used: Parameters,
+    if_associative: Statement | None = None,
+    /,
+    **own: Any,
+) -> Question:
+    """Make a law of a statement that names these parameters. `own` replaces attributes of it."""
 
     def law_on(pieces: Sequence[Piece], member: Operators) -> Law:
         values = {public: member.named[name].params[key] for public, (name, key) in used.items()}
         names, special = _functions(member) | values, partial(_special_points, statement, member)
-        law = numerical.for_all(statement, _lattice(member), names, special).law(text, text)
-        T = member.named.get("T")
+        T, tested = member.named.get("T"), statement
+        # A formula is taken at its word here, since finding out would compile it.
+        if if_associative and T and (T.claims_t_norm if pieces else T.is_associative):
+            tested = if_associative
+        for_all = numerical.for_all(tested, _lattice(member), names, special)
+        law = for_all.law(statement.text, statement.text)
         needs_residual = statement.names & {"I", "N"} and len(member.named) == 1
         if needs_residual and not isinstance(T, Conjunction | None):
             law = replace(law, inapplicable=law.inapplicable or without_left_residual(T))
@@ -193,7 +256,7 @@ def _question(text: str, operators: Operators, parameters: _Parameters, **own: A
         return law_on(_pieces(member, used), member)
 
     pieces = _pieces(operators, used)
-    law = law_on(pieces, example)
+    law = law_on(pieces, operators.member(operators.typical))
     return Question(operators, law, for_member, statement.variables, statement, pieces)
 
 
@@ -205,25 +268,15 @@ def _special_points(statement: Statement, member: Operators) -> list[float]:
     return sorted(x for x in {0.25, 0.5, 0.75, *statement.constants, *breakpoints} if 0 < x < 1)
 
 
-def _parameters(operators: Operators) -> _Parameters:
-    own = [
-        (k, key) for k, s in operators.named.items() for key in getattr(typical(s), "params", ())
-    ]
-    keys = [key for _, key in own]
-    in_full = {unknown(key, name): (name, key) for name, key in own}
-    return in_full | {key: (name, key) for name, key in own if keys.count(key) == 1}
-
-
-def _pieces(operators: Operators, used: _Parameters) -> list[Piece]:
+def _pieces(operators: Operators, used: Parameters) -> list[Piece]:
     """Return the pieces with the parameters that a statement names; ∞ is no value for those."""
-    pieces = []
-    for piece in formal.pieces(operators.named):
-        values: dict[str, Any] = dict(piece.limits) | {name: name for name, _ in piece.region}
-        numbers = {
-            public: values.get(unknown(key, name), typical(operators.named[name]).params[key])
-            for public, (name, key) in used.items()
-        }
-        if not any(value in (math.inf, -math.inf) for value in numbers.values()):
-            meanings = ((k, v if isinstance(v, str) else rational(v)) for k, v in numbers.items())
-            pieces.append(replace(piece, meanings=(*piece.meanings, *meanings)))
-    return pieces
+    values = {
+        public: unknown(key, name)
+        if name in operators.families
+        else operators.named[name].params[key]
+        for public, (name, key) in used.items()
+    }
+    pieces = (piece.naming(values) for piece in formal.pieces(operators.named))
+    return [
+        p for p in pieces if all(dict(p.meanings)[k] not in (math.inf, -math.inf) for k in used)
+    ]

@@ -2,11 +2,13 @@
 
 import html
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+
+from lattice_am.laws.proving import certificates
 
 Status = Literal["held", "failed", "not applicable"]
 Method = Literal["proved", "enumerated", "sampled", "refuted"]
@@ -70,7 +72,10 @@ class Result:
         proof: What the proof or the refutation rests on, if there is one. A law can be proved of
             a formula and yet fail in floats.
         where: For a statement about a family with one parameter, the values for which it is
-            proved, as text.
+            proved and any for which it is undecided, as text. It is refuted for all others.
+        letters: For a statement, what each name in it was taken for.
+        subject: What it is about, if it is part of a report.
+        steps: What `certificate` is written from.
 
     Examples:
         >>> from lattice_am import laws
@@ -87,9 +92,34 @@ class Result:
     counterexample: Counterexample | None = None
     proof: str = ""
     where: str | None = None
+    letters: Mapping[str, str] = field(default_factory=dict, hash=False)
+    subject: str = ""
+    steps: tuple[certificates.Step, ...] = field(default=(), compare=False)
 
     def __bool__(self) -> bool:
         return self.status == "held"
+
+    @property
+    def certificate(self) -> str | None:
+        """What the solver showed, as SMT-LIB 2 text, or `None` unless the law was proved.
+
+        Another solver must answer `unsat` to each query in it. Its comments give the statement, the
+        operators' definitions, and the facts that are taken from the literature.
+        """
+        if self.method != "proved":
+            return None
+        title = self.law + f": {self.statement}" * (self.statement != self.law)
+        about = [f"For: {self.subject}"] if self.subject else self._meanings
+        heading = [f"A proof of: {title}", *about, f"It was {self.proof}."]
+        return certificates.certificate([*map(_in_ascii, heading)], self.steps)
+
+    @property
+    def _meanings(self) -> list[str]:
+        alike = {
+            text: [k for k, v in self.letters.items() if v == text]
+            for text in self.letters.values()
+        }
+        return [f"{', '.join(names)}: {text}" for text, names in alike.items()]
 
     @property
     def evidence(self) -> str:
@@ -103,7 +133,8 @@ class Result:
         return "; ".join(filter(None, (elsewhere, failure, self.proof)))
 
     def __repr__(self) -> str:
-        return _in_ascii(f"{_MARKS[self.status]}  {self.law}  {self.evidence}")
+        lines = [f"{_MARKS[self.status]}  {self.law}  {self.evidence}", "; ".join(self._meanings)]
+        return _in_ascii("\n  ".join(filter(None, lines)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,6 +164,10 @@ class Report:
 
     _TITLE: ClassVar = "Laws for"
     _MARKS: ClassVar = _MARKS
+
+    def __post_init__(self) -> None:
+        about = tuple(replace(result, subject=self.subject) for result in self.results)
+        object.__setattr__(self, "results", about)
 
     @property
     def failures(self) -> list[Result]:

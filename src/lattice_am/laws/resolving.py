@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from lattice_am import algebra, memories, specs, tnorms
 from lattice_am.algebra import Adjunction, Algebra, Lattice
 from lattice_am.laws.proving.definitions import unknown
@@ -76,17 +74,13 @@ def over_ranges(subject: Any, ranges: Mapping[str, tuple[float, float]]) -> Fami
     return replace(family, ranges={**family.ranges, **ranges})
 
 
-def require_search(seed: int, examples: int) -> None:
-    """Refuse a seed or a number of examples with which nothing could be drawn."""
-    for name, value, least in (("seed", seed, 0), ("examples", examples, 1)):
-        if not isinstance(value, int | np.integer) or value < least:
-            raise ValueError(f"{name} must be {least} or more, and whole; got {value!r}")
-
-
 def describe(subject: Any) -> str:
     """Return what a report calls a subject."""
     if isinstance(subject, Family):
-        return f"{subject.name}, {subject.describe_ranges()}"
+        ends = (end for pair in subject.ranges.values() for end in pair)
+        # With several parameters, a limit at infinity depends on the order in which it is taken.
+        note = " (finite values only)" * (len(subject.ranges) > 1 and any(map(math.isinf, ends)))
+        return f"{subject.name}, {subject.describe_ranges()}{note}"
     if isinstance(subject, Implication | Negation):
         return subject.name
     return getattr(subject, "spec", None) or repr(subject)

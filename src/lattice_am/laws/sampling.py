@@ -35,12 +35,14 @@ class ForAll:
         special: Gives the special points.
         is_nested: Whether it feeds one operator's result to another. Rounding can then carry a
             value across a jump, so a failure at special points counts only if it persists nearby.
+        is_exact: Tells, once it has been tried, whether it made no floats of its own.
     """
 
     predicate: Callable[..., Mask]
     domains: Mapping[str, Lattice]
     special: Special = tuple
     is_nested: bool = False
+    is_exact: Callable[[], bool] = lambda: True
 
     def law(self, name: str, statement: str, inapplicable: str | None = None) -> Law:
         """Return it as a law, which has no proof yet."""
@@ -61,7 +63,10 @@ class ForAll:
         pools: dict[str, Any] = {k: lattice.elements() for k, lattice in self.domains.items()}
         if any(pool is None for pool in pools.values()) or _count(pools) > _ENUMERATED_CASES:
             return None
-        return Search(_count(pools), first_failure(self.predicate, pools), is_exhaustive=True)
+        failure = first_failure(self.predicate, pools)
+        # Floats are compared with a tolerance, and so even a test of every case is only a test.
+        is_exact = self.is_exact() and all(pool.dtype.kind != "f" for pool in pools.values())
+        return Search(_count(pools), failure, is_exact, "cases" if is_exact else "cases, in floats")
 
     def _sample(self, seed: int, examples: int) -> Search:
         """Try some drawn tuples, every tuple of a sample, and every tuple of the special points."""

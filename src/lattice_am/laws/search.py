@@ -20,7 +20,7 @@ class Search:
     Attributes:
         count: How many cases it had.
         failure: One in which the law fails, if any was found.
-        is_exhaustive: Whether there are no other cases.
+        is_exhaustive: Whether there are no other cases, and each was decided without rounding.
         unit: What a report calls them.
     """
 

@@ -13,7 +13,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lattice_am.algebra.axioms import TOLERANCE
 from lattice_am.algebra.engine import Arithmetic
 from lattice_am.algebra.engine.mending import SEARCH_COST, widened
 from lattice_am.kernels.compiled import SCALAR_COST, exchanged, flip
@@ -32,22 +31,6 @@ _CHECKED_COST = 8
 _Choice: TypeAlias = Callable[[int, Scalar, Scalar, Parameters], Scalar]
 
 
-def completed(formula: Operator, *, at_one: bool) -> Operator:
-    """Make a formula 0 where it is 0/0 beside 0, and undo rounding out of [0, 1].
-
-    Unless it has values `at_one`, its limits from below stand for them.
-    """
-    most = 1.0 if at_one else 1 - 2.0**-53
-
-    def completed(w: Scalar, a: Scalar, p: Parameters) -> Scalar:
-        t = np.float64(formula(min(w, most), min(a, most), p))
-        t = t if (abs(t) < math.inf) | (min(w, a) >= TOLERANCE) else np.float64(0)
-        inside = min(max(t, 0.0), 1.0)
-        return inside if abs(t - inside) <= TOLERANCE else t
-
-    return completed
-
-
 def residuated(
     formula: Operator,
     values: Parameters,
@@ -60,7 +43,7 @@ def residuated(
     r"""Return the arithmetic of a conjunction, and that of its dual.
 
     Args:
-        formula: w ⊗ a, `completed`.
+        formula: w ⊗ a, with its values on the edges of the square.
         values: Its parameters.
         units: Its left and its right unit.
         closed_forms: Guesses `f(a, b)` at b / a, and `f(w, b)` at w \ b. Each is checked wherever

@@ -1,31 +1,39 @@
-"""What can be claimed of operators: a statement, or an axiom as `algebra.axioms` states it."""
+"""What can be claimed of operators: the axioms, and statements that stand in for a property."""
 
-import operator
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
-from types import SimpleNamespace
-from typing import Any, TypeAlias
 
-import numpy as np
-
-from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Axiom
 from lattice_am.formulas.expression import Expression
 from lattice_am.formulas.statements import EPS, Statement, parse_statement
 from lattice_am.laws.proving.constructions import Residuum
-from lattice_am.laws.proving.definitions import Definition, Exact, Formula, Meanings
+from lattice_am.laws.proving.definitions import Definition, Formula, Meanings, described
+from lattice_am.laws.proving.exact import Exact
 from lattice_am.laws.proving.prover import Scope
-from lattice_am.laws.proving.reals import Real
 
 #: The operators that a conjunction T brings with it, and the numbers of their arguments.
 VOCABULARY = {"T": 2, "I": 2, "S": 2, "N": 1}
+#: In the library's own statements, a second quantity that tends to 0, at any speed beside `eps`.
+OTHER_EPS = "other_eps"
 
 
 @cache
-def stated(text: str) -> Statement:
+def stated(text: str, *parameters: str) -> Statement:
     """Read one of the library's own statements."""
-    return parse_statement(text, VOCABULARY)
+    return parse_statement(text, VOCABULARY, (OTHER_EPS, *parameters))
+
+
+@dataclass(frozen=True)
+class Criterion(Statement):
+    """A property that no statement can say. Its own statement is only a consequence of it.
+
+    Attributes:
+        ways: The ways to prove it: each a known fact, with that fact's hypotheses.
+        needs: What must be proved before a failure of the statement refutes the property.
+    """
+
+    ways: tuple[tuple[str, tuple[Statement, ...]], ...] = ()
+    needs: tuple[Statement, ...] = ()
 
 
 def with_derived(meanings: Meanings) -> Meanings:
@@ -39,69 +47,45 @@ def with_derived(meanings: Meanings) -> Meanings:
     return tuple(known.items())
 
 
-@dataclass(frozen=True)
-class AxiomClaim:
-    """That [0, 1], with the product T, satisfies an axiom that has no residual in it.
-
-    Attributes:
-        unit: The unit, or the name of the parameter that is the unit.
-    """
-
-    axiom: Axiom
-    unit: Fraction | str = Fraction(1)
-
-    @property
-    def variables(self) -> tuple[str, ...]:
-        """The axiom's variables."""
-        return self.axiom.variables
-
-    def uses_order_alone(self, *_: str) -> bool:
-        """Tell whether it means the same after any rising change of scale of [0, 1]."""
-        return self.unit == 1
+def used_by(claim: Statement, meanings: Meanings) -> Meanings:
+    """Return what the names in a claim stand for, the derived operators included."""
+    return tuple((name, meaning) for name, meaning in with_derived(meanings) if name in claim.names)
 
 
-Claim: TypeAlias = Statement | AxiomClaim
-
-
-def holds_exactly(claim: Claim, meanings: Meanings, scope: Scope) -> Any:
+def holds_exactly(claim: Statement, meanings: Meanings, scope: Scope) -> bool:
     """Tell whether a claim holds for the values in a scope."""
-    values = {name: scope[name] for name in (*claim.variables, EPS)}
-    exact = Exact(scope, with_derived(meanings), values)
-    if isinstance(claim, Statement):
-        return exact.is_so(claim.tree)
-
-    # An axiom is written for arrays, so it gets each unknown in an array of one object.
-    def on_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *xs: np.asarray(function(*(exact.constant(np.asarray(x)[()]) for x in xs)))
-
-    lattice = _interval(on_arrays)
-    unit: Real = scope[claim.unit] if isinstance(claim.unit, str) else exact.constant(claim.unit)
-    subject = lattice
-    if claim.axiom not in LATTICE_AXIOMS:
-        subject = SimpleNamespace(lattice=lattice, unit=unit, claims_t_norm=False)
-        subject.product = on_arrays(exact.function("T"))
-    compare = SimpleNamespace(same=lattice.equal, leq=lattice.leq)
-    return claim.axiom.holds(subject, compare, *(np.asarray(scope[v]) for v in claim.variables))
+    other = {OTHER_EPS: scope[EPS].infinitesimal()} if OTHER_EPS in claim.names else {}
+    return bool(claim.holds_in(Exact(scope, {**other, **scope, **dict(with_derived(meanings))})))
 
 
-def _interval(on_arrays: Callable[[Callable[..., Any]], Any]) -> Any:
-    """Return what the axioms use of a lattice, for the real interval [0, 1]."""
-    return SimpleNamespace(
-        join=on_arrays(max),
-        meet=on_arrays(min),
-        leq=on_arrays(operator.le),
-        equal=on_arrays(operator.eq),
-        negate=on_arrays(lambda a: 1 - a),
-        contains=on_arrays(lambda a: 0 <= a <= 1),
-        bounds=lambda _: (0, 1),
-        carrier=SimpleNamespace(where=np.where, convert=lambda a, _: a, common_dtype=np.dtype),
-    )
+def about(claim: Statement, meanings: Meanings) -> Iterator[str]:
+    """Yield the lines that say in a certificate what is claimed."""
+    yield f"Claim: {claim.text}"
+    yield from described(used_by(claim, meanings))
 
 
-AXIOMS = {axiom.name: AxiomClaim(axiom) for axiom in ALGEBRA_AXIOMS}
+_ON_THE_INTERVAL = {
+    "lattice commutativity": "max(a, b) == max(b, a) and min(a, b) == min(b, a)",
+    "lattice associativity": (
+        "max(max(a, b), c) == max(a, max(b, c)) and min(min(a, b), c) == min(a, min(b, c))"
+    ),
+    "absorption": "max(a, min(a, b)) == a == min(a, max(a, b))",
+    "order": "a <= b and max(a, b) == b or not a <= b and max(a, b) != b",
+    "bounds": "0 <= a <= 1",
+    "total order": "a <= b or b <= a",
+    "involution": "1 - (1 - a) == a and 1 - max(a, b) == min(1 - a, 1 - b)",
+    "closure": "0 <= T(w, a) <= 1",
+    "unit": "T(1, a) == a",
+    "commutativity": "T(a, b) == T(b, a)",
+    "monotonicity": "v <= w -> T(v, a) <= T(w, a)",
+    "associativity": "T(T(a, b), c) == T(a, T(b, c))",
+}
+#: What each of `algebra.axioms` that has no residual in it says on [0, 1].
+AXIOMS = {name: stated(text) for name, text in _ON_THE_INTERVAL.items()}
 T_NORM_AXIOMS = tuple(
     AXIOMS[name] for name in ("closure", "unit", "commutativity", "monotonicity", "associativity")
 )
+BELOW_MINIMUM = stated("0 <= T(a, b) <= min(a, b)")
 RISES_WITH_SECOND = stated("a <= b -> T(w, a) <= T(w, b)")
 LEFT_CONTINUOUS = stated("w > 0 -> limit(T(w - eps, a)) == T(w, a)")
 LEFT_CONTINUOUS_IN_SECOND = stated("w > 0 -> limit(T(a, w - eps)) == T(a, w)")
@@ -117,8 +101,8 @@ HAS_LEFT_RESIDUAL = (
     LEFT_CONTINUOUS_IN_SECOND,
     stated("T(a, 0) == 0"),
 )
-#: What an ordinal sum of t-norms has if each summand does (Klement, Mesiar and Pap, section 3.3).
+#: What an ordinal sum of t-norms has if each summand does.
 PASSED_TO_SUMS = frozenset(
-    {*T_NORM_AXIOMS, *HAS_RESIDUAL, *HAS_LEFT_RESIDUAL}
+    {*T_NORM_AXIOMS, *HAS_RESIDUAL, *HAS_LEFT_RESIDUAL, BELOW_MINIMUM}
     | {RIGHT_CONTINUOUS, RIGHT_CONTINUOUS_IN_SECOND, LIPSCHITZ, DIVISIBLE}
 )

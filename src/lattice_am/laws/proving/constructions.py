@@ -11,11 +11,11 @@ from lattice_am.laws.proving.prover import Scope
 from lattice_am.laws.proving.reals import Real
 
 
-def _unknown_inside(*arguments: Real) -> Real:
+def _unknown_inside(name: str, *arguments: Real) -> Real:
     """Return an unknown in (0, 1), for a value that is known only by what it satisfies."""
     if not all(x.is_standard for x in arguments):
         raise UndecidedError
-    return arguments[0].unknown(0, 1, is_open=True)
+    return arguments[0].unknown(0, 1, is_open=True).standing_for(name + " at ({}, {})", *arguments)
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Generated(Definition):
     """The t-norm f⁽⁻¹⁾(f(a) + f(b)), for an f that has been proved to be a generator."""
 
     f: Formula
+
+    def __str__(self) -> str:
+        return f"the t-norm with the additive generator {self.f}"
 
     @property
     def is_rational(self) -> bool:
@@ -34,7 +37,8 @@ class Generated(Definition):
             return a
         if b == 0 or a == 1:
             return b
-        value, total = _unknown_inside(a, b), self.f(scope, a) + self.f(scope, b)
+        value = _unknown_inside("the generated t-norm, unless that is 0,", a, b)
+        total = self.f(scope, a) + self.f(scope, b)
         if self.f(scope, a.infinitesimal()) < total:
             return a.of(0)
         a.path.assume(self.f(scope, value) == total)
@@ -46,6 +50,10 @@ class OrdinalSum(Definition):
     """T-norms scaled into the squares [low, high)², and the minimum elsewhere."""
 
     summands: tuple[tuple[Fraction, Fraction, Definition], ...]
+
+    def __str__(self) -> str:
+        parts = (f"[{inner}] on [{low}, {high})" for low, high, inner in self.summands)
+        return f"the ordinal sum of {' and '.join(parts)}"
 
     @property
     def parts(self) -> tuple[Definition, ...]:
@@ -65,6 +73,9 @@ class Residuum(Definition):
 
     conjunction: Definition
 
+    def __str__(self) -> str:
+        return f"(a, b) -> the supremum of the z at which [{self.conjunction}] at (a, z) is <= b"
+
     @property
     def parts(self) -> tuple[Definition, ...]:
         return (self.conjunction,)
@@ -72,7 +83,7 @@ class Residuum(Definition):
     def _value(self, scope: Scope, *arguments: Real) -> Real:
         a, b = arguments
         T, step = partial(self.conjunction, scope, a), a.infinitesimal()
-        z = _unknown_inside(a, b)
+        z = _unknown_inside("the residuum, unless that is 0 or 1,", a, b)
         if T(a.of(1)) <= b:
             return a.of(1)
         if T(step) > b:
@@ -95,11 +106,14 @@ class AnyTNorm(Definition):
     name: str
     is_lipschitz: bool
 
+    def __str__(self) -> str:
+        return f"any commutative, monotone{', Lipschitz' * self.is_lipschitz} operator with unit 1"
+
     def _value(self, scope: Scope, *arguments: Real) -> Real:
         a, b = arguments
         if not (a.is_standard and b.is_standard):
             raise UndecidedError
-        value, one = a.unknown(0, 1), a.of(1)
+        value, one = a.unknown(0, 1).standing_for(self.name + "({}, {})", a, b), a.of(1)
         earlier = a.path.memo.setdefault(self, [])
         for x, y, other in (*earlier, (a, one, a), (b, one, b)):
             for side, (u, v) in product((1, -1), ((x, y), (y, x))):
@@ -108,6 +122,6 @@ class AnyTNorm(Definition):
                     cases = [compared(rise - run, "<=") for run in (0, da, db, da + db)]
                 else:
                     cases = [compared(rise, "<="), compared(da, ">"), compared(db, ">")]
-                a.path.facts.append(f"(or {' '.join(cases)})")
+                a.path.hint(f"(or {' '.join(cases)})")
         earlier.append((a, b, value))
         return value

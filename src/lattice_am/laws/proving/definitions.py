@@ -2,31 +2,37 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
-from lattice_am.algebra.display.equations import COMPARISONS
+from lattice_am.formulas.corners import with_corners
 from lattice_am.formulas.expression import Expression
-from lattice_am.formulas.interpreter import Interpreter
-from lattice_am.formulas.statements import BOTTOM, EPS, TOP
-from lattice_am.laws.proving import functions
+from lattice_am.formulas.statements import EPS
+from lattice_am.laws.proving import edges, functions
+from lattice_am.laws.proving.exact import Exact
 from lattice_am.laws.proving.polynomials import UndecidedError, normal
 from lattice_am.laws.proving.prover import Scope
 from lattice_am.laws.proving.reals import Real, UndefinedError
 
 #: What a name in a formula stands for: a number, an unknown of that name, or an operator.
-Meaning: TypeAlias = "Fraction | str | Definition"
+Meaning: TypeAlias = "Fraction | float | str | Definition"
 Meanings: TypeAlias = tuple[tuple[str, Meaning], ...]
 
 _RATIONAL = {"min", "max", "abs"}
+_CORNER = "the formula has no value at ({}, {}), where the rule for the edges gives {}"
 
 
 def unknown(parameter: str, operator: str = "T") -> str:
     """Return the name of an operator's parameter as an unknown, which no variable can have."""
     return f"{parameter}_{operator}"
+
+
+def described(meanings: Meanings) -> Iterator[str]:
+    """Yield a line on what each name stands for."""
+    return (f"{name} is {meaning}" for name, meaning in meanings if meaning != name)
 
 
 class Definition(ABC):
@@ -47,6 +53,9 @@ class Definition(ABC):
     @abstractmethod
     def _value(self, scope: Scope, *arguments: Real) -> Real: ...
 
+    @abstractmethod
+    def __str__(self) -> str: ...
+
     @property
     def parts(self) -> tuple["Definition", ...]:
         """The operators that it is defined by."""
@@ -58,51 +67,6 @@ class Definition(ABC):
         return all(part.is_rational for part in self.parts)
 
 
-class Exact(Interpreter):
-    """Evaluates formulas and statements on unknown real numbers."""
-
-    def __init__(self, scope: Scope, meanings: Meanings, values: Mapping[str, Real]) -> None:
-        self._scope, self._eps = scope, scope[EPS]
-        self._names: dict[str, Any] = {BOTTOM: 0, TOP: 1, **dict(meanings), **values}
-
-    def constant(self, value: Any) -> Real:
-        return self._eps.of(value)
-
-    def value(self, name: str) -> Real:
-        if name not in self._names:
-            return functions.pi(self._eps) if name == "pi" else functions.exp(self.constant(1))
-        meaning = self._names[name]
-        return self._scope[meaning] if isinstance(meaning, str) else self.constant(meaning)
-
-    def function(self, name: str) -> Callable[..., Real]:
-        is_operator = isinstance(self._names.get(name), Definition)
-        return partial(self._names[name], self._scope) if is_operator else functions.FUNCTIONS[name]
-
-    def choose(self, test: ast.expr, body: ast.expr, other: ast.expr) -> Any:
-        if self.is_so(test):
-            return self.number(body)
-        if self.is_so(test, False):
-            return self.number(other)
-        raise UndefinedError
-
-    def limit(self, node: ast.expr) -> Real:
-        if not isinstance(value := self.number(node).limit(), Real):
-            raise UndefinedError
-        return value
-
-    def compares(self, relation: Any, left: ast.expr, right: ast.expr, truth: bool) -> bool:
-        try:
-            return bool(COMPARISONS[relation](self.number(left), self.number(right))) == truth
-        except UndefinedError:
-            return False
-
-    def all(self, parts: Iterator[Any]) -> bool:
-        return all(parts)
-
-    def any(self, parts: Iterator[Any]) -> bool:
-        return any(parts)
-
-
 @dataclass(frozen=True)
 class Formula(Definition):
     """An operator given by a formula.
@@ -110,19 +74,22 @@ class Formula(Definition):
     Attributes:
         expression: The formula. Those of its names that have no meaning are its arguments.
         meanings: What its other names stand for.
-        boundary: Where the formula has no value, as at 0/0, a conjunction is 0 if an argument is,
-            and a t-norm is also the other argument if one is 1. Nothing is known of other such
-            points, so nothing is proved of them.
+        has_corners: Whether it is a conjunction, whose values on the edges follow
+            `formulas.corners`. Nothing is proved of a point at which that too gives no value.
         generators: Its additive generators, if they are known. None is believed without proof.
+        typed: The user's own formula, if there is one. Where the parameters leave that without
+            values, `expression` is a guess at its limit, and is not believed without proof either.
     """
 
     expression: Expression
     meanings: Meanings = ()
-    boundary: Literal["t-norm", "conjunction"] | None = None
+    has_corners: bool = False
     generators: tuple[Expression, ...] | None = None
+    typed: Expression | None = None
 
     @cached_property
-    def _tree(self) -> ast.expr:
+    def tree(self) -> ast.expr:
+        """The formula's syntax tree."""
         return self.expression.tree
 
     @property
@@ -131,7 +98,7 @@ class Formula(Definition):
 
     @property
     def is_rational(self) -> bool:
-        for node in ast.walk(self._tree):
+        for node in ast.walk(self.tree):
             match node:
                 case ast.BinOp(_, ast.Pow(), ast.Constant(int())):
                     pass
@@ -141,14 +108,50 @@ class Formula(Definition):
                     return False
         return super().is_rational
 
+    def __str__(self) -> str:
+        variables = (name for name in self.expression.names if name not in dict(self.meanings))
+        where = " and ".join(described(self.meanings))
+        return f"({', '.join(variables)}) -> {self.expression.text}{where and f', where {where}'}"
+
     def _value(self, scope: Scope, *arguments: Real) -> Real:
-        named = dict(zip(self.expression.names, arguments, strict=False))
         try:
-            value: Real = Exact(scope, self.meanings, named).number(self._tree)
+            return self._strictly(scope, *arguments)
         except UndefinedError:
-            if self.boundary is None:
+            if not self.has_corners:
                 raise
-            if min(arguments) == 0 or (self.boundary == "t-norm" and max(arguments) == 1):
-                return min(arguments)
+        if min(arguments) == 0 or max(arguments) == 1:
+            a, b = arguments
+            whole = with_corners(
+                partial(self._on_edge, scope),
+                edges.is_finite,
+                lambda *_: self.from_below(scope, a, b),
+            )
+            value = whole(a, b, ())
+            scope[EPS].path.note(_CORNER, *(x.term for x in arguments), scope[EPS].of(value).term)
+            return scope[EPS].of(value)
+        raise UndecidedError
+
+    def _names(self, arguments: tuple[Real, ...]) -> dict[str, Any]:
+        return dict(self.meanings) | dict(zip(self.expression.names, arguments, strict=False))
+
+    def _strictly(self, scope: Scope, *arguments: Real) -> Real:
+        value: Real = Exact(scope, self._names(arguments)).number(self.tree)
+        return value
+
+    def _on_edge(self, scope: Scope, a: Real, b: Real, _: Any) -> Any:
+        return edges.OnEdges(scope, self._names((a, b))).number(self.tree)
+
+    def from_below(self, scope: Scope, *arguments: Real) -> Real:
+        """Return the formula's limit as those of its arguments that are 1 rise to 1 together."""
+        path, given = scope[EPS].path, [scope[m] for _, m in self.meanings if isinstance(m, str)]
+        start, step = len(path.infinitesimals), scope[EPS].infinitesimal()
+        try:
+            near = self._strictly(scope, *(x - step if x == 1 else x for x in arguments))
+        except UndefinedError:
             raise UndecidedError from None
+        # A function of the step is a further infinitesimal, which must hide no other.
+        vanishing = path.infinitesimals[start:]
+        is_apart = len(vanishing) == 1 or all(x.is_standard for x in (*arguments, *given))
+        if not (is_apart and isinstance(value := near.limit(vanishing), Real)):
+            raise UndecidedError
         return value

@@ -26,6 +26,10 @@ from lattice_am.laws.proving.reals import Real, UndefinedError
 
 # Up to these sizes a whole power is a polynomial, and a power m/n a root. Others go through exp.
 _HIGHEST_POWER, _HIGHEST_ROOT = 12, 3
+# A tower of powers would take all the memory there is.
+_LARGEST_BASE = 2**4096
+# In a path's memo: for each infinitesimal h whose logarithm has been taken, h under −1 / log h.
+_LOGARITHMS = "logarithms"
 
 
 def _exp_graph(on: Real) -> Graph:
@@ -40,6 +44,8 @@ def _is_algebraic(exponent: Term) -> bool:
 
 
 def _algebraic_power(x: Real, exponent: Term) -> Real:
+    if any(max(abs(n.p), n.q) > _LARGEST_BASE for n in x.term.atoms(sympy.Rational)):
+        raise UndecidedError
     whole = x.of(_root(x, exponent.q).term ** abs(exponent.p))
     return whole if exponent >= 0 else 1 / whole
 
@@ -64,19 +70,49 @@ def _root(x: Real, degree: int) -> Real:
     def root(x: Real) -> Real:
         if x.term.is_Rational and (exact := sympy.root(x.term, degree)).is_Rational:
             return x.of(exact)
-        value = unknown_value(x, lambda interval: interval ** (INTERVALS.mpf(1) / degree))
+        exponent = INTERVALS.mpf(1) / degree
+        value = unknown_value(f"({{}})^(1/{degree})", x, lambda interval: interval**exponent)
         x.path.has_sign(value.term, frozenset({0, 1}), given=True)
-        x.path.facts.append(compared(value.term**degree - x.term, "="))
+        x.path.know(compared(value.term**degree - x.term, "="))
         return value
+
+    def slope(x: Real) -> Real:
+        return _root(x, degree) / (degree * x)
 
     if degree > 1 and x < 0:
         raise UndefinedError
-    return x if degree == 1 else rising(root, x, {math.inf: math.inf}, ("root", degree))
+    return x if degree == 1 else rising(root, slope, x, {math.inf: math.inf}, ("root", degree))
 
 
 def exp(x: Real) -> Real:
     """Return eˣ."""
-    return rising(_exp, x, {-math.inf: 0, math.inf: math.inf})
+    for reciprocal, small in x.path.memo.get(_LOGARITHMS, {}).copy().items():
+        # exp(c log h + rest) is hᶜ exp(rest).
+        times = -(x * reciprocal).limit([reciprocal])
+        if isinstance(times, Real) and times.is_standard and normal(times.term) != 0:
+            rest = x + times / reciprocal
+            if not normal(rest.term).has(reciprocal):
+                return _power_of_infinitesimal(small, times) * exp(rest)
+    return rising(_exp, exp, x, {-math.inf: 0, math.inf: math.inf})
+
+
+def _power_of_infinitesimal(small: Real, times: Real) -> Real:
+    if _is_algebraic(exponent := normal(times.term)) and exponent.is_Integer:
+        return _algebraic_power(small, exponent)
+    if times <= 0:
+        return small.of(1) if times == 0 else 1 / _power_of_infinitesimal(small, -times)
+    if (key := ("power", small.term, exponent)) not in small.path.memo:
+        small.path.memo[key] = value = small.infinitesimal()
+        small.path.memo["log", value.term] = times * _log_of_infinitesimal(small)
+    return small.of(small.path.memo[key])
+
+
+def _log_of_infinitesimal(small: Real) -> Real:
+    if (key := ("log", small.term)) not in small.path.memo:
+        reciprocal = small.infinitesimal()
+        small.path.memo.setdefault(_LOGARITHMS, {})[reciprocal.term] = small
+        small.path.memo[key] = -1 / reciprocal
+    return small.of(small.path.memo[key])
 
 
 def _exp(x: Real) -> Real:
@@ -90,7 +126,7 @@ def _exp(x: Real) -> Real:
         if not (_is_algebraic(times) and (times.is_Integer or graph.image(x.of(rest)) is not None)):
             times, rest = sympy.sign(times), abs(times) * rest
         if (base := graph.image(x.of(rest))) is None:
-            base = unknown_value(x.of(rest), INTERVALS.exp)
+            base = unknown_value("exp({})", x.of(rest), INTERVALS.exp)
             x.path.has_sign(base.term, frozenset({1}), given=True)
             graph.add(x.of(rest), base)
         value *= _algebraic_power(base, times)
@@ -103,7 +139,9 @@ def log(x: Real) -> Real:
     """Return the natural logarithm."""
     if x <= 0:
         raise UndefinedError
-    return rising(_log, x, {0: -math.inf, math.inf: math.inf})
+    for small, times in x.infinitesimal_factors() if x.path.uses_slopes else ():
+        return times * _log_of_infinitesimal(small) + log(x / x.of(small.term**times))
+    return rising(_log, lambda x: 1 / x, x, {0: -math.inf, math.inf: math.inf})
 
 
 def _log(x: Real) -> Real:
@@ -114,7 +152,7 @@ def _log(x: Real) -> Real:
     for factor, times in factors(x.term):
         size = abs(x.of(factor))
         if (part := graph.preimage(size)) is None:
-            graph.add(part := unknown_value(size, INTERVALS.log), size)
+            graph.add(part := unknown_value("log({})", size, INTERVALS.log), size)
         value += times * part
     graph.add(value, x)
     return value
@@ -123,7 +161,7 @@ def _log(x: Real) -> Real:
 def pi(on: Real) -> Real:
     """Return π on the path of some number."""
     if "pi" not in on.path.memo:
-        on.path.memo["pi"] = unknown_value(on.of(0), lambda _: +INTERVALS.pi)
+        on.path.memo["pi"] = unknown_value("pi", on.of(0), lambda _: +INTERVALS.pi)
     value: Real = on.path.memo["pi"]
     return value
 
@@ -134,7 +172,7 @@ def _sine_graph(on: Real) -> Graph:
 
 def _sin(x: Real) -> Real:
     if (value := _sine_graph(x).image(x)) is None:
-        _sine_graph(x).add(x, value := unknown_value(x, INTERVALS.sin))
+        _sine_graph(x).add(x, value := unknown_value("sin({})", x, INTERVALS.sin))
     return value
 
 
@@ -144,12 +182,17 @@ def sin(x: Real) -> Real:
         return -sin(-x)
     if x > 3 * pi(x) / 2:
         raise UndecidedError
-    return sin(pi(x) - x) if x > pi(x) / 2 else rising(_sin, x, {})
+    return sin(pi(x) - x) if x > pi(x) / 2 else rising(_sin, _cos, x, {})
+
+
+def _cos(x: Real) -> Real:
+    return sin(pi(x) / 2 - x)
 
 
 def _asin(y: Real) -> Real:
     if (value := _sine_graph(y).preimage(y)) is None:
-        _sine_graph(y).add(value := (y + pi(y)).unknown(is_image=True), y)
+        value = (y + pi(y)).unknown(is_image=True).standing_for("asin({})", y)
+        _sine_graph(y).add(value, y)
     return value
 
 
@@ -159,9 +202,12 @@ def asin(y: Real) -> Real:
         return -asin(-y)
     if y > 1:
         raise UndefinedError
-    return rising(_asin, y, {})
+    return rising(_asin, lambda y: 1 / _root(1 - y * y, 2), y, {})
 
 
+CONSTANTS: dict[str, Callable[[Real], Real]] = {"pi": pi} | dict.fromkeys(
+    "eE", lambda on: exp(on.of(1))
+)
 FUNCTIONS: dict[str, Callable[..., Real]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -179,8 +225,8 @@ FUNCTIONS: dict[str, Callable[..., Real]] = {
     "log2": lambda x: log(x) / log(x.of(2)),
     "log10": lambda x: log(x) / log(x.of(10)),
     "sin": sin,
-    "cos": lambda x: sin(pi(x) / 2 - x),
-    "tan": lambda x: sin(x) / sin(pi(x) / 2 - x),
+    "cos": _cos,
+    "tan": lambda x: sin(x) / _cos(x),
     "asin": asin,
     "acos": lambda y: pi(y) / 2 - asin(y),
     "atan": lambda y: asin(y / _root(1 + y * y, 2)),

@@ -1,41 +1,51 @@
-"""Proofs through an additive generator, for the t-norms that are beyond Z3's polynomials.
+"""Proofs through an additive generator, for the t-norms that are beyond Z3's polynomials."""
 
-If f is continuous and falls strictly on (0, 1] to f(1) = 0, then f⁽⁻¹⁾(f(a) + f(b)) is a t-norm. It
-is the product on another scale if f is unbounded, and Łukasiewicz's t-norm on another scale if not
-(Klement, Mesiar and Pap, Triangular Norms, chapters 3 and 5). That theorem is taken as known, and
-each of its hypotheses is proved here.
-"""
-
+import ast
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
-
-import sympy
+from functools import partial
+from typing import Any, NamedTuple
 
 from lattice_am.formulas import derivation, symbolic
-from lattice_am.formulas.expression import Expression, parse
+from lattice_am.formulas.expression import Expression, names_in, parse
 from lattice_am.formulas.statements import EPS
+from lattice_am.laws.proving import budget
+from lattice_am.laws.proving.budget import budgeted
 from lattice_am.laws.proving.constructions import Generated
 from lattice_am.laws.proving.definitions import Definition, Formula, unknown
-from lattice_am.laws.proving.prover import (
-    UNKNOWN,
-    Point,
-    Predicate,
-    Scope,
-    Verdict,
-    evaluate,
-    prove,
-    refute_on_grid,
-)
+from lattice_am.laws.proving.prover import Predicate, Scope, evaluate, prove, refute_on_grid
 from lattice_am.laws.proving.ranges import CUTS, UNIT, Range, Region, cells
 from lattice_am.laws.proving.reals import Real, UndefinedError
+from lattice_am.laws.proving.verdicts import UNKNOWN, Point, Verdict, all_proved, first
 
+SOURCE = "Klement, Mesiar and Pap, Triangular Norms"
+CHANGE_OF_SCALE = (
+    "if f is continuous and falls strictly on (0, 1] to f(1) = 0, then f^(-1)(f(a) + f(b)) is a "
+    "t-norm. After a rising change of scale of [0, 1] it is the product if f is unbounded, and "
+    f"Lukasiewicz's t-norm if not ({SOURCE}, chapters 3 and 5). Such a change keeps the truth of a "
+    "statement that speaks only of order."
+)
+CONVEXITY = (
+    "a t-norm with a continuous additive generator f is 1-Lipschitz exactly when f is convex "
+    "(Moynihan, 1978). A smooth f is convex exactly when f'' >= 0, and SymPy found f''."
+)
 PRODUCT = Formula(parse("a * b", "ab"))
 LUKASIEWICZ = Formula(parse("max(0, a + b - 1)", "ab"))
 
 _INSIDE, _ABOVE_ZERO = Range(0, 1, False, False), Range(0, 1, False, True)
+# What a search by SymPy for generators may cost, in Z3's units.
+_WORK_OF_A_SEARCH = 10_000_000
+# What must not be 0 for these functions to be smooth. The others are so wherever they are defined.
+_SMOOTH_WHERE_NONZERO = {"sqrt": "{}"} | dict.fromkeys(("asin", "acos", "acosh"), "({})**2 - 1")
+
+
+class Found(NamedTuple):
+    """A generator, with the proof that it generates some t-norm throughout a cell."""
+
+    cell: Region
+    f: Formula
+    proof: Verdict
 
 
 def is_generator_at(f: Formula, point: Point) -> bool | None:
@@ -44,19 +54,29 @@ def is_generator_at(f: Formula, point: Point) -> bool | None:
     return evaluate(lambda scope: all(part(f, scope) for part in parts), point)
 
 
+def _at(f: Formula, scope: Scope, t: Real) -> Real:
+    """Return f(t). Where f has no value at 1, as exp(−1/(1 − t)) has none, its limit is meant."""
+    try:
+        return f(scope, t)
+    except UndefinedError:
+        if t != 1:
+            raise
+    return f.from_below(scope, t)
+
+
 def _ends_at_zero(f: Formula, scope: Scope) -> Any:
-    return f(scope, scope[EPS].of(1)) == 0
+    return _at(f, scope, scope[EPS].of(1)) == 0
 
 
 def _falls(f: Formula, scope: Scope) -> Any:
     s, t = scope["s"], scope["t"]
-    return not 0 < s < t or f(scope, s) > f(scope, t)
+    return not 0 < s < t or f(scope, s) > _at(f, scope, t)
 
 
 def _is_continuous(f: Formula, scope: Scope) -> bool:
     t, eps = scope["t"], scope[EPS]
     try:
-        value = f(scope, t)
+        value = _at(f, scope, t)
     except UndefinedError:
         # Then f(0) is its limit, as for −log t.
         return bool(t == 0)
@@ -64,24 +84,24 @@ def _is_continuous(f: Formula, scope: Scope) -> bool:
     return all(isinstance(limit, Real) and limit == value for limit in limits)
 
 
-@cache
+@budgeted
 def is_generator(f: Formula, region: Region, *, refute: bool = False) -> Verdict:
     """Prove that f is continuous, and falls strictly to f(1) = 0."""
-    zero = Range(0, 0)
-    for part, s, t in (
-        (_ends_at_zero, zero, zero),
-        (_falls, _ABOVE_ZERO, _ABOVE_ZERO),
-        (_is_continuous, zero, zero),
-        (_is_continuous, zero, Range(1, 1)),
-        (_is_continuous, zero, _INSIDE),
+    zero, continuous, proofs = Range(0, 0), "f is continuous at t, unless t = 0 gives no value", []
+    for part, text, s, t in (
+        (_ends_at_zero, "f(1) = 0", zero, zero),
+        (_falls, "s < t gives f(s) > f(t)", _ABOVE_ZERO, _ABOVE_ZERO),
+        *((_is_continuous, continuous, zero, t) for t in (zero, Range(1, 1), _INSIDE)),
     ):
-        if not (verdict := prove(partial(part, f), (*region, ("s", s), ("t", t)), refute=refute)):
+        domain, about = (*region, ("s", s), ("t", t)), (f"Claim: {text}", f"f is {f}")
+        proofs.append(prove(partial(part, f), domain, about, refute=refute))
+        if not proofs[-1]:
             break
-    return verdict
+    return all_proved(proofs) or proofs[-1]
 
 
-def _comes_from(T: Definition, f: Formula, region: Region) -> bool:
-    """Prove that T(a, b) = f⁽⁻¹⁾(f(a) + f(b))."""
+def _comes_from(T: Definition, f: Formula, region: Region) -> Verdict:
+    """Prove that f is a generator, and that T(a, b) = f⁽⁻¹⁾(f(a) + f(b))."""
 
     def on_the_boundary(scope: Scope) -> bool:
         a = scope["a"]
@@ -94,103 +114,136 @@ def _comes_from(T: Definition, f: Formula, region: Region) -> bool:
         # The pseudo-inverse is 0 exactly when f stays below the total.
         return f(scope, a.infinitesimal()) < total if value == 0 else f(scope, value) == total
 
-    claims: list[tuple[Predicate, Region]] = [
-        *((on_the_boundary, (("a", part),)) for part in UNIT.split(())),
-        (inside, (("a", _INSIDE), ("b", _INSIDE))),
+    edge = "T(a, 0) = T(0, a) = 0 and T(a, 1) = T(1, a) = a"
+    claims: list[tuple[Predicate, str, Region]] = [
+        *((on_the_boundary, edge, (("a", part),)) for part in UNIT.split(())),
+        (inside, "T(a, b) = f^(-1)(f(a) + f(b))", (("a", _INSIDE), ("b", _INSIDE))),
     ]
-    return all(prove(claim, (*region, *ranges), refute=False) for claim, ranges in claims)
+    return is_generator(f, region).given(
+        prove(claim, (*region, *ranges), (f"Claim: {text}", f"T is {T}", f"f is {f}"), refute=False)
+        for claim, text, ranges in claims
+    )
 
 
 def _candidates(T: Formula) -> Iterable[Formula]:
+    if budget.current().is_spent:
+        return
+    if T.generators is None:
+        budget.current().charge(_WORK_OF_A_SEARCH)
     known = derivation.generator_candidates(T.expression) if T.generators is None else T.generators
-    return (Formula(expression, T.meanings) for expression in known)
+    for expression in known:
+        yield Formula(expression, T.meanings)
+        if budget.current().is_spent:
+            return
 
 
-@cache
-def _generator_on(T: Definition, region: Region) -> Formula | None:
-    if isinstance(T, Generated):
-        return T.f if is_generator(T.f, region) else None
-    if not isinstance(T, Formula) or T.boundary is None:
+@budgeted
+def _generator_on(T: Definition, cell: Region) -> Found | None:
+    formula = T.f if isinstance(T, Generated) else T
+    if not isinstance(formula, Formula) or not (formula.has_corners or formula is not T):
         return None
     # Letters are easier than numbers in an exponent, and one proof then serves many members.
-    general, cell = _generalised(T, region)
-    if (general, cell) != (T, region) and (f := _generator_on(general, cell)):
-        return replace(f, meanings=T.meanings)
-    proved = (f for f in _candidates(T) if is_generator(f, region) and _comes_from(T, f, region))
-    return next(proved, None)
+    general, wider = _generalised(formula, cell)
+    if (general.meanings, wider) != (formula.meanings, cell):
+        found = _generator_on(general if formula is T else Generated(general), wider)
+        if found:
+            return Found(cell, replace(found.f, meanings=formula.meanings), found.proof)
+    if formula is not T:
+        return Found(cell, formula, proof) if (proof := is_generator(formula, cell)) else None
+    attempts = (Found(cell, f, _comes_from(T, f, cell)) for f in _candidates(formula))
+    return next((found for found in attempts if found.proof), None)
 
 
-def _generalised(T: Formula, region: Region) -> tuple[Formula, Region]:
+def _generalised(T: Formula, cell: Region) -> tuple[Formula, Region]:
     """Return a formula with unknowns for its parameters, and the widest cell around them."""
     parts = Range(-math.inf, math.inf, False, False).split(CUTS)
-    cell = []
-    for name, meaning in T.meanings:
-        value: Any = (
-            dict(region)[meaning].simple_values()[0] if isinstance(meaning, str) else meaning
-        )
-        cell.append((unknown(name), next(part for part in parts if value in part)))
-    return replace(T, meanings=tuple((name, unknown(name)) for name, _ in T.meanings)), tuple(cell)
+    values: Point = {
+        name: dict(cell)[meaning].simple_values()[0] if isinstance(meaning, str) else meaning
+        for name, meaning in T.meanings
+    }
+    wider = {name: part for name, value in values.items() for part in parts if value in part}
+    meanings = tuple((name, unknown(name) if name in wider else m) for name, m in T.meanings)
+    return replace(T, meanings=meanings, typed=None), tuple(
+        (unknown(k), part) for k, part in wider.items()
+    )
 
 
-def generators(T: Definition, region: Region) -> list[tuple[Region, Formula]]:
+def generators(T: Definition, region: Region) -> list[Found]:
     """Return parts of a region that cover it, each with a proved generator; or else nothing."""
-    found = []
+    covering = []
     for cell in cells(region):
-        if (f := _generator_on(T, cell)) is None:
+        if (found := _generator_on(T, cell)) is None:
             return []
-        found.append((cell, f))
-    return found
+        covering.append(found)
+    return covering
 
 
-@cache
-def prototypes(f: Formula, region: Region) -> tuple[Formula, ...]:
+@budgeted
+def prototypes(f: Formula, region: Region) -> tuple[tuple[Formula, ...], tuple[Verdict, ...]]:
     """Return the product or Łukasiewicz's t-norm, whichever f generates on another scale.
 
-    Both are returned if that is not known, or varies over the region.
+    Both are returned if that is not known, or varies over the region. With one comes its proof.
     """
 
     def is_bounded(wanted: bool, scope: Scope) -> bool:
         return isinstance(f(scope, scope[EPS]).limit(), Real) == wanted
 
     for prototype, wanted in ((PRODUCT, False), (LUKASIEWICZ, True)):
-        if prove(partial(is_bounded, wanted), region, refute=False):
-            return (prototype,)
-    return PRODUCT, LUKASIEWICZ
+        about = (f"Claim: f is {'bounded' if wanted else 'unbounded'} near 0", f"f is {f}")
+        if proof := prove(partial(is_bounded, wanted), region, about, refute=False):
+            return (prototype,), (proof,)
+    return (PRODUCT, LUKASIEWICZ), ()
 
 
-@cache
+@budgeted
 def is_convex(f: Formula, region: Region) -> Verdict:
-    """Decide whether a smooth generator is convex, from the sign of its second derivative."""
-    if (second := _second_derivative(f.expression)) is None:
+    """Decide whether a generator is convex by the sign of f″, if it is proved to be smooth."""
+    try:
+        guards = [Formula(guard, f.meanings) for guard in _smooth_where_nonzero(f.expression)]
+        curvature = Formula(symbolic.derivative(f.expression, 2, exactly=True), f.meanings)
+    except ValueError:
         return UNKNOWN
-    curvature = Formula(second, f.meanings)
+
+    def is_smooth(scope: Scope) -> bool:
+        return all(guard(scope, scope["t"]) != 0 for guard in guards)
 
     def bends_up(scope: Scope) -> Any:
         return curvature(scope, scope["t"]) >= 0
 
     def may_bend_up(scope: Scope) -> Any:
-        # A point at which f″ has no value refutes nothing.
+        # SymPy's form of f″ may have no value where f″ has one, and that refutes nothing.
         try:
             return not 0 < scope["t"] < 1 or bends_up(scope)
         except UndefinedError:
             return True
 
-    if verdict := prove(bends_up, (*region, ("t", _INSIDE)), refute=False):
-        return verdict
-    domain = (*region, ("t", UNIT))
-    if (verdict := refute_on_grid(may_bend_up, domain)) is UNKNOWN:
-        verdict = prove(may_bend_up, domain)
-    return verdict if verdict.status == "refuted" else UNKNOWN
+    def attempts() -> Iterator[Verdict]:
+        yield prove(bends_up, inside, ("Claim: f''(t) >= 0", f"f'' is {curvature}"), refute=False)
+        yield refute_on_grid(may_bend_up, closed)
+        if (verdict := prove(may_bend_up, closed, ())).status == "refuted":
+            yield verdict
+
+    inside, closed = (*region, ("t", _INSIDE)), (*region, ("t", UNIT))
+    nonzero = [f"Claim: f is smooth at t, since none of these is 0: {', '.join(map(str, guards))}"]
+    smooth = [prove(is_smooth, inside, nonzero, refute=False)] if guards else []
+    return first(attempts()).given(smooth) if all(smooth) else UNKNOWN
 
 
-def _second_derivative(f: Expression) -> Expression | None:
-    variable, *parameters = f.names
-    form = symbolic.to_sympy(f)
-    if form.has(sympy.Float, sympy.Min, sympy.Max, sympy.Abs, sympy.Piecewise):
-        return None
-    try:
-        return parse(
-            symbolic.to_text(form.diff(symbolic.symbol(variable), 2)), variable, parameters
-        )
-    except ValueError:
-        return None
+def _smooth_where_nonzero(f: Expression) -> Iterator[Expression]:
+    """Yield formulas such that f is smooth wherever it has a value and none of them is 0.
+
+    Raises:
+        ValueError: If f is defined in pieces.
+    """
+    for node in ast.walk(f.tree):
+        match node:
+            case _ if f.names[0] not in names_in(node):
+                pass
+            case ast.IfExp() | ast.Call(ast.Name("min" | "max" | "abs")):
+                raise ValueError
+            case ast.BinOp(_, ast.Pow(), ast.Constant(int())):
+                pass
+            case ast.BinOp(base, ast.Pow()):
+                yield Expression(ast.unparse(base), f.names)
+            case ast.Call(ast.Name(name), [argument]) if name in _SMOOTH_WHERE_NONZERO:
+                yield Expression(_SMOOTH_WHERE_NONZERO[name].format(ast.unparse(argument)), f.names)

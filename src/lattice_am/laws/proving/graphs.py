@@ -6,15 +6,15 @@ from typing import Any
 
 from lattice_am.laws.proving.enclosures import INTERVALS, enclosure, rational_bounds
 from lattice_am.laws.proving.polynomials import Term, compared, normal
-from lattice_am.laws.proving.reals import Real
+from lattice_am.laws.proving.reals import Real, UndefinedError
 
 _LARGEST_ARGUMENT = 10**100
 # Relating two points of a graph costs SymPy about as much as this work costs Z3.
 _WORK_OF_A_PAIR = 4000
 
 
-def unknown_value(x: Real, on_intervals: Callable[[Any], Any]) -> Real:
-    """Return an unknown for a function's value at x, enclosed if x is a constant."""
+def unknown_value(text: str, x: Real, on_intervals: Callable[[Any], Any]) -> Real:
+    """Return an unknown for a value at x, such as "log({})", enclosed if x is a constant."""
     interval = enclosure(x.term, x.path.enclosures)
     try:
         is_moderate = interval is not None and abs(interval).b < _LARGEST_ARGUMENT
@@ -22,10 +22,10 @@ def unknown_value(x: Real, on_intervals: Callable[[Any], Any]) -> Real:
     except ValueError:  # The interval reaches outside the function's domain.
         image = None
     if not isinstance(image, INTERVALS.mpf):
-        return x.unknown(is_image=True)
+        return x.unknown(is_image=True).standing_for(text, x)
     value = x.unknown(*rational_bounds(image) or (), is_image=True)
     x.path.enclosures[value.term] = image
-    return value
+    return value.standing_for(f"{text}, with bounds from interval arithmetic", x)
 
 
 class Graph:
@@ -55,33 +55,55 @@ class Graph:
             # Between constants, the enclosures say more.
             if not run.free_symbols | rise.free_symbols <= constants:
                 x.path.solver.charge(_WORK_OF_A_PAIR)
-                x.path.facts += [f"(= {compared(run, r)} {compared(rise, r)})" for r in "<>"]
+                x.path.hint(*(f"(= {compared(run, r)} {compared(rise, r)})" for r in "<>"))
         self._points[normal(x.term)] = normal(y.term)
 
 
 def rising(
-    function: Callable[[Real], Real], x: Real, ends: dict[float, float], name: Any = None
+    function: Callable[[Real], Real],
+    slope: Callable[[Real], Real],
+    x: Real,
+    ends: dict[float, float],
+    name: Any = None,
 ) -> Real:
     """Apply a continuous, strictly rising function to a number that may hold infinitesimals.
 
-    `ends` has its limits at the open ends of its domain.
+    Args:
+        function: The function, on numbers that hold none.
+        slope: Its derivative on those, which raises `UndefinedError` where there is none.
+        x: The number.
+        ends: Its limits at the open ends of its domain.
+        name: Tells it from other functions, if `function` is made anew for each call.
     """
     key = name or function, normal(x.term)
     if key not in x.path.memo:
         centre = x.limit()
-        target: Any
-        if x.is_standard and isinstance(centre, Real):
+        value: Real | None
+        if isinstance(centre, float):
+            value = _beside(x, ends[centre], -1 if centre > 0 else 1)
+        elif x.is_standard:
             value = function(centre)
+        elif 0 in ends and centre == 0:
+            value = _beside(x, ends[0], 1)
         else:
-            if isinstance(centre, float):
-                target, side = ends[centre], -1 if centre > 0 else 1
-            else:
-                target = (
-                    ends[0] if 0 in ends and centre == 0 else rising(function, centre, {}, name)
-                )
-                side = 1 if x > centre else -1 if x < centre else 0
-            step = side * x.infinitesimal()
-            value = -1 / step if isinstance(target, float) and math.isinf(target) else step + target
+            target = rising(function, slope, centre, {}, name)
+            value = _along_slope(slope, x, centre, target) if x.path.uses_slopes else None
+            if value is None:
+                value = _beside(x, target, 1 if x > centre else -1 if x < centre else 0)
         x.path.memo[key] = value
     result: Real = x.path.memo[key]
     return result
+
+
+def _beside(on: Real, target: Real | float, side: int) -> Real:
+    """Return a number that tends to a target from one side."""
+    step = side * on.infinitesimal()
+    return -1 / step if isinstance(target, float) and math.isinf(target) else step + target
+
+
+def _along_slope(slope: Callable[[Real], Real], x: Real, centre: Real, target: Real) -> Real | None:
+    """Return f(c) + (x − c)(f′(c) + η), where η tends to 0 from a side that is not known."""
+    try:
+        return target + (x - centre) * (slope(centre) + x.infinitesimal() - x.infinitesimal())
+    except UndefinedError:
+        return None

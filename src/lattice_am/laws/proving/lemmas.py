@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import z3
-
-from lattice_am.laws.proving.theory import Theory
+from lattice_am.laws.proving.theory import Theory, implies
 
 
 def show_equal(A: Theory, a: Any, b: Any) -> None:
@@ -72,8 +70,8 @@ def limit_of_recall(A: Theory, V: Any, threshold: Any, x: Any, z: Any) -> None:
     def is_below(t: Any) -> Any:
         return A.every(lambda j: A.leq(state(t, j), z(j)))
 
-    A.show(lambda t, i, j: z3.Implies(is_below(t), A.leq(A.times(V(i, j), state(t, j)), z(i))))
-    A.show(lambda t, i: z3.Implies(is_below(t), A.leq(after(t, i), z(i))))
+    A.show(lambda t, i, j: implies(is_below(t), A.leq(A.times(V(i, j), state(t, j)), z(i))))
+    A.show(lambda t, i: implies(is_below(t), A.leq(after(t, i), z(i))))
     limit = A.supremum(lambda i, t: state(t, i))
     # This premise makes new terms without end, so it is put away once it has served.
     with A.using(lambda t, i: state(following(t), i) == after(t, i)):

@@ -4,12 +4,10 @@ Each function follows the proof in the manual's page on theory. `assume` states 
 theorem, and `show` a step that Z3 must confirm; the last steps are the theorem itself.
 """
 
-from collections.abc import Callable, Collection
-from functools import cache
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import z3
-
+from lattice_am.laws.proving.budget import budgeted
 from lattice_am.laws.proving.lemmas import (
     apply,
     between,
@@ -23,7 +21,16 @@ from lattice_am.laws.proving.lemmas import (
     show_fixed,
 )
 from lattice_am.laws.proving.polynomials import UndecidedError
-from lattice_am.laws.proving.theory import ADJUNCTION, ASSOCIATIVITY, LEFT_RESIDUAL, UNIT, Theory
+from lattice_am.laws.proving.theory import (
+    ADJUNCTION,
+    ASSOCIATIVITY,
+    LEFT_RESIDUAL,
+    UNIT,
+    Theory,
+    choice,
+    implies,
+)
+from lattice_am.laws.proving.verdicts import UNKNOWN, Verdict
 
 Proof: TypeAlias = Callable[[Theory], None]
 #: For each theorem, its hypotheses and its proof.
@@ -38,21 +45,16 @@ def _proves(name: str, *hypotheses: str) -> Callable[[Proof], Proof]:
     return enrol
 
 
-def follows(name: str, hypotheses: Collection[str]) -> bool:
-    """Tell whether the proof of a theorem goes through with only these hypotheses."""
+@budgeted
+def follows(name: str, hypotheses: tuple[str, ...]) -> Verdict:
+    """Prove a theorem with only these hypotheses, if its proof goes through with them."""
     try:
         A = Theory(hypotheses)
-        A.show(lambda v, w, a: z3.Implies(A.leq(v, w), A.leq(A.times(v, a), A.times(w, a))))
+        A.show(lambda v, w, a: implies(A.leq(v, w), A.leq(A.times(v, a), A.times(w, a))))
         PROOFS[name][1](A)
     except UndecidedError:
-        return False
-    return True
-
-
-@cache
-def is_proved(name: str) -> bool:
-    """Tell whether a theorem follows from its own hypotheses."""
-    return follows(name, PROOFS[name][0])
+        return UNKNOWN
+    return Verdict("proved", f"for every size, from the {', '.join(hypotheses)}", steps=(*A.steps,))
 
 
 @_proves("dilation keeps joins")
@@ -100,7 +102,7 @@ def _optimal_recording(A: Theory) -> None:
     A.show(lambda o, j: A.leq(other(o, j), W(o, j)) & A.leq(other_threshold(o), threshold(o)))
     A.show(lambda k, o, j: A.leq(A.times(other(o, j), X(k, j)), ours(k, o)))
     A.show(lambda k, o: A.leq(theirs(k, o), ours(k, o)))
-    A.show(lambda k, o: z3.Implies(theirs(k, o) == Y(k, o), ours(k, o) == Y(k, o)))
+    A.show(lambda k, o: implies(theirs(k, o) == Y(k, o), ours(k, o) == Y(k, o)))
 
 
 @_proves("perfect storage", UNIT)
@@ -152,9 +154,9 @@ def _single_step(A: Theory) -> None:
         A.show(lambda: A.leq(A.times(A.unit, W(j, m)), A.times(W(i, j), W(j, m))))
         A.show(lambda: is_strong(i, m))
     A.assume(lambda i: is_kept(i, i))
-    A.assume(lambda i, j, m: z3.Implies(is_kept(i, j) & is_kept(j, m), is_kept(i, m)))
+    A.assume(lambda i, j, m: implies(is_kept(i, j) & is_kept(j, m), is_kept(i, m)))
     V = A.any("ij")
-    A.assume(lambda i, j: z3.If(is_kept(i, j), V(i, j) == W(i, j), V(i, j) == A.bottom))
+    A.assume(lambda i, j: choice(is_kept(i, j), V(i, j) == W(i, j), V(i, j) == A.bottom))
     A.conclude(
         lambda i, j: is_kept(i, j) | A.leq(V(i, j), W(i, j)),
         lambda i, j: ~is_kept(i, j) | A.leq(V(i, j), W(i, j)),
@@ -177,6 +179,7 @@ def _noise_ordering(A: Theory) -> None:
     (X, W, threshold), k = record_transitive(A), A.any("", "k")()
     full = one_step_of_recall(A, W, threshold, x)
     A.assume(lambda i: A.leq(x(i), X(k, i)))
+    A.show(lambda i, j: A.leq(X(k, j), A.under(W(i, j), X(k, i))))
     A.show(lambda i, j: A.leq(A.times(W(i, j), x(j)), X(k, i)), lambda i: A.leq(full(i), X(k, i)))
 
 

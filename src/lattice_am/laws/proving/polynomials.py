@@ -80,7 +80,8 @@ def coefficients(polynomial: Term, symbols: tuple[Term, ...]) -> dict[tuple[int,
 def smt(polynomial: Term) -> str:
     """Write a polynomial in SMT-LIB."""
     if polynomial.is_Rational:
-        text = f"(/ {abs(polynomial.p)}.0 {polynomial.q}.0)"
+        size = abs(polynomial.p)
+        text = str(size) if polynomial.is_Integer else f"(/ {size} {polynomial.q})"
         return f"(- {text})" if polynomial < 0 else text
     if polynomial.is_Symbol:
         return str(polynomial.name)
@@ -91,4 +92,5 @@ def smt(polynomial: Term) -> str:
 def compared(term: Term, relation: str) -> str:
     """Write in SMT-LIB that a term, whose denominator is not 0, is in this relation to 0."""
     numerator, denominator = map(smt, cancelled(term))
-    return f"({relation} {numerator if relation == '=' else f'(* {numerator} {denominator})'} 0.0)"
+    is_enough = relation in ("=", "distinct") or denominator.isdecimal()
+    return f"({relation} {numerator if is_enough else f'(* {numerator} {denominator})'} 0)"

@@ -1,81 +1,60 @@
 """Deciding whether a Python function of real numbers returns True throughout a region.
 
-It is proved if it does so on every path. It is refuted only by a point at which it returns False in
-exact arithmetic: Z3's models are mere proposals, since Z3 is not told everything about exp and log.
+It is proved if its tree of cases is closed, and it held in each. It is refuted only by a point at
+which it returns False in exact arithmetic: Z3's models are mere proposals, since Z3 is not told
+everything about exp and log.
 """
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import sympy
-import z3
 
 from lattice_am.formulas.statements import EPS
+from lattice_am.laws.proving.cases import Case
+from lattice_am.laws.proving.certificates import Cases
 from lattice_am.laws.proving.paths import Path, explore
 from lattice_am.laws.proving.polynomials import UndecidedError, compared
-from lattice_am.laws.proving.ranges import UNIT, Range, Region
-from lattice_am.laws.proving.reals import Real, UndefinedError, rational
+from lattice_am.laws.proving.ranges import UNIT, Range, Region, describe_ranges
+from lattice_am.laws.proving.reals import Real, UndefinedError
 from lattice_am.laws.proving.solver import Solver
+from lattice_am.laws.proving.verdicts import UNKNOWN, Point, Verdict, Witness
 
 #: The numbers that names stand for, `eps` among them.
 Scope: TypeAlias = Mapping[str, Real]
 Predicate: TypeAlias = Callable[[Scope], Any]
-#: Fractions, or SymPy's algebraic numbers.
-Point: TypeAlias = dict[str, Any]
 
 _PATHS_TRIED, _POINTS_A_PATH, _QUERIES_A_PATH, _GRID_POINTS = 3, 2, 120, 48
 _DIGITS = 40
-_EXACTLY = "in exact arithmetic"
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """What the prover found.
-
-    Attributes:
-        status: Proved, refuted, or neither.
-        grounds: What that rests on, such as "by Z3".
-        point: The counterexample.
-        has_point: False if `point` gives only the parameters of a member for which it is false.
-    """
-
-    status: Literal["proved", "refuted", "unknown"]
-    grounds: str = ""
-    point: Point = field(default_factory=dict)
-    has_point: bool = True
-
-    def __bool__(self) -> bool:
-        return self.status == "proved"
+def holds(predicate: Predicate, scope: Scope) -> bool:
+    """Tell whether a predicate is true; it is not where something in it has no value."""
+    try:
+        return bool(predicate(scope))
+    except UndefinedError:
+        return False
 
 
-UNKNOWN = Verdict("unknown")
+def runs(predicate: Predicate, domains: Point, whole: Case, solver: Solver) -> Iterator[Path]:
+    """Run a predicate on ranges or numbers, given by name, and yield each path as it ends."""
 
-
-def _runs(
-    predicate: Predicate, domains: Point, solver: Solver
-) -> Iterator[tuple[Path, bool | None]]:
     def run(path: Path) -> bool:
         eps = Real(path, path.infinitesimal())
-        scope = {name: _number(eps, domain) for name, domain in domains.items()}
-        try:
-            return bool(predicate(scope | {EPS: eps}))
-        except UndefinedError:
-            return False
+        scope = {name: number(eps, domain) for name, domain in domains.items()}
+        return holds(predicate, scope | {EPS: eps})
 
-    return (
-        (path, value) for path, value in explore(run, solver) if value or not path.is_impossible
-    )
+    return explore(run, whole, solver)
 
 
-def _number(on: Real, domain: Any) -> Real:
+def number(on: Real, domain: Any) -> Real:
     """Return an unknown in a range, or a given number."""
     if isinstance(domain, Range):
         if domain.is_point:
-            return _number(on, domain.low)
+            return number(on, domain.low)
         low, high = (end if math.isfinite(end) else None for end in (domain.low, domain.high))
         value = on.unknown(low, high)
         for end, is_included in ((low, domain.has_low), (high, domain.has_high)):
@@ -87,37 +66,44 @@ def _number(on: Real, domain: Any) -> Real:
     # An algebraic number is the root of its polynomial that lies near its decimal value.
     near, reach = Fraction(str(domain.evalf(2 * _DIGITS))), Fraction(1, 10**_DIGITS)
     value = on.unknown(near - reach, near + reach)
-    on.path.facts.append(compared(sympy.minimal_polynomial(domain, value.term), "="))
+    on.path.know(compared(sympy.minimal_polynomial(domain, value.term), "="))
     return value
 
 
 def evaluate(predicate: Predicate, point: Point, solver: Solver | None = None) -> bool | None:
     """Return the exact truth of a predicate at a point, or `None` if that cannot be told."""
-    outcomes: set[bool | None] = set()
-    for _, outcome in _runs(predicate, point, solver or Solver()):
-        outcomes.add(outcome)
-        if outcome is None or len(outcomes) > 1:
-            return None
-    return outcomes.pop() if outcomes else None
+    whole, seen = Case(), set()
+    for path in runs(predicate, point, whole, solver or Solver()):
+        seen.add(path.case.state)
+        if "open" in seen or seen >= {"held", "failed"}:
+            break
+    return whole.truth
 
 
-def prove(predicate: Predicate, region: Region, *, refute: bool = True) -> Verdict:
-    """Prove a predicate for all values in a region, or else, if `refute`, seek a counterexample."""
-    solver, is_in_doubt, tried, refutation = Solver(), False, 0, UNKNOWN
-    for path, outcome in _runs(predicate, dict(region), solver):
-        if outcome:
-            continue
-        if not refute:
-            return UNKNOWN
-        is_in_doubt, tried = True, tried + (outcome is False)
-        for point in _proposals(path, region) if outcome is False else ():
+def prove(
+    predicate: Predicate, region: Region, about: Iterable[str], *, refute: bool = True
+) -> Verdict:
+    """Prove a predicate for all values in a region, or else, if `refute`, seek a counterexample.
+
+    `about` is the lines that say in a certificate what the predicate claims.
+    """
+    whole, solver, tried, refutation = Case(), Solver(), 0, UNKNOWN
+    for path in runs(predicate, dict(region), whole, solver):
+        if path.case.state in ("open", "failed") and not refute:
+            break
+        for point in _proposals(path, region) if path.case.state == "failed" else ():
             if evaluate(predicate, point, solver) is False:
-                refutation = Verdict("refuted", _EXACTLY, point)
+                refutation = _refuted(predicate, region, point)
                 if all(isinstance(value, Fraction) for value in point.values()):
                     return refutation
-        if tried == _PATHS_TRIED:
+        if (tried := tried + (path.case.state == "failed")) == _PATHS_TRIED:
             break
-    return refutation if is_in_doubt else Verdict("proved", "by Z3")
+    if not whole.truth:
+        return refutation
+    ranges = ", ".join(describe_ranges(name, [bounds]) for name, bounds in region)
+    names = [name for name, bounds in region if not bounds.is_point]
+    shown = Cases((*about, *[f"for {ranges}"] * bool(region)), names, whole)
+    return Verdict("proved", "by Z3", steps=(shown,))
 
 
 def refute_on_grid(predicate: Predicate, region: Region) -> Verdict:
@@ -125,8 +111,13 @@ def refute_on_grid(predicate: Predicate, region: Region) -> Verdict:
     solver = Solver()
     for point in _grid(region):
         if evaluate(predicate, point, solver) is False:
-            return Verdict("refuted", _EXACTLY, point)
+            return _refuted(predicate, region, point)
     return UNKNOWN
+
+
+def _refuted(predicate: Predicate, region: Region, point: Point) -> Verdict:
+    witness = Witness(predicate, region, point)
+    return Verdict("refuted", "in exact arithmetic", point, witness=witness)
 
 
 def _grid(region: Region) -> Iterator[Point]:
@@ -142,17 +133,15 @@ def _grid(region: Region) -> Iterator[Point]:
 
 def _proposals(path: Path, region: Region) -> Iterator[Point]:
     """Yield points on a path: simple fractions if there are any, and at last Z3's own."""
-    fixed = {name: rational(bounds.low) for name, bounds in region if bounds.is_point}
+    fixed = {name: bounds.low for name, bounds in region if bounds.is_point}
     free = [(name, bounds) for name, bounds in region if not bounds.is_point]
     symbols = dict(zip(dict(free), path.unknowns, strict=False))
     queries = itertools.count()
 
     def model_with(point: Point) -> Point | None:
         pins = [compared(symbols[name] - value, "=") for name, value in point.items()]
-        model = path.solver.model([*path.facts, *pins])
-        if model is None:
-            return None
-        return {name: _value(model, symbol.name) for name, symbol in symbols.items()}
+        values = path.solver.model([*path.facts, *pins], [*map(str, symbols.values())])
+        return None if values is None else dict(zip(symbols, values, strict=True))
 
     def completions(point: Point, model: Point) -> Iterator[Point]:
         if len(point) == len(free):
@@ -175,11 +164,3 @@ def _proposals(path: Path, region: Region) -> Iterator[Point]:
                 yield {name: (point | fixed)[name] for name, _ in region}
     except UndecidedError:
         return
-
-
-def _value(model: Any, name: str) -> Any:
-    value = model.eval(z3.Real(name, model.ctx), model_completion=True)
-    if z3.is_rational_value(value):
-        return value.as_fraction()
-    polynomial = sympy.Poly([c.as_long() for c in reversed(value.poly())], sympy.Symbol("x"))
-    return polynomial.real_roots(multiple=False)[value.index() - 1][0]

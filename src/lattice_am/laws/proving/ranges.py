@@ -4,9 +4,10 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count, pairwise, product
+from itertools import pairwise, product
 from typing import Any, TypeAlias
 
+from lattice_am.algebra.conjunction import format_number
 from lattice_am.laws.proving.reals import rational
 
 _SIMPLE = (
@@ -19,6 +20,12 @@ def _as_written(value: Any) -> Any:
     return value if abs(value) == math.inf else rational(value)
 
 
+def _as_text(value: Any) -> str:
+    """Write a number exactly: in decimals if they end, and else as a fraction."""
+    is_decimal = _as_written(float(value)) == value
+    return format_number(value) if is_decimal else str(value)
+
+
 @dataclass(frozen=True, order=True)
 class Range:
     """The numbers from `low` to `high`, with or without each of those."""
@@ -28,51 +35,65 @@ class Range:
     has_low: bool = True
     has_high: bool = True
 
+    def __post_init__(self) -> None:
+        # Or else the float 0.1 and the fraction 1/10 would be two ends, with a gap between them.
+        for end in ("low", "high"):
+            object.__setattr__(self, end, _as_written(getattr(self, end)))
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds no number."""
+        return self.is_point and not (self.has_low and self.has_high)
+
     @property
     def is_point(self) -> bool:
         """Whether it holds one number."""
         return bool(self.low == self.high)
 
     def __contains__(self, value: float | Fraction) -> bool:
-        low, value, high = map(_as_written, (self.low, value, self.high))
+        low, value, high = self.low, _as_written(value), self.high
         return low < value < high or (value, True) in ((low, self.has_low), (high, self.has_high))
 
     def split(self, cuts: Iterable[Any]) -> list["Range"]:
         """Return its ends, the cuts inside it, and the open ranges between those, in order."""
-        ends = sorted({self.low, self.high, *(cut for cut in cuts if cut in self)})
+        ends = sorted({self.low, self.high, *(_as_written(cut) for cut in cuts if cut in self)})
         points = [Range(end, end) for end in ends if end in self]
         return sorted([*points, *(Range(*pair, False, False) for pair in pairwise(ends))])
 
     def without(self, points: Collection[Any]) -> tuple["Range", ...]:
         """Return the ranges that are left when some numbers are taken out, in order."""
-        return _merged(p for p in self.split(points) if not (p.is_point and p.low in points))
+        gone = [Range(point, point) for point in points]
+        return _merged(part for part in self.split(points) if part not in gone)
 
     def simple_values(self) -> list[Fraction]:
         """Return some of its numbers that are easy to compute with by hand."""
-        ends = [rational(end) for end in (self.low, self.high) if math.isfinite(end)]
+        ends = [end for end in (self.low, self.high) if math.isfinite(end)]
         values = [*map(Fraction, _SIMPLE.split()), *ends]
         values += [sum(ends) / Fraction(2)] if len(ends) == 2 else [end * 2 for end in ends]
         return [value for value in dict.fromkeys(values) if value in self]
 
-    def spread(self) -> list[float]:
+    def spread(self) -> list[Fraction]:
         """Return the numbers just inside its two ends, and one between."""
         low = self.low if math.isfinite(self.low) else min(self.high, 0) - _NEARNESS
         high = self.high if math.isfinite(self.high) else max(self.low, 0) + _NEARNESS
-        step = min(high - low, 1) / _NEARNESS
-        return sorted({low + step, float(self.simple_values()[0]), high - step})
+        step = Fraction(min(high - low, 1), _NEARNESS)
+        return sorted({low + step, self.simple_values()[0], high - step})
 
     def simplest(self) -> Fraction:
         """Return the number inside it that has the least denominator, and then is nearest 0."""
-        low, high = _as_written(self.low), _as_written(self.high)
+        low, high = self.low, self.high
         if low < 0 < high:
             return Fraction(0)
         if high <= 0:
             return -Range(-self.high, -self.low).simplest()
-        candidates = (Fraction(math.floor(low * q) + 1, q) for q in count(1))
-        return next(value for value in candidates if value < high)
+        if (whole := math.floor(low)) + 1 < high:
+            return Fraction(whole + 1)
+        # The next term of a continued fraction.
+        rest = Range(1 / (high - whole), 1 / (low - whole) if low > whole else math.inf)
+        return Fraction(whole) + 1 / rest.simplest()
 
     def __str__(self) -> str:
-        low, high = (f"{float(end):.15g}" for end in (self.low, self.high))
+        low, high = map(_as_text, (self.low, self.high))
         return low if self.is_point else f"{'(['[self.has_low]}{low}, {high}{')]'[self.has_high]}"
 
 

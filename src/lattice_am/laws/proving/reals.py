@@ -5,6 +5,7 @@ numbers gives the answer that holds once they are small enough, which is how lim
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,7 +14,7 @@ import numpy as np
 import sympy
 
 from lattice_am.laws.proving.enclosures import enclosed_sign
-from lattice_am.laws.proving.paths import Path, Signs
+from lattice_am.laws.proving.paths import ANY_SIGN, Path, Signs
 from lattice_am.laws.proving.polynomials import (
     Term,
     UndecidedError,
@@ -23,6 +24,8 @@ from lattice_am.laws.proving.polynomials import (
 )
 
 _NEGATIVE, _ZERO, _POSITIVE = (frozenset({sign}) for sign in (-1, 0, 1))
+# What SymPy spends on each term of a comparison, in Z3's units.
+_WORK_OF_A_MONOMIAL = 300
 
 
 class UndefinedError(ArithmeticError):
@@ -36,15 +39,10 @@ def rational(value: float | Fraction) -> Fraction:
 
 @dataclass(frozen=True, eq=False)
 class Real:
-    """A real number on one path. Comparing it may split the path.
-
-    Comparisons give NumPy's booleans, so that `&`, `|` and `~` mean what they mean on arrays.
-    """
+    """A real number on one path. Comparing it may split the path."""
 
     path: Path
     term: Term
-
-    __array_ufunc__ = None
 
     def of(self, value: Any) -> "Real":
         """Return a number or a term as a number on the same path."""
@@ -81,36 +79,48 @@ class Real:
     def __abs__(self) -> "Real":
         return -self if self < 0 else self
 
-    def __lt__(self, other: Any) -> np.bool_:
-        return self.__sub__(other)._has_sign(_NEGATIVE)
+    def __lt__(self, other: Any) -> bool:
+        return self._compared(other, _NEGATIVE)
 
-    def __gt__(self, other: Any) -> np.bool_:
-        return self.__sub__(other)._has_sign(_POSITIVE)
+    def __gt__(self, other: Any) -> bool:
+        return self._compared(other, _POSITIVE)
 
     def __eq__(self, other: Any) -> Any:
-        return self.__sub__(other)._has_sign(_ZERO)
+        return self._compared(other, _ZERO)
 
-    def __le__(self, other: Any) -> np.bool_:
-        return ~self.__gt__(other)
+    def __le__(self, other: Any) -> bool:
+        return not self > other
 
-    def __ge__(self, other: Any) -> np.bool_:
-        return ~self.__lt__(other)
+    def __ge__(self, other: Any) -> bool:
+        return not self < other
 
     def __ne__(self, other: Any) -> Any:
-        return ~(self == other)
+        return not self._compared(other, _ZERO)
 
-    def _has_sign(self, wanted: Signs) -> np.bool_:
-        numerator, denominator = cancelled(self.term)
+    def _compared(self, other: Any, wanted: Signs) -> bool:
+        """Tell whether this number less another has one of these signs."""
+        path, right = self.path, self.of(other).term
+        known, difference = len(path.facts), self.term - right
+        outcome = self._has_sign(difference, wanted)
+        if known == len(path.facts) and not any(map(self._infinitesimals, (self.term, right))):
+            path.settle(self.term, wanted if outcome else ANY_SIGN - wanted, right)
+        return outcome
+
+    def _has_sign(self, term: Term, wanted: Signs) -> bool:
+        numerator, denominator = cancelled(term)
+        self.path.solver.charge(_WORK_OF_A_MONOMIAL * (len(numerator.args) + len(denominator.args)))
         # The denominator divides a product of divisors, and none of those is 0.
         if wanted != _ZERO and numerator != 0 and self._is(denominator, _NEGATIVE):
             wanted = frozenset(-sign for sign in wanted)
-        return np.bool_(self._is(numerator, wanted))
+        return self._is(numerator, wanted)
 
     def _is(self, polynomial: Term, wanted: Signs) -> bool:
         path = self.path
         if not (small := self._infinitesimals(polynomial)):
-            sign = enclosed_sign(polynomial, path.enclosures)
-            return path.has_sign(polynomial, wanted) if sign is None else sign in wanted
+            if (sign := enclosed_sign(polynomial, path.enclosures)) is None:
+                return path.has_sign(polynomial, wanted)
+            path.has_sign(polynomial, frozenset({sign}), given=True)
+            return sign in wanted
         # The lowest power that is present decides. Of several infinitesimals it is not known which
         # is the least, so all the powers that no lower one divides must agree.
         leading: dict[tuple[int, ...], int] = {}
@@ -130,11 +140,18 @@ class Real:
         """Whether it holds no infinitesimal."""
         return not self._infinitesimals(normal(self.term))
 
-    def limit(self) -> "Real | float":
-        """Return what it tends to as its infinitesimals vanish: a number, or ±∞ as a float."""
-        if self.is_standard:
+    def infinitesimal_factors(self) -> Iterator[tuple["Real", int]]:
+        """Yield each infinitesimal that divides its numerator or denominator, with the power."""
+        for small in self._infinitesimals(normal(self.term)):
+            above, below = (min(coefficients(part, (small,)))[0] for part in cancelled(self.term))
+            if above != below:
+                yield self.of(small), above - below
+
+    def limit(self, vanishing: Sequence[Term] | None = None) -> "Real | float":
+        """Return what it tends to as these infinitesimals, or all, vanish; ±∞ is a float."""
+        present = self._infinitesimals(normal(self.term))
+        if not (small := tuple(h for h in present if vanishing is None or h in vanishing)):
             return self.of(normal(self.term))
-        small = self._infinitesimals(normal(self.term))
         above, below = (coefficients(part, small) for part in cancelled(self.term))
         lowest = sorted(above | below) if len(small) == 1 else [(0,) * len(small)]
         for powers in lowest:
@@ -155,6 +172,11 @@ class Real:
             if bound is not None:
                 self.path.has_sign(normal((side * (value - bound)).term), signs, given=True)
         return value
+
+    def standing_for(self, template: str, *arguments: "Real") -> "Real":
+        """Return this unknown, having said for a reader of the proof what it stands for."""
+        self.path.note(f"{{}} is {template}", self.term, *(x.term for x in arguments))
+        return self
 
     def infinitesimal(self) -> "Real":
         """Return a new positive quantity that tends to 0."""

@@ -1,19 +1,75 @@
-"""Z3 on polynomial constraints, bounded by steps and not seconds: any machine gives one answer."""
+"""Putting queries to Z3, within the bounds on one query, on one search and on the whole call."""
 
+import json
+import os
 import re
-from collections.abc import Sequence
+import subprocess
+import sys
+import threading
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
-from itertools import product
-from typing import Any
+from itertools import count, product
+from typing import Any, cast
 
-import z3
+import sympy
 
+from lattice_am.laws.proving import budget, worker
 from lattice_am.laws.proving.polynomials import UndecidedError
 
-#: Z3's units of work for one query, and for one search.
+#: Z3's units of work for one query, and for one search, at an effort of 1.
 QUERY_WORK, SEARCH_WORK = 400_000, 30_000_000
+#: A query that is still running after this long has escaped the count of its steps.
+STALLED_SECONDS = 10
 # What a search is charged besides: for setting up a query, and for one that is left unanswered.
 _SETUP_WORK, _FAILURE_WORK = 1500, 3_000_000
+# The first is complete but chokes on many unknowns, where the second often does not. The second's
+# Gröbner bases are where it would escape the count most often.
+_TACTICS: dict[str, dict[str, Any]] = {"qfnra-nlsat": {}, "smt": {"arith.nl.grobner": False}}
+_searches, _of_thread = count(), threading.local()
+
+
+class _Process:
+    """A running `worker`. It ends with the thread that uses it."""
+
+    def __init__(self) -> None:
+        self._child = child = subprocess.Popen(
+            [sys.executable, "-P", worker.__file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+        self._owner, self._is_ready = os.getpid(), False
+        self._end = weakref.finalize(self, _end, child, self._owner)
+
+    @property
+    def is_usable(self) -> bool:
+        return self._owner == os.getpid() and self._end.alive and self._child.poll() is None
+
+    def answer(self, query: Mapping[str, Any]) -> Any:
+        """Return the answer to a query, or `None` if the process ends before it gives one."""
+        requests, answers = cast(Any, (self._child.stdin, self._child.stdout))
+        line = b""
+        try:
+            self._is_ready = self._is_ready or bool(answers.readline())
+            if not self._is_ready:
+                raise ImportError(f"Z3 does not start; try: {sys.executable} -c 'import z3'")
+            requests.write(json.dumps(query).encode() + b"\n")
+            requests.flush()
+            line = answers.readline()
+        finally:
+            if not line:
+                self._end()
+        return json.loads(line) if line else None
+
+
+def _end(child: "subprocess.Popen[bytes]", owner: int) -> None:
+    if owner == os.getpid():
+        with suppress(BrokenPipeError), child:
+            child.kill()
 
 
 @lru_cache(maxsize=2**14)
@@ -22,65 +78,93 @@ def unknowns_in(fact: str) -> frozenset[str]:
     return frozenset(re.findall(r"x\d+", fact))
 
 
-def check(solver: Any) -> Any:
-    """Run Z3. It answers "unknown" to Ctrl-C, which must not pass for a verdict."""
-    answer = solver.check()
-    if answer == z3.unknown and "keyboard" in solver.reason_unknown():
-        raise KeyboardInterrupt
-    return answer
-
-
 class Solver:
-    """Answers the queries of one search, each a list of facts in SMT-LIB."""
+    """Answers the queries of one search. Those about real numbers are lists of facts in SMT-LIB."""
 
     def __init__(self) -> None:
-        # In a context of its own, a search is not steered by those that came before it.
-        context = z3.Context()
-        # The first tactic is complete but chokes on many unknowns, where the second often does not.
-        tactics = [z3.Tactic(name, context) for name in ("qfnra-nlsat", "smt")]
-        self._efforts = list(product((QUERY_WORK // 16, QUERY_WORK), tactics))
-        self._own_work = self._charged = 0
+        self._budget, self._number, self._work = budget.current(), next(_searches), 0
+        # To Z3 a limit of 0 is none, and it takes none above 32 bits.
+        self._most = min(max(16, round(QUERY_WORK * self._budget.effort)), 2**31)
+        self._efforts = list(product((self._most // 16, self._most), _TACTICS))
 
     @property
     def is_spent(self) -> bool:
         """Whether the search has had all the work that it may."""
-        return self._own_work + self._charged > SEARCH_WORK
+        return self._work > SEARCH_WORK * self._budget.effort or self._budget.is_spent
 
     def charge(self, work: int) -> None:
-        """Count work that is done outside Z3; raise `UndecidedError` if there is none left."""
-        self._charged += work
+        """Count work that is about to be done; raise `UndecidedError` if there is none left."""
         if self.is_spent:
+            self._budget.fall_short()
             raise UndecidedError
+        self._count(work)
+
+    def _count(self, work: int) -> None:
+        self._work += work
+        self._budget.charge(work)
 
     def impossible(self, *queries: Sequence[str]) -> int | None:
         """Return the position of a query whose facts contradict each other, if one is found."""
         undecided = dict(enumerate(queries))
         for effort in self._efforts:
             for position, facts in list(undecided.items()):
-                answer, _ = self._run(facts, *effort)
-                if answer == z3.unsat:
+                status, _ = self._on_reals(facts, *effort)
+                if status == "unsat":
                     return position
-                if answer == z3.sat:
+                if status == "sat":
                     del undecided[position]
         return None
 
-    def model(self, facts: Sequence[str]) -> Any:
-        """Return Z3's values that satisfy the facts, or `None` if it finds none."""
-        for effort in self._efforts:
-            answer, solver = self._run(facts, *effort)
-            if answer != z3.unknown:
-                break
-        return solver.model() if answer == z3.sat else None
+    def quickly_contradicts(self, facts: Sequence[str]) -> bool:
+        """Tell whether a little work shows that some facts contradict each other."""
+        with suppress(UndecidedError):
+            statuses = (self._on_reals(facts, self._most // 16, tactic)[0] for tactic in _TACTICS)
+            return next((status for status in statuses if status != "unknown"), "") == "unsat"
+        return False
 
-    def _run(self, facts: Sequence[str], work: int, tactic: Any) -> tuple[Any, Any]:
-        self.charge(_SETUP_WORK)
+    def model(self, facts: Sequence[str], wanted: Sequence[str]) -> list[Any] | None:
+        """Return values of some unknowns with which the facts hold, or `None` if Z3 finds none."""
+        for work, tactic in self._efforts:
+            status, values = self._on_reals(facts, work, tactic, wanted)
+            if status != "unknown":
+                break
+        return [_read(values[name]) for name in wanted] if status == "sat" else None
+
+    def _on_reals(
+        self, facts: Sequence[str], work: int, tactic: str, wanted: Sequence[str] = ()
+    ) -> tuple[str, Any]:
         names = sorted(frozenset().union(*map(unknowns_in, facts)), key=lambda name: int(name[1:]))
         declarations = "".join(f"(declare-const {name} Real)" for name in names)
-        solver = tactic.solver()
-        solver.set("rlimit", work)
-        solver.from_string(f"{declarations}(assert (and true {' '.join(facts)}))")
-        answer, statistics = check(solver), solver.statistics()
-        self._charged += _FAILURE_WORK * (answer == z3.unknown and work == QUERY_WORK)
-        # The count is the context's, so it covers the earlier queries too.
-        self._own_work = getattr(statistics, "rlimit_count", self._own_work)
-        return answer, solver
+        text = f"{declarations}(assert (and true {' '.join(facts)}))"
+        status, values = self.check(text, {"rlimit": work, **_TACTICS[tactic]}, tactic, wanted)
+        if status == "unknown" and work == self._most:
+            self._count(round(_FAILURE_WORK * self._budget.effort))
+            self._budget.fall_short()
+        return status, values
+
+    def check(
+        self, text: str, options: Mapping[str, Any], tactic: str = "", wanted: Sequence[str] = ()
+    ) -> tuple[str, Any]:
+        """Return "sat", "unsat" or "unknown" for some assertions, and the values wanted."""
+        self.charge(_SETUP_WORK)
+        if not (hasattr(_of_thread, "process") and _of_thread.process.is_usable):
+            _of_thread.process = _Process()
+        patience = max(1, self._budget.effort)
+        query = {"search": self._number, "seconds": STALLED_SECONDS * patience, "text": text}
+        answer = _of_thread.process.answer(
+            query | {"tactic": tactic, "options": options, "wanted": wanted}
+        )
+        if answer is None:
+            self._count(round(4 * SEARCH_WORK * patience))
+            return "unknown", {}
+        if "error" in answer:
+            raise RuntimeError(f"Z3 cannot read a query: {answer['error']}")
+        self._count(answer["work"])
+        return answer["status"], answer["values"]
+
+
+def _read(value: str | list[int]) -> Any:
+    if isinstance(value, str):
+        return Fraction(value)
+    rank, *coefficients = value
+    return sympy.Poly(coefficients, sympy.Symbol("x")).real_roots(multiple=False)[rank - 1][0]

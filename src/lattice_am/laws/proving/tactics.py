@@ -1,36 +1,47 @@
-"""The ways to decide a claim about operators, and the order in which they are tried."""
+"""The ways to decide a claim about operators, and the order in which they are tried.
 
-from collections.abc import Iterable
+A way that cites a fact gives its verdict only through `Verdict.given`, with a proof of each of that
+fact's hypotheses. So does `decide`, for what the operators' definitions take for granted.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from lattice_am.formulas.statements import Statement
-from lattice_am.laws.proving import claims, generators
-from lattice_am.laws.proving.claims import Claim, holds_exactly
+from lattice_am.laws.proving import budget, claims, generators, limits
+from lattice_am.laws.proving.budget import budgeted
+from lattice_am.laws.proving.claims import Criterion, holds_exactly
 from lattice_am.laws.proving.constructions import AnyTNorm, Generated, OrdinalSum, Residuum
-from lattice_am.laws.proving.definitions import Definition, Meanings
-from lattice_am.laws.proving.prover import UNKNOWN, Point, Verdict, evaluate, prove, refute_on_grid
+from lattice_am.laws.proving.definitions import Definition, Formula, Meanings
+from lattice_am.laws.proving.prover import evaluate, prove, refute_on_grid
 from lattice_am.laws.proving.ranges import UNIT, Region, cells
+from lattice_am.laws.proving.verdicts import (
+    UNKNOWN,
+    Point,
+    Verdict,
+    Witness,
+    all_proved,
+    by_theorem,
+    first,
+    together,
+)
+
+_SUMS = (
+    "an ordinal sum of t-norms is a t-norm, and is continuous from one side, Lipschitz or "
+    f"divisible if each summand is ({generators.SOURCE}, section 3.3)."
+)
 
 
-def together(verdicts: Iterable[Verdict]) -> Verdict:
-    """Return the verdict on several claims at once: the first refutation, or a proof of all."""
-    found = []
-    for verdict in verdicts:
-        if verdict.status == "refuted":
-            return verdict
-        found.append(verdict)
-    if not found or not all(found):
-        return UNKNOWN
-    # The grounds that say more than "by Z3" are those worth reporting.
-    return max(found, key=lambda verdict: len(verdict.grounds))
-
-
-@lru_cache(maxsize=2**13)
-def decide(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
+@budgeted
+def decide(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
     """Decide a claim for all values of its variables, and all parameters in a region."""
-    if isinstance(claim, Statement) and len(claim.conjuncts) > 1:
+    if isinstance(claim, Criterion):
+        return _by_criterion(claim, meanings, region)
+    if (needed := _needed_by(claim, meanings)) != meanings:
+        return decide(claim, needed, region)
+    if len(claim.conjuncts) > 1:
         return together(decide(part, meanings, region) for part in claim.conjuncts)
     # A generator settles most in one stroke, but finding one for a rational formula is more work.
     if _are_rational(meanings) and not getattr(_only_conjunction(meanings), "generators", None):
@@ -39,25 +50,32 @@ def decide(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
         return together(decide(claim, meanings, part) for part in parts)
     else:
         tactics = [_by_summands, _by_change_of_scale, _by_convexity, _by_axioms, _by_formula]
-    return _first(tactic(claim, meanings, region) for tactic in tactics)
+    if not all(granted := _taken_for_granted(claim, meanings, region)):
+        return UNKNOWN
+    verdict = first(tactic(claim, meanings, region) for tactic in tactics)
+    if verdict.status == "unknown" and budget.current().is_spent:
+        budget.current().fall_short()
+    return verdict.given(granted)
 
 
-def _first(verdicts: Iterable[Verdict]) -> Verdict:
-    return next((verdict for verdict in verdicts if verdict.status != "unknown"), UNKNOWN)
-
-
-def truth_at(claim: Claim, meanings: Meanings, member: Region, point: Point) -> bool | None:
+def truth_at(claim: Statement, meanings: Meanings, member: Region, point: Point) -> bool | None:
     """Return the exact truth of a claim at one point, or `None` if that cannot be told."""
-    if not _are_defined(claim, meanings, member):
+    if not all(_taken_for_granted(claim, meanings, member)):
         return None
     return evaluate(partial(holds_exactly, claim, meanings), dict(member) | point)
 
 
-def simple_counterexample(claim: Claim, meanings: Meanings, member: Region) -> Verdict:
+def simple_counterexample(claim: Statement, meanings: Meanings, member: Region) -> Verdict:
     """Refute a claim at one of the simplest points, if it is exactly false at any of those."""
-    if not _are_defined(claim, meanings, member):
-        return UNKNOWN
-    return refute_on_grid(partial(holds_exactly, claim, meanings), _with_variables(claim, member))
+    predicate, domain = partial(holds_exactly, claim, meanings), _with_variables(claim, member)
+    return refute_on_grid(predicate, domain).given(_taken_for_granted(claim, meanings, member))
+
+
+def _needed_by(claim: Statement, meanings: Meanings) -> Meanings:
+    """Leave out what a claim does not name, and nothing that it names is derived from."""
+    derived = claim.names & claims.VOCABULARY.keys() - dict(meanings).keys()
+    names = claim.names | ({"T", "I"} if derived else set())
+    return tuple(pair for pair in meanings if pair[0] in names)
 
 
 def _operators(meanings: Meanings) -> dict[str, Definition]:
@@ -73,104 +91,143 @@ def _only_conjunction(meanings: Meanings) -> Definition | None:
     return operators.get("T") if len(operators) == 1 else None
 
 
-def _satisfies(T: Definition, region: Region, *wanted: Claim) -> bool:
-    return all(decide(claim, (("T", T),), region) for claim in wanted)
+def _satisfies(T: Definition, region: Region, *wanted: Statement) -> Verdict:
+    return all_proved(decide(claim, (("T", T),), region) for claim in wanted)
 
 
-def _with_variables(claim: Claim, region: Region) -> Region:
+def _with_variables(claim: Statement, region: Region) -> Region:
     return (*region, *((name, UNIT) for name in claim.variables))
 
 
-def _are_defined(claim: Claim, meanings: Meanings, region: Region) -> bool:
-    """Tell whether what the definitions of a claim's operators take for granted is proved."""
+def _taken_for_granted(claim: Statement, meanings: Meanings, region: Region) -> list[Verdict]:
+    """Decide what the definitions of a claim's operators take for granted."""
 
-    def is_defined(operator: Definition) -> bool:
-        if isinstance(operator, Generated):
-            return bool(generators.generators(operator, region))
-        if isinstance(operator, Residuum):
-            return _satisfies(operator.conjunction, region, claims.RISES_WITH_SECOND)
-        return all(map(is_defined, operator.parts))
+    def conditions(operator: Definition) -> Iterator[Verdict]:
+        match operator:
+            case Generated(f):
+                yield from conditions(f)
+                yield all_proved(found.proof for found in generators.generators(operator, region))
+            case Residuum():
+                yield _satisfies(operator.conjunction, region, claims.RISES_WITH_SECOND)
+            case OrdinalSum():
+                # The compiled sum holds each summand to that.
+                yield from (_satisfies(part, (), claims.BELOW_MINIMUM) for part in operator.parts)
+            case Formula():
+                yield from limits.is_as_typed(operator, region)
+                yield from (verdict for part in operator.parts for verdict in conditions(part))
 
-    used = claim.names if isinstance(claim, Statement) else {"T"}
-    operators = _operators(claims.with_derived(meanings))
-    return all(is_defined(operators[name]) for name in sorted(used & operators.keys()))
+    used = _operators(claims.used_by(claim, meanings)).values()
+    return [verdict for operator in used for verdict in conditions(operator)]
 
 
-def _by_formula(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
-    if not _are_defined(claim, meanings, region):
-        return UNKNOWN
+def _by_criterion(claim: Criterion, meanings: Meanings, region: Region) -> Verdict:
+    def verdicts(statements: Any) -> Iterator[Verdict]:
+        return (decide(statement, meanings, region) for statement in statements)
+
+    for fact, hypotheses in claim.ways:
+        if proof := all_proved(verdicts(hypotheses)):
+            return proof.given((), fact)
+    refutation = together(verdicts(claim.conjuncts))
+    return refutation.given(verdicts(claim.needs)) if refutation.status == "refuted" else UNKNOWN
+
+
+@budgeted
+def _by_formula(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
+    proof = partial(prove, about=claims.about(claim, meanings))
     # With exp and log, Z3's proposals are often wrong, and simple points the surer way to refute.
-    ways: Any = (prove, refute_on_grid) if _are_rational(meanings) else (refute_on_grid, prove)
+    ways: Any = (proof, refute_on_grid) if _are_rational(meanings) else (refute_on_grid, proof)
     predicate, domain = partial(holds_exactly, claim, meanings), _with_variables(claim, region)
-    return _first(way(predicate, domain) for way in ways)
+    return first(way(predicate, domain) for way in ways)
 
 
-def _by_summands(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
+def _by_summands(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
     T = _only_conjunction(meanings)
-    is_passed_on = isinstance(T, OrdinalSum) and claim in claims.PASSED_TO_SUMS
-    if T and is_passed_on and all(_satisfies(t, (), *claims.T_NORM_AXIOMS, claim) for t in T.parts):
-        return Verdict("proved", "for each summand")
-    return UNKNOWN
+    if not (isinstance(T, OrdinalSum) and claim in claims.PASSED_TO_SUMS):
+        return UNKNOWN
+    hypotheses = (_satisfies(part, (), *claims.T_NORM_AXIOMS, claim) for part in T.parts)
+    return by_theorem(_SUMS, "for each summand", hypotheses)
 
 
-def _by_change_of_scale(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
+def _by_change_of_scale(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
     """Put a claim about order alone to the product or Łukasiewicz's t-norm, in place of T."""
     if (T := _only_conjunction(meanings)) is None or not claim.uses_order_alone("T", "I", "N"):
         return UNKNOWN
 
-    def on_cell(cell: Region, likenesses: tuple[Definition, ...]) -> Verdict:
-        statuses = {_by_formula_once(claim, other).status for other in likenesses}
-        if len(statuses) > 1:
+    def on_likeness(other: Definition) -> Verdict:
+        like = (("T", other),)
+        return _by_formula(claim, like, ()).given(_taken_for_granted(claim, like, ()))
+
+    def on_cell(cell: Region, likenesses: Any, proofs: Any) -> Verdict:
+        verdicts = [*map(on_likeness, likenesses)]
+        if len({verdict.status for verdict in verdicts}) > 1:
             return UNKNOWN
         member = {name: bounds.simple_values()[0] for name, bounds in cell}
-        return Verdict(statuses.pop(), "through the generator", member, has_point=False)
+        witness = Witness(lambda _: False, cell, member)
+        verdict = _for_member(together(verdicts), "through the generator", witness)
+        return verdict.given(proofs, generators.CHANGE_OF_SCALE)
 
-    return together(on_cell(*pair) for pair in _likenesses(T, region))
-
-
-@lru_cache(maxsize=2**10)
-def _by_formula_once(claim: Claim, T: Definition) -> Verdict:
-    return _by_formula(claim, (("T", T),), ())
+    return together(on_cell(*found) for found in _likenesses(T, region))
 
 
-def _likenesses(T: Definition, region: Region) -> list[tuple[Region, tuple[Definition, ...]]]:
-    """Cover a region with cells, each with rational t-norms one of which is T on another scale."""
+def _for_member(verdict: Verdict, grounds: str, witness: Witness | None) -> Verdict:
+    """Restate a verdict on something else as one on T. A refutation then names only a member."""
+    if verdict.status != "refuted" or witness is None:
+        return replace(verdict, grounds=grounds) if verdict else UNKNOWN
+    member = {name: witness.point[name] for name, _ in witness.region}
+    return Verdict("refuted", grounds, member, has_point=False, witness=witness)
+
+
+def _likenesses(T: Definition, region: Region) -> list[tuple[Region, Any, Any]]:
+    """Cover a region with cells, each with rational t-norms one of which is T on another scale.
+
+    The proofs of that come third.
+    """
     if not isinstance(T, OrdinalSum):
-        found = generators.generators(T, region)
-        return [(cell, generators.prototypes(f, cell)) for cell, f in found]
+        return [
+            (cell, like, (proof, *others))
+            for cell, f, proof in generators.generators(T, region)
+            for like, others in [generators.prototypes(f, cell)]
+        ]
     summands = []
+    proofs: list[Verdict] = []
     for low, high, inner in T.summands:
-        like = [((), (inner,))] if inner.is_rational else _likenesses(inner, ())
-        if not like or len(like[0][1]) > 1:
+        found = [((), (inner,), ())] if inner.is_rational else _likenesses(inner, ())
+        if not found or len(found[0][1]) > 1:
             return []
-        summands.append((low, high, like[0][1][0]))
-    return [] if T.is_rational else [(region, (OrdinalSum(tuple(summands)),))]
+        summands.append((low, high, found[0][1][0]))
+        proofs += found[0][2]
+    return [] if T.is_rational else [(region, (OrdinalSum(tuple(summands)),), proofs)]
 
 
-def _by_convexity(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
-    """A generated t-norm is 1-Lipschitz exactly when its generator is convex (Moynihan, 1978)."""
-    T = _only_conjunction(meanings)
-    if T is None or claim != claims.LIPSCHITZ or not (found := generators.generators(T, region)):
+def _by_convexity(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
+    if (T := _only_conjunction(meanings)) is None or claim != claims.LIPSCHITZ:
         return UNKNOWN
-    verdict = together(generators.is_convex(f, cell) for cell, f in found)
-    member = {name: verdict.point[name] for name, _ in region if verdict.point}
-    return replace(
-        verdict, grounds="through the generator's convexity", point=member, has_point=False
-    )
+
+    def on_cell(cell: Region, f: Formula, proof: Verdict) -> Verdict:
+        convexity = generators.is_convex(f, cell)
+        witness = convexity.witness and replace(convexity.witness, region=cell)
+        verdict = _for_member(convexity, "through the generator's convexity", witness)
+        return verdict.given([proof], generators.CONVEXITY)
+
+    return together(on_cell(*found) for found in generators.generators(T, region))
 
 
-def _by_axioms(claim: Claim, meanings: Meanings, region: Region) -> Verdict:
+def _by_axioms(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
     """Forget the formulas of those t-norms that are not rational, and keep their proved laws."""
-    if claim in claims.PASSED_TO_SUMS or not isinstance(claim, Statement):
+    if claim in claims.PASSED_TO_SUMS:
         return UNKNOWN
     general = dict(meanings)
+    laws: list[Verdict] = []
     for name, operator in _operators(meanings).items():
         if not operator.is_rational and name not in ("I", "N"):
-            if not _satisfies(operator, region, *claims.T_NORM_AXIOMS):
+            if not (axioms := _satisfies(operator, region, *claims.T_NORM_AXIOMS)):
                 return UNKNOWN
-            general[name] = AnyTNorm(name, _satisfies(operator, region, claims.LIPSCHITZ))
-    if general == dict(meanings) or not _are_defined(claim, meanings, region):
+            lipschitz = _satisfies(operator, region, claims.LIPSCHITZ)
+            general[name] = AnyTNorm(name, bool(lipschitz))
+            laws += filter(None, (axioms, lipschitz))
+    if not laws:
         return UNKNOWN
-    predicate = partial(holds_exactly, claim, tuple(general.items()))
-    verdict = prove(predicate, _with_variables(claim, region), refute=False)
-    return replace(verdict, grounds="from the axioms")
+    vaguer = tuple(general.items())
+    predicate, domain = partial(holds_exactly, claim, vaguer), _with_variables(claim, region)
+    verdict = prove(predicate, domain, claims.about(claim, vaguer), refute=False)
+    return _for_member(verdict, "from the axioms", None).given(laws)

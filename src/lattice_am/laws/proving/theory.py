@@ -9,12 +9,12 @@ import inspect
 import itertools
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
-import z3
-
+from lattice_am.laws.proving.certificates import Inference
 from lattice_am.laws.proving.polynomials import UndecidedError
-from lattice_am.laws.proving.solver import check
+from lattice_am.laws.proving.solver import Solver
 
 #: Z3's units of work for one step.
 STEP_WORK = 300_000
@@ -31,6 +31,32 @@ LEFT_RESIDUAL = "left residual"
 #: position in a target, k numbers the patterns and t the steps of a recall. Others are elements.
 Indexed: TypeAlias = Callable[..., Any]
 _SORTS = {"i": "Input", "j": "Input", "m": "Input", "o": "Output", "k": "Pattern", "t": "Step"}
+_INDICES = dict.fromkeys(_SORTS.values())
+
+
+class Term:
+    """A term or a formula in SMT-LIB, with `&`, `|`, `~` and `==` for its connectives."""
+
+    def __init__(self, head: str, *arguments: object) -> None:
+        self._text = f"({head} {' '.join(map(str, arguments))})" if arguments else head
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __and__(self, other: "Term") -> "Term":
+        return Term("and", self, other)
+
+    def __or__(self, other: "Term") -> "Term":
+        return Term("or", self, other)
+
+    def __invert__(self) -> "Term":
+        return Term("not", self)
+
+    def __eq__(self, other: object) -> Any:
+        return Term("=", self, other)
+
+
+implies, choice = partial(Term, "=>"), partial(Term, "ite")
 
 
 class Theory:
@@ -41,21 +67,26 @@ class Theory:
         times: w ⊗ a.
         over: b / a.
         under: The left residual, taking w and b.
+        steps: What Z3 has shown.
     """
 
     def __init__(self, hypotheses: Collection[str]) -> None:
-        self._context, self._names = z3.Context(), itertools.count()
-        self._facts: list[Any] = []
-        self.leq = leq = self.relation("ab")
-        self.times, self.over, self.under, self.join, self.meet = (self.any("ab") for _ in range(5))
-        self.unit, self.bottom, self.top = (self.any("")() for _ in range(3))
+        self._solver, self._numbers = Solver(), itertools.count()
+        self._declarations = [f"(declare-sort {sort} 0)" for sort in ("Element", *_INDICES)]
+        self._facts: list[Term] = []
+        self.steps: list[Inference] = []
+        self.leq = leq = self._declare("leq", "ab", "Bool")
+        self.times, self.over, self.under, self.join, self.meet = (
+            self._declare(name, "ab") for name in ("times", "over", "under", "join", "meet")
+        )
+        self.unit, self.bottom, self.top = (self._declare(x, "")() for x in ("e", "bottom", "top"))
         times = self.times
         self.assume(
             lambda a: leq(a, a),
             lambda a: leq(self.bottom, a),
             lambda a: leq(a, self.top),
-            lambda a, b: z3.Implies(leq(a, b) & leq(b, a), a == b),
-            lambda a, b, c: z3.Implies(leq(a, b) & leq(b, c), leq(a, c)),
+            lambda a, b: implies(leq(a, b) & leq(b, a), a == b),
+            lambda a, b, c: implies(leq(a, b) & leq(b, c), leq(a, c)),
             lambda a, b: leq(a, self.join(a, b)) & leq(b, self.join(a, b)),
             lambda a, b, c: leq(self.join(a, b), c) == leq(a, c) & leq(b, c),
             lambda a, b: leq(self.meet(a, b), a) & leq(self.meet(a, b), b),
@@ -71,11 +102,11 @@ class Theory:
 
     def any(self, arguments: str, result: str = "a") -> Any:
         """Return an arbitrary function; the letters give the sorts of its arguments and result."""
-        return z3.Function(self._name(), *map(self._sort, arguments + result))
+        return self._declare(f"f{next(self._numbers)}", arguments, _sort(result))
 
     def relation(self, arguments: str) -> Any:
         """Return an arbitrary relation."""
-        return z3.Function(self._name(), *map(self._sort, arguments), z3.BoolSort(self._context))
+        return self._declare(f"r{next(self._numbers)}", arguments, "Bool")
 
     def define(self, term: Indexed) -> Any:
         """Return a new function that equals a term."""
@@ -94,11 +125,11 @@ class Theory:
 
     def _bound(self, term: Indexed, leq: Indexed) -> Any:
         names, (*kept, index) = self._arguments(term)
-        bound, other = self.any(names[:-1]), self.any("")()
-        is_above = z3.ForAll([index], leq(term(*kept, index), other))
+        bound, other = self.any(names[:-1]), self._variable("a")
+        is_above = _for_all([index], leq(term(*kept, index), other))
         self._facts += [
-            z3.ForAll([*kept, index], leq(term(*kept, index), bound(*kept))),
-            z3.ForAll([*kept, other], z3.Implies(is_above, leq(bound(*kept), other))),
+            _for_all([*kept, index], leq(term(*kept, index), bound(*kept))),
+            _for_all([*kept, other], implies(is_above, leq(bound(*kept), other))),
         ]
         return bound
 
@@ -129,15 +160,17 @@ class Theory:
     def show(self, *claims: Indexed) -> None:
         """Prove each claim in turn, or raise `UndecidedError`."""
         for claim in claims:
-            if not any(self._follows(claim, options) for options in _SEARCHES):
+            denial = ~self.every(claim)
+            asserted = (f"(assert {formula})" for formula in (*self._facts, denial))
+            step = Inference((*self._declarations, *asserted))
+            if not any(self._is_contradictory(step, options) for options in _SEARCHES):
                 raise UndecidedError
+            self.steps.append(step)
             self.assume(claim)
 
-    def _follows(self, claim: Indexed, options: dict[str, Any]) -> bool:
-        solver = z3.SimpleSolver(ctx=self._context)
-        solver.set(rlimit=STEP_WORK, **options)
-        solver.add(*self._facts, z3.Not(self.every(claim)))
-        return bool(check(solver) == z3.unsat)
+    def _is_contradictory(self, step: Inference, options: dict[str, Any]) -> bool:
+        status, _ = self._solver.check("\n".join(step.lines()), options | {"rlimit": STEP_WORK})
+        return status == "unsat"
 
     def conclude(self, *steps: Indexed) -> None:
         """Prove each step in turn, and remember only the last, so that later steps stay simple."""
@@ -147,19 +180,27 @@ class Theory:
 
     def induct(self, claim: Indexed, first: Any, following: Indexed) -> None:
         """Prove a claim about every step of a recall, by induction."""
-        self.show(lambda: claim(first), lambda t: z3.Implies(claim(t), claim(following(t))))
+        self.show(lambda: claim(first), lambda t: implies(claim(t), claim(following(t))))
         self.assume(claim)
 
-    def _name(self) -> str:
-        return f"f{next(self._names)}"
+    def _declare(self, name: str, arguments: str, result: str = "Element") -> Any:
+        self._declarations.append(
+            f"(declare-fun {name} ({' '.join(map(_sort, arguments))}) {result})"
+        )
+        return partial(Term, name)
 
-    def _sort(self, letter: str) -> Any:
-        return z3.DeclareSort(_SORTS.get(letter, "Element"), self._context)
+    def _variable(self, letter: str) -> Term:
+        return Term(f"{letter}{next(self._numbers)}")
 
-    def _arguments(self, function: Indexed) -> tuple[str, list[Any]]:
+    def _arguments(self, function: Indexed) -> tuple[str, list[Term]]:
         names = "".join(inspect.signature(function).parameters)
-        return names, [self.any("", letter)() for letter in names]
+        return names, [*map(self._variable, names)]
 
 
-def _for_all(variables: list[Any], formula: Any) -> Any:
-    return z3.ForAll(variables, formula) if variables else formula
+def _sort(name: object) -> str:
+    return _SORTS.get(str(name)[0], "Element")
+
+
+def _for_all(variables: list[Term], formula: Any) -> Any:
+    bound = " ".join(f"({variable} {_sort(variable)})" for variable in variables)
+    return Term("forall", f"({bound})", formula) if variables else formula
