@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import lattice_am as la
+from lattice_am.encoding import FRACTIONS
 
 SPECS = [
     *("implicative", "dual-implicative:tnorm=product,topology=band:3", "projection"),
@@ -101,6 +102,25 @@ def test_targets_of_signs_come_on_one_scale_alone_and_beside_gray_cues(targets, 
     memory.fit([[1, -1, 1], [-1, 1, 1]], write(rng.random((2, 5)), targets))
     cues = np.array([[1, 1, -1], [0.5, -1, 0]])
     np.testing.assert_allclose(memory.recall(cues), [*map(memory.recall, cues)], 0, 1e-12)
+
+
+@pytest.mark.parametrize("spec", SPECS)
+@pytest.mark.filterwarnings("ignore::lattice_am.errors.RecallWarning")
+def test_each_cue_of_a_list_is_read_by_its_own_dtype(spec, rng):
+    memory = la.memories.get(spec).fit(rng.integers(0, 256, (3, 8), np.uint8))
+    fractions = [memory.patterns_[0] / 255, *awkward_cues(rng)]
+    cues = [write(x, writing) for x in fractions for writing in ("levels", "floats", "bool")]
+    alone = [memory.encoding_.as_floats(memory.recall(cue)) for cue in cues]
+    np.testing.assert_allclose(memory.recall(cues), alone, 0, 1e-12)
+    assert np.transpose(memory.compare(cues)).tolist() == [[*memory.compare(x)] for x in cues]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_the_last_bits_of_a_sum_do_not_decide_between_two_levels(dtype, rng):
+    top, halves = np.iinfo(dtype).max, np.arange(255) + 0.5
+    errors = rng.integers(-8, 9, len(halves)) * np.finfo(float).eps / 2
+    rounded = FRACTIONS.rounded(halves / top + errors, np.dtype(dtype))
+    np.testing.assert_array_equal(rounded, np.rint(halves))
 
 
 def test_a_memory_describes_its_encodings():

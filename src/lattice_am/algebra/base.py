@@ -320,8 +320,10 @@ class Algebra(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         # What is derived from the definition is derived again.
-        own, cls = vars(self).items(), type(self)
-        return {k: v for k, v in own if not isinstance(getattr(cls, k, None), cached_property)}
+        own, cls = cast(dict[str, Any], super().__getstate__() or {}), type(self)
+        return {
+            k: v for k, v in own.items() if not isinstance(getattr(cls, k, None), cached_property)
+        }
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"

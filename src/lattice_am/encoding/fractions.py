@@ -17,6 +17,8 @@ _ULPS_PAST_THE_ENDS = 8
 _LEAST_FULL_SCALE = 2
 # A half rounds to false, also where a batch's order of summation has left it a few ulps higher.
 _PAST_A_HALF = 0.5 + 1e-12
+# Added to a number of levels, this shifts out its last eight bits or more.
+_SHIFT = 2.0**24
 _FIRST_VALUES = 2**8
 # Read as unsigned integers, floats from 0 up keep their order, and NaN and negatives come last.
 _BITS_OF_ONE = {np.dtype(f"f{n}"): np.ones((), f"f{n}").view(f"u{n}")[()] for n in (4, 8)}
@@ -198,6 +200,17 @@ class Fractions(Encoding):
             return np.asarray(np.rint(values * np.float64(want / have)), dtype)
         levels = values.astype(dtype, copy=False)
         return levels if have == want else np.asarray(levels * dtype.type(want // have))
+
+    def rounded(self, floats: Array, dtype: DType) -> Array:
+        """Clip computed floats to [0, 1] and convert them; the last bits of a sum break no tie."""
+        clipped = np.asarray(np.clip(floats, 0.0, 1.0), np.float64)
+        if dtype not in LEVEL_DTYPES:
+            return self.convert(clipped, dtype)
+        clipped *= full_scale(dtype)
+        clipped += _SHIFT
+        np.rint(clipped, out=clipped)
+        clipped -= _SHIFT
+        return clipped.astype(dtype)
 
     def as_floats(self, values: Array) -> Array:
         """Return the same fractions as float64."""

@@ -12,8 +12,8 @@ from lattice_am.memories.median import MedianMemory
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import PotentialFieldMemory
 from lattice_am.memories.projection import ProjectionMemory
-from lattice_am.memories.recall import Rule, Trace
 from lattice_am.memories.registry import MEMORIES, names, register
+from lattice_am.memories.rule import Rule, Trace
 from lattice_am.memories.saving import load
 from lattice_am.memories.similarity import PRESETS, NearestNeighbour, SimilarityMemory
 from lattice_am.memories.specs import get, lookup

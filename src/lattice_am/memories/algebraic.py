@@ -10,7 +10,7 @@ from lattice_am.algebra import Lattice
 from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Rule
+from lattice_am.memories.rule import Rule
 
 _FIRST_ELEMENTS = 2**14
 _SCREENED, _PAIRS_AT_ONCE = 32, 2**14

@@ -1,7 +1,6 @@
 """The base of every memory: it keeps patterns, learns a rule from them, and recalls by it."""
 
 import html
-import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -16,11 +15,12 @@ from lattice_am.encoding import FRACTIONS, Encoding
 from lattice_am.encoding.labels import Axes, align
 from lattice_am.errors import NotFittedError
 from lattice_am.memories import saving
-from lattice_am.memories.cues import Cues
+from lattice_am.memories.batch import Batch
 from lattice_am.memories.function import FunctionRule
-from lattice_am.memories.parameters import Parametrised, copies
+from lattice_am.memories.parameters import Parametrised, copies, copy_attributes
 from lattice_am.memories.patterns import TrainingSet, by_pattern, read_stack
-from lattice_am.memories.recall import Recall, Rule, Trace
+from lattice_am.memories.recall import recall, trace
+from lattice_am.memories.rule import Rule, Trace
 from lattice_am.resources import format_bytes
 
 
@@ -200,8 +200,8 @@ class Memory(Parametrised, ABC):
             rule = FunctionRule(data, rule, new_learner)
         rule.iterates = rule.iterates or learner.iterates
         data.freeze()
-        learned = {name: value for name, value in vars(learner).items() if name not in params}
-        vars(self).update(learned, _fitted=(params, rule))
+        copy_attributes(learner, self, apart_from=params)
+        object.__setattr__(self, "_fitted", (params, rule))
         return self
 
     def recall(
@@ -231,7 +231,7 @@ class Memory(Parametrised, ABC):
             >>> memory.recall([0.9, 0.9, 1.0], known=[False, False, True])
             array([0.25, 0.5 , 1.  ])
         """
-        results: Array = Recall(self.rule_, cues, known, steps).results(cap)
+        results: Array = recall(self.rule_, cues, known, steps, cap)
         return results
 
     def trace(
@@ -248,7 +248,7 @@ class Memory(Parametrised, ABC):
         Returns:
             The states, and whether the last is a fixed point.
         """
-        return Recall(self.rule_, cue, known, steps).trace(cap)
+        return trace(self.rule_, cue, known, steps, cap)
 
     def compare(self, cue: Any, *, known: Any = None) -> tuple[Any, Any]:
         """Tell whether a cue lies below some stored pattern, and whether above some.
@@ -270,7 +270,9 @@ class Memory(Parametrised, ABC):
         """
         if self.patterns_ is None:
             raise ValueError("a memory made from weights has no patterns to compare with")
-        return Cues(self.rule_.data, cue, known).compare()
+        batch = Batch(self.rule_.data, cue, known)
+        below, above = batch.map(self.rule_.data.compare).T
+        return (below, above) if batch.is_stack else (bool(below[0]), bool(above[0]))
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters; a fitted memory stores its patterns again under the new ones.
@@ -294,10 +296,7 @@ class Memory(Parametrised, ABC):
             kept = {*self.given, *(name for name in self.incremental if name not in params)}
             arrays = {name: array for name, array in data.arrays.items() if name in kept}
             changed.store(arrays, data.axes, channel_axis=data.encoding.stated_axis)
-        vars(self).update(vars(changed))
-        for name in self.parameters():
-            if inspect.ismemberdescriptor(slot := getattr(type(self), name, None)):
-                slot.__set__(self, getattr(changed, name))
+        copy_attributes(changed, self)
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -406,7 +405,7 @@ class Memory(Parametrised, ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         type(self).__init__(self, **state["params"])
-        vars(self)["notes"] = state["notes"]
+        object.__setattr__(self, "notes", state["notes"])
         if state["arrays"]:
             self.store(
                 state["arrays"], state["axes"], channel_axis=state.get("channel_axis", "auto")

@@ -9,7 +9,7 @@ import numpy as np
 from lattice_am.arrays import Array, Mask, as_numbers
 from lattice_am.encoding import FRACTIONS
 from lattice_am.memories.patterns import LITERAL, TrainingSet
-from lattice_am.memories.recall import Rule
+from lattice_am.memories.rule import Rule
 from lattice_am.memories.sizes import reachable_bytes
 
 

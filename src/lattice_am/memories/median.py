@@ -10,7 +10,7 @@ from lattice_am.kernels.threads import for_blocks
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Rule
+from lattice_am.memories.rule import Rule
 from lattice_am.resources import require_memory
 
 #: The most differences y_i^ξ − x_j^ξ that recording may take.

@@ -49,6 +49,15 @@ def copies(params: Mapping[str, Any]) -> dict[str, Any]:
     return copied
 
 
+def copy_attributes(source: object, target: object, apart_from: Collection[str] = ()) -> None:
+    """Give `target` the attributes of `source`, also those in slots, without its `__setattr__`."""
+    state: Any = object.__getstate__(source)
+    for attributes in state if isinstance(state, tuple) else (state,):
+        for name, value in (attributes or {}).items():
+            if name not in apart_from:
+                object.__setattr__(target, name, value)
+
+
 class Parametrised:
     """Something that is made from its parameters alone, as in scikit-learn.
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, Lattice
-from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
+from lattice_am.algebra.lattice import upright
+from lattice_am.arrays import Array, ChannelAxis, Mask, as_numbers, is_pandas
 from lattice_am.encoding import Encoding, labels
 
 # A stack of patterns that is this tall and wide, and 3 or 4 deep, is more likely a photograph.
@@ -43,6 +44,7 @@ class TrainingSet:
         size: How many elements a pattern has.
         arrays: What `save` keeps. An array that `learn` adds is there again after loading.
         is_literal: Whether 0 and 1 mean what their dtype says, as in a file of version 1.
+        float_rows: Those of `X` and `Y` that have been asked for.
         earlier: While `partial_fit` learns, the rule of all but the new patterns.
 
     Examples:
@@ -65,6 +67,7 @@ class TrainingSet:
         self.algebra: Algebra = algebra
         self.lattice, self.arrays, self.axes = lattice, arrays, axes
         self.is_literal = LITERAL in arrays
+        self.float_rows: list[Array] = []
         # The rows of a user's own matrix are vectors of the same kind as its cues.
         inputs = "weights" if "patterns" not in arrays and "weights" in arrays else "patterns"
         self.patterns, self.encoding = self._read(inputs, "X", "patterns", channel_axis)
@@ -124,12 +127,37 @@ class TrainingSet:
     @cached_property
     def X(self) -> Array:  # noqa: N802
         """The patterns, one to a row, as read-only float64."""
-        return _frozen(self.as_floats(self.patterns))
+        return self._kept_as_floats(self.patterns)
 
     @cached_property
     def Y(self) -> Array:  # noqa: N802
         """The targets likewise; without targets, the patterns."""
-        return self.X if self.targets is None else _frozen(self.as_floats(self.targets))
+        return self.X if self.targets is None else self._kept_as_floats(self.targets)
+
+    def _kept_as_floats(self, stack: Array) -> Array:
+        self.float_rows.append(rows := _frozen(self.as_floats(stack)))
+        return rows
+
+    def compare(self, cues: Array, known: Mask | None) -> Mask:
+        """Tell whether each cue lies below some pattern, and whether above some.
+
+        Args:
+            cues: A stack of elements.
+            known: True at the elements that count, or `None` for all.
+
+        Returns:
+            A row of the two answers for each cue.
+        """
+        order, encoding = upright(self.lattice), self.encoding
+        dtype = encoding.common_dtype(cues.dtype, self.patterns.dtype)
+        x = encoding.convert(encoding.snap(cues, self.patterns), dtype)
+        unknown = False if known is None else ~known
+        axes, stored = tuple(range(1, 1 + len(self.shape))), encoding.convert(self.patterns, dtype)
+        answers = [
+            np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
+            for side in (order, order.dual)
+        ]
+        return np.array(answers).T
 
     def freeze(self) -> None:
         """Make all that `learn` has left in `arrays` read-only arrays."""

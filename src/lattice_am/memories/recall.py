@@ -1,277 +1,139 @@
-"""The path from cue to result, which every memory takes, and the rule that a memory brings."""
+"""The path from cue to result, which every memory takes: read, start, step, finish, write."""
 
-import math
 import operator
 import warnings
-from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lattice_am.arrays import Array, DType, Mask, as_numbers
-from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
+from lattice_am.arrays import Array, DType, Mask
 from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
-from lattice_am.memories.cues import Cues
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.sizes import reachable_bytes
+from lattice_am.memories.batch import Batch
+from lattice_am.memories.rule import Rule as Rule
+from lattice_am.memories.rule import Trace
 from lattice_am.resources import require_memory
 
-#: The most steps that recall takes before it raises `ConvergenceError`, unless a rule needs more.
-STEP_LIMIT = 10_000
-# An iteration in floats may never stop moving in its last bits.
-_STILL, _STILL_IN_FLOAT32 = 1e-12, 1e-6
 
-
-@dataclass(frozen=True)
-class Trace:
-    """The course of one recall, as `Memory.trace` gives it.
+class Start(NamedTuple):
+    """Where the recall of some cues begins.
 
     Attributes:
-        states: The cue, and then each state that differs from the one before.
-        converged: Whether a further step would change nothing.
-
-    Examples:
-        >>> from lattice_am import ImplicativeMemory
-        >>> trace = ImplicativeMemory().fit([[0.25, 0.5], [0.5, 0.75]]).trace([0.5, 0.0])
-        >>> trace.states, trace.steps, trace.converged
-        ([array([0.5, 0. ]), array([0.5, 0.5])], 1, True)
+        rule: The rule for these cues.
+        states: Their first states, one to a row.
+        known: True where each is known, or `None` if all is.
+        dtype: The dtype of their elements.
     """
 
-    states: list[Array]
-    converged: bool
-
-    @property
-    def steps(self) -> int:
-        """How many steps changed the state."""
-        return len(self.states) - 1
+    rule: Rule
+    states: Array
+    known: Mask | None
+    dtype: DType
 
 
-class Rule(ABC):
-    """What a memory has learned: where a cue starts, one step of recall, and how it ends.
+def start(rule: Rule, cues: Array, known: Mask | None, steps: int | None = None) -> Start:
+    """Turn a stack of elements into first states."""
+    if steps is not None and operator.index(steps) < 0:
+        raise ValueError(f"steps must be 0 or more, or None; got {steps}")
+    if steps not in (None, 1) and not rule.has_feedback:
+        raise ValueError(f"a heteroassociative memory takes one step, not {steps}")
+    rule = rule.for_cues(cues, steps)
+    known = None if known is None else rule.rows(known)
+    return Start(rule, rule.start(rule.rows(cues), known), known, cues.dtype)
 
-    `Memory.learn` returns one where a plain function is not enough. A subclass need only give
-    `step`. States come in batches, one to a row. They are flat float64 vectors, like the rows of
-    `data.X`, unless a rule overrides `start`, `changed` and `finish` to hold them otherwise.
 
-    Args:
-        data: What is stored.
+def answer(
+    rule: Rule, given: Any, known: Any, steps: int | None, move: Callable[[Start], Array]
+) -> Any:
+    """Read cues, let `move` take their first states to their last, and write those as results."""
 
-    Attributes:
-        has_feedback: Whether what `step` returns is a state, and not a target.
-        iterates: Whether recall goes on to a fixed point by default, or takes one step.
-        is_idempotent: Whether a second step can change nothing.
-        filling: What unknown elements start from; `None` stands for the mean of the patterns, or on
-            a lattice of whole numbers for the first pattern.
+    def results(cues: Array, known: Mask | None) -> Array:
+        first = start(rule, cues, known, steps)
+        return _finish(first.rule, move(first), cues)
 
-    Examples:
-        >>> from lattice_am import Memory
-        >>> class Filling(Rule):
-        ...     def step(self, states, known):
-        ...         return states if known is None else np.where(known, states, self.data.X.max(0))
-        >>> class FillingMemory(Memory):
-        ...     def learn(self, data):
-        ...         return Filling(data)
-        >>> FillingMemory().fit([[0.25, 0.5], [1.0, 0.75]]).recall([0.1, 0], known=[True, False])
-        array([0.1 , 0.75])
-    """
+    batch = Batch(rule.data, given, known)
+    return batch.write(batch.map(results, rule.data.target_encoding.concatenate))
 
-    iterates = False
-    is_idempotent = False
-    filling: Array | float | None = None
 
-    def __init__(self, data: TrainingSet) -> None:
-        self.data, self.has_feedback = data, data.targets is None
+def _finish(rule: Rule, states: Array, cues: Array) -> Array:
+    """Return last states as results that share no memory with the cues or the patterns."""
+    results, not_ours = rule.finish(states, cues.dtype), (cues, *rule.data.arrays.values())
+    is_shared = any(np.may_share_memory(results, array) for array in not_ours)
+    return results.copy() if is_shared else results
 
-    @abstractmethod
-    def step(self, states: Array, known: Mask | None) -> Array:
-        """Update each state once.
 
-        Args:
-            states: The states, one to a row.
-            known: On a first step, true where each cue is known; otherwise `None`.
+def recall(rule: Rule, given: Any, known: Any, steps: int | None, cap: bool) -> Any:
+    """Return where the recall of each cue ends."""
+    doubts: list[str] = []
+    counts: list[int] = []
 
-        Returns:
-            The new states; or with targets, the results.
-        """
+    def move(first: Start) -> Array:
+        rule, (limit, must_settle) = first.rule, _limit(first.rule, steps)
+        if limit == 1:
+            states = rule.step(first.states, first.known)
+        else:
+            states = _run(first, limit + must_settle, must_settle, lambda _: None)
+        if len(states) != len(first.states):
+            raise ValueError(f"a step gave {len(states)} rows for {len(first.states)} cues")
+        doubts.extend(rule.doubts(states))
+        counts.append(len(states))
+        return rule.cap(first.states, states) if cap else states
 
-    def advance(self, states: Array, previous: Array) -> Array:
-        """Take a later step, which can save work by seeing what the last one changed.
+    results = answer(rule, given, known, steps, move)
+    for reason in dict.fromkeys(doubts):
+        share = f" ({doubts.count(reason)} of {sum(counts)} cues)" * (sum(counts) > 1)
+        warnings.warn(reason + share, RecallWarning, stacklevel=3)
+    return results
 
-        Args:
-            states: The states, one to a row.
-            previous: What each was before the last step.
 
-        Returns:
-            What `step` would.
-        """
-        return self.step(states.copy(), None)
+def trace(rule: Rule, given: Any, known: Any, steps: int | None, cap: bool) -> Trace:
+    """Return every state of the recall of one cue."""
+    if (batch := Batch(rule.data, given, known)).is_stack:
+        raise ValueError("trace follows one cue; call it for each cue of a batch")
+    cue = batch.groups[0].cues
+    rule, states, known, _ = first = start(rule, cue, batch.known, steps)
+    if not rule.has_feedback:
+        result = batch.write(_finish(rule, rule.step(states, known), cue))
+        return Trace([batch.write_cue(cue.copy()), result], converged=True)
+    course, (limit, must_settle) = [states.copy()], _limit(rule, steps)
 
-    def for_cues(self, cues: Array, steps: int | None) -> Self:
-        """Choose the rule for one call of `recall`, if one rule does not serve every call.
+    def keep(following: Array) -> None:
+        if len(course).bit_count() == 1:
+            # The trace has doubled; there must be room for it to do so again.
+            require_memory(len(course) * following.nbytes, "the trace", "pass steps=, or recall")
+        course.append(rule.cap(states, following) if cap else following)
 
-        Args:
-            cues: The checked cues, in their own dtype.
-            steps: The `steps` of that call.
+    # One step more than was asked for shows whether recall had converged.
+    is_sure = rule.is_idempotent and limit == 1
+    _run(first, limit if is_sure else limit + 1, must_settle, keep)
+    shown = course[: limit + 1]
+    found = rule.trace(shown, cue.dtype, len(shown) == len(course))
+    for number, state in enumerate(found.states):
+        is_result = number == found.steps or rule.data.targets is None
+        found.states[number] = (batch.write if is_result else batch.write_cue)(state[None])
+    return found
 
-        Returns:
-            This rule, or a changed copy.
-        """
-        return self
 
-    def rows(self, stack: Array) -> Array:
-        """Flatten cues, or their masks.
+def _limit(rule: Rule, steps: int | None) -> tuple[int, bool]:
+    """Return the most steps to take, and whether they must reach a fixed point."""
+    must_settle = steps is None and rule.iterates and rule.has_feedback
+    if steps is None:
+        steps = rule.step_limit if must_settle else 1
+    return min(steps, 1) if rule.is_idempotent else steps, must_settle
 
-        Args:
-            stack: An array of shape `(count, *pattern_shape)`.
 
-        Returns:
-            A row for each.
-        """
-        return stack.reshape(len(stack), self.data.size, *stack.shape[1 + len(self.data.shape) :])
-
-    def start(self, cues: Array, known: Mask | None) -> Array:
-        """Turn cues into the first states.
-
-        Args:
-            cues: One to a row, in their own dtype.
-            known: True where each is known, or `None` if all is.
-
-        Returns:
-            Rows of floats, in which unknown elements are taken from `filling`.
-        """
-        states = self.data.as_floats(cues)
-        if known is None:
-            return states
-        if (filling := self.filling) is None:
-            filling = self.data.X[0] if self._is_discrete else self.data.X.mean(axis=0)
-        return np.where(self._by_number(known), states, filling)
-
-    def _by_number(self, known: Mask) -> Mask:
-        """Repeat a mask for each number of an element, such as each channel of a colour."""
-        return known.repeat(math.prod(self.data.lattice.element_shape), axis=-1)
-
-    @property
-    def _is_discrete(self) -> bool:
-        return np.asarray(self.data.lattice.bottom).dtype.kind != "f"
-
-    def changed(self, before: Array, after: Array) -> Mask:
-        """Tell which states a step has changed by more than rounding.
-
-        Args:
-            before: The states that it was given.
-            after: Those that it returned.
-
-        Returns:
-            A boolean for each state.
-        """
-        as_numbers(after, "the result of a step")
-        still = _STILL_IN_FLOAT32 if after.dtype == np.float32 else _STILL
-        with np.errstate(invalid="ignore"):
-            return np.asarray((np.abs(after - before) > still * self._scales).any(axis=1))
-
-    @cached_property
-    def _scales(self) -> Array | float:
-        """The size of each element: 1 for a fraction, and else the greatest that is stored."""
-        if self.data.lattice.encoding is FRACTIONS:
-            return 1.0
-        sizes: Array = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
-        return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
-
-    def cap(self, starts: Array, states: Array) -> Array:
-        """Undo rounding that has carried states outside the bounds that theory gives.
-
-        Args:
-            starts: The first states.
-            states: The last ones.
-
-        Returns:
-            The last states, by default as they are.
-        """
-        return states
-
-    def result_dtype(self, cue: DType) -> DType:
-        """Choose the dtype of the results.
-
-        Args:
-            cue: The dtype of the cues.
-
-        Returns:
-            The targets' dtype, or else the finer of the cues' and the patterns'.
-        """
-        data, encoding = self.data, self.data.lattice.encoding
-        if data.targets is None:
-            return encoding.common_dtype(cue, data.patterns.dtype)
-        if data.is_literal and (cue.kind != "f" or data.patterns.dtype.kind == "f"):
-            return data.targets.dtype
-        return encoding.target_dtype(data.targets.dtype, data.patterns.dtype, cue)
-
-    def finish(self, states: Array, cue: DType) -> Array:
-        """Turn the last states into results.
-
-        Args:
-            states: The states, one to a row.
-            cue: The dtype of the cues.
-
-        Returns:
-            A stack of patterns or targets. Values of [0, 1] are clipped, and rounded to the dtype.
-            Any others must be elements of the lattice, and real numbers stay floats.
-        """
-        name, lattice = "the result of a step", self.data.lattice
-        shape = self.data.target_shape + lattice.element_shape
-        results = as_numbers(states, name).astype(np.float64, copy=False)
-        results = results.reshape(len(states), *shape)
-        if lattice.encoding is FRACTIONS:
-            return FRACTIONS.convert(np.clip(results, 0.0, 1.0), self.result_dtype(cue))
-        if not self._is_discrete or (results % 1).any():
-            return lattice.encoding.read(results, name)
-        elements = lattice.encoding.read(results.astype(np.int64), name)
-        return lattice.encoding.convert(elements, self.result_dtype(cue))
-
-    def doubts(self, states: Array) -> list[str]:
-        """Say why results may be wrong. `recall` turns each reason into a `RecallWarning`.
-
-        Args:
-            states: The last states.
-
-        Returns:
-            A reason for each doubtful state.
-        """
-        return []
-
-    def trace(self, course: list[Array], cue: DType, converged: bool) -> Trace:
-        """Describe the course of one recall.
-
-        Args:
-            course: Its states, each as a batch of one.
-            cue: The dtype of the cue.
-            converged: Whether a further step would change nothing.
-
-        Returns:
-            What `Memory.trace` returns.
-        """
-        shown = [self.finish(state, cue)[0] for state in course]
-        changes = [now for before, now in pairwise(shown) if (now != before).any()]
-        return Trace([shown[0], *changes], converged)
-
-    @property
-    def step_limit(self) -> int:
-        """The most steps that recall may take."""
-        return STEP_LIMIT
-
-    @property
-    def nbytes(self) -> int:
-        """The bytes that recall needs, apart from the patterns and targets."""
-        return reachable_bytes((self, self.data.arrays), self.data)[0]
-
-    @property
-    def reads_patterns(self) -> bool:
-        """Whether recall reads the stored patterns and targets, which then count in its size."""
-        return True
+def _run(first: Start, limit: int, must_settle: bool, watch: Callable[[Array], object]) -> Array:
+    rule = first.rule
+    with progress.task("recalling", None) as advance:
+        states, is_still = iterate(
+            rule, first.states, first.known, limit, lambda s: (advance(1), watch(s))
+        )
+    if must_settle and limit > rule.step_limit and not is_still:
+        raise ConvergenceError(
+            f"recall reached no fixed point in {rule.step_limit} steps; pass steps= to stop earlier"
+        )
+    return states
 
 
 def iterate(
@@ -299,83 +161,13 @@ def iterate(
 
 
 class Recall:
-    """One call of `recall` or `trace`: checked cues, their first states, and the way back."""
+    """The old form of `answer`."""
 
     def __init__(self, rule: Rule, given: Any, known: Any, steps: int | None = None) -> None:
-        if steps is not None and operator.index(steps) < 0:
-            raise ValueError(f"steps must be 0 or more, or None; got {steps}")
-        if steps not in (None, 1) and not rule.has_feedback:
-            raise ValueError(f"a heteroassociative memory takes one step, not {steps}")
-        self.cues = cues = Cues(rule.data, given, known)
-        self.rule = rule = rule.for_cues(cues.values, steps)
-        self.known = None if cues.known is None else rule.rows(cues.known)
-        self.starts = rule.start(rule.rows(cues.values), self.known)
-        self._must_settle = steps is None and rule.iterates and rule.has_feedback
-        if steps is None:
-            steps = rule.step_limit if self._must_settle else 1
-        self._steps = min(steps, 1) if rule.is_idempotent else steps
-
-    def _run(self, limit: int, watch: Callable[[Array], object]) -> Array:
-        with progress.task("recalling", None) as advance:
-            states, is_still = iterate(
-                self.rule, self.starts, self.known, limit, lambda s: (advance(1), watch(s))
-            )
-        if self._must_settle and limit > self.rule.step_limit and not is_still:
-            raise ConvergenceError(
-                f"recall reached no fixed point in {self._steps} steps; pass steps= to stop earlier"
-            )
-        return states
-
-    def results(self, cap: bool) -> Any:
-        """Return where recall ends."""
-        if self._steps == 1:
-            states = self.rule.step(self.starts, self.known)
-        else:
-            states = self._run(self._steps + self._must_settle, lambda _: None)
-        if len(states) != len(self.starts):
-            raise ValueError(f"a step gave {len(states)} rows for {len(self.starts)} cues")
-        doubts = self.rule.doubts(states)
-        for reason in dict.fromkeys(doubts):
-            count = f" ({doubts.count(reason)} of {len(states)} cues)" * self.cues.is_batch
-            warnings.warn(reason + count, RecallWarning, stacklevel=3)
-        return self.write(self.rule.cap(self.starts, states) if cap else states)
+        self._batch = batch = Batch(rule.data, given, known)
+        self.values, self.cues = batch.map(lambda x, _: x, rule.data.encoding.concatenate), self
+        self.rule, self.starts, self.known, _ = start(rule, self.values, batch.known, steps)
 
     def write(self, states: Array) -> Any:
-        """Return last states as new results, in the form in which the cues were given."""
-        rule, cues = self.rule, self.cues.values
-        results = rule.finish(states, cues.dtype)
-        if rule.data.encoding.is_bipolar and cues.dtype.kind == "f":
-            # A cue of only −1 and +1 must give among gray ones what it gives alone, as booleans.
-            rounded = FRACTIONS.convert(results, rule.result_dtype(np.dtype(bool)))
-            is_signs = rule.rows((cues == 0) | (cues == 1)).all(axis=1)
-            floats = np.where(is_signs, FRACTIONS.convert(rounded, results.dtype).T, results.T).T
-            results = rounded if rounded.dtype in LEVEL_DTYPES else np.ascontiguousarray(floats)
-        not_ours = cues, *rule.data.arrays.values()
-        is_shared = any(np.may_share_memory(results, array) for array in not_ours)
-        return self.cues.write(results.copy() if is_shared else results)
-
-    def trace(self, cap: bool) -> Trace:
-        """Return every state of the recall of one cue."""
-        rule, cues = self.rule, self.cues
-        if cues.is_batch:
-            raise ValueError("trace follows one cue; call it for each cue of a batch")
-        if not rule.has_feedback:
-            result = self.write(rule.step(self.starts, self.known))
-            return Trace([cues.write_cue(cues.values.copy()), result], converged=True)
-        course = [self.starts.copy()]
-
-        def keep(states: Array) -> None:
-            if len(course).bit_count() == 1:
-                # The trace has doubled; there must be room for it to do so again.
-                require_memory(len(course) * states.nbytes, "the trace", "pass steps=, or recall")
-            course.append(rule.cap(self.starts, states) if cap else states)
-
-        # One step more than was asked for shows whether recall had converged.
-        is_sure = rule.is_idempotent and self._steps == 1
-        self._run(self._steps if is_sure else self._steps + 1, keep)
-        shown = course[: self._steps + 1]
-        trace = rule.trace(shown, cues.values.dtype, len(shown) == len(course))
-        for number, state in enumerate(trace.states):
-            is_result = number == trace.steps or rule.data.targets is None
-            trace.states[number] = (cues.write if is_result else cues.write_cue)(state[None])
-        return trace
+        """Write results."""
+        return self._batch.write(_finish(self.rule, states, self.values))

@@ -85,7 +85,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
         memory = cls(**params)
         axis = metadata["channel_axis"] if "channel_axis" in metadata else _old_axis(memory, arrays)
         memory.store(arrays, axes, channel_axis=axis)
-        vars(memory)["notes"] = metadata["notes"]
+        object.__setattr__(memory, "notes", metadata["notes"])
     except (MissingCodeError, TooLargeError):
         raise
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:

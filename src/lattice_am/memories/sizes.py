@@ -57,7 +57,7 @@ def reachable_bytes(root: Any, data: TrainingSet) -> tuple[int, bool]:
 
     The patterns and the targets are left out of the bytes, and so are their rows of floats.
     """
-    forms = [data, *map(vars(data).get, ("patterns", "targets", "X", "Y"))]
+    forms = [data, data.patterns, data.targets, *data.float_rows]
     forms += map(data.arrays.get, ("patterns", "targets"))
     stored = {id(_owner(form)) for form in forms if form is not None}
     seen: dict[int, Any] = {}

@@ -8,7 +8,7 @@ from lattice_am.arrays import Array, Mask
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Rule
+from lattice_am.memories.rule import Rule
 from lattice_am.memories.span import SPANS_EVERYTHING, orthonormal_basis
 
 #: The weight of an error of e standard deviations. The constants are the customary ones, which

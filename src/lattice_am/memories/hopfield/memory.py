@@ -13,7 +13,7 @@ from lattice_am.memories.hopfield.learning import RULES
 from lattice_am.memories.hopfield.updates import SCHEDULES, synchronous
 from lattice_am.memories.parameters import choose
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Rule, Trace
+from lattice_am.memories.rule import Rule, Trace
 from lattice_am.memories.span import SPANS_EVERYTHING
 from lattice_am.resources import require_memory
 

@@ -128,7 +128,8 @@ class Field(Potential):
             return point
         # The copy shares what has been computed, which `replace` would not.
         focused = copy.copy(self)
-        vars(focused)["variance"] = self._variance_apart([int(point.distances.argmin())])
+        variance = self._variance_apart([int(point.distances.argmin())])
+        object.__setattr__(focused, "variance", variance)
         return replace(point, field=focused)
 
     def at(self, values: Array) -> Point:

@@ -11,6 +11,7 @@ from lattice_am import tnorms
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
 from lattice_am.memories.base import Memory
+from lattice_am.memories.batch import Batch
 from lattice_am.memories.parameters import choose
 from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import maps
@@ -19,7 +20,7 @@ from lattice_am.memories.potential.kernel import kernel_of
 from lattice_am.memories.potential.levels import DISTANCES
 from lattice_am.memories.potential.network import Network
 from lattice_am.memories.potential.rule import FieldRule, FieldTrace
-from lattice_am.memories.recall import Recall
+from lattice_am.memories.recall import start
 
 _PENALTY_NAMES = dict.fromkeys(["auto", *PENALTIES, *DISTANCES])
 
@@ -130,9 +131,11 @@ class PotentialFieldMemory(Memory):
             states: One state, or a batch.
             known: True at the elements that count, as for `recall`.
         """
-        run = Recall(self.rule_, states, known)
-        depths = np.array([point.log_depth for point in run.starts])
-        return depths if run.cues.is_batch else depths[0, ...]
+        batch = Batch(self.rule_.data, states, known)
+        depths = batch.map(
+            lambda *cues: np.array([point.log_depth for point in start(self.rule_, *cues).states])
+        )
+        return depths if batch.is_stack else depths[0, ...]
 
     def energy(self, states: Any, *, known: Any = None) -> Array:
         """Return the potential U at one state, or at each of a batch.

@@ -9,9 +9,10 @@ import numpy as np
 
 from lattice_am.arrays import Array, Shape, as_numbers
 from lattice_am.errors import ConvergenceError
+from lattice_am.memories.batch import Batch
 from lattice_am.memories.potential.base import Potential
 from lattice_am.memories.potential.rule import FieldRule
-from lattice_am.memories.recall import Recall
+from lattice_am.memories.recall import start
 
 # The flow closes its distance as exp(−η t), so this leaves 1e-13 of it.
 _TIME_CONSTANTS = 30.0
@@ -83,10 +84,10 @@ class Network:
         return g
 
     def _start(self, state: Any, known: Any) -> tuple[Potential, Array]:
-        run = Recall(self.rule, state, known)
-        if run.cues.is_batch:
+        if (batch := Batch(self.rule.data, state, known)).is_stack:
             raise ValueError("the network takes one state at a time")
-        return run.starts[0].field, run.starts[0].state.reshape(self.shape).copy()
+        point = start(self.rule, batch.groups[0].cues, batch.known).states[0]
+        return point.field, point.state.reshape(self.shape).copy()
 
     def _terms(self, field: Potential, x: Array) -> tuple[Array, Array, Array]:
         """Return F(x) + H, the diagonal of W, and G(x)."""

@@ -16,7 +16,7 @@ from lattice_am.memories.potential.chosen import Chooser
 from lattice_am.memories.potential.field import PENALTIES, Field
 from lattice_am.memories.potential.kernel import Kernel
 from lattice_am.memories.potential.levels import DISTANCES
-from lattice_am.memories.recall import Rule, Trace
+from lattice_am.memories.rule import Rule, Trace
 
 
 @dataclass(frozen=True)

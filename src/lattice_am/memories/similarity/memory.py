@@ -10,10 +10,12 @@ import numpy as np
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS
 from lattice_am.memories.base import Memory
+from lattice_am.memories.batch import Batch
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Recall, Rule
+from lattice_am.memories.recall import start
+from lattice_am.memories.rule import Rule
 from lattice_am.memories.similarity.measures import MEASURES, SHORTLISTED, SUMS, Stored, pairwise
 from lattice_am.memories.similarity.separations import MIXING, SELECTING
 
@@ -82,8 +84,9 @@ class SimilarityRule(Rule):
         return super().changed(before, after) if self._mixes else (before != after).any(axis=1)
 
     def finish(self, states: Array, cue: DType) -> Array:
-        stack = states.reshape(-1, *self.data.target_shape)
-        return FRACTIONS.convert(stack, self.result_dtype(cue))
+        stack, dtype = states.reshape(-1, *self.data.target_shape), self.result_dtype(cue)
+        is_rounded = self._mixes and stack.dtype.kind == "f" != dtype.kind
+        return FRACTIONS.rounded(stack, dtype) if is_rounded else FRACTIONS.convert(stack, dtype)
 
     @property
     def nbytes(self) -> int:
@@ -202,9 +205,15 @@ class SimilarityMemory(Memory):
         Returns:
             A score for each pattern, greater for a closer one; for a batch, a row for each cue.
         """
-        run = Recall(self.rule_, cues, known)
-        scores: Array = self.rule_.scores(run.starts, run.known)
-        return scores if run.cues.is_batch else scores[0]
+
+        def of_group(cues: Array, known: Mask | None) -> Array:
+            first = start(self.rule_, cues, known)
+            scores: Array = self.rule_.scores(first.states, first.known)
+            return scores
+
+        batch = Batch(self.rule_.data, cues, known)
+        scores = batch.map(of_group)
+        return scores if batch.is_stack else scores[0]
 
 
 class NearestNeighbour(SimilarityMemory):

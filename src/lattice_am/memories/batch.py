@@ -1,22 +1,29 @@
-"""The cues of one call, read by the memory's encoding; and its results, written the same way."""
+"""The cues of one call: how many they are, where they are known, and their labels."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lattice_am.algebra.lattice import upright
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, is_pandas, unmasked
 from lattice_am.encoding import Encoding, labels
 from lattice_am.memories.patterns import TrainingSet, by_pattern
 
 
-class Cues:
-    """One cue or a batch, checked where it is known.
+class Group(NamedTuple):
+    """The cues of a batch whose elements have one dtype, and their places in it."""
+
+    places: Any
+    cues: Array
+
+
+class Batch:
+    """One cue or several, each read by the memory's encoding as if it were alone.
 
     Attributes:
-        values: The cues as elements, stacked. Unknown elements hold a valid placeholder.
+        groups: The cues as elements. Unknown ones hold a valid placeholder.
         known: Which elements are known, with a mask for each cue, or `None` for all.
-        is_batch: Whether the caller gave a stack, and so gets one back.
+        is_stack: Whether the caller gave a stack, and so gets one back.
     """
 
     def __init__(self, data: TrainingSet, given: Any, known: Any) -> None:
@@ -25,7 +32,7 @@ class Cues:
             given, encoding.labels, slice(-len(data.shape), None), "the cue"
         )
         values, hidden = unmasked(self._given)
-        stacks, self.is_batch = _stacks(values, data.shape + lattice.element_shape)
+        stacks, self.is_stack = _stacks(values, data.shape + lattice.element_shape)
         self.known = self._mask(known, hidden, (sum(map(len, stacks)), *data.shape))
         if self.known is not None:
             # One is an element in every notation of [0, 1], and of most other lattices.
@@ -36,11 +43,25 @@ class Cues:
         self._written: Array | None = None
         if len({stack.dtype for stack in stacks}) == 1:
             self._written = stack = np.concatenate(stacks) if len(stacks) > 1 else stacks[0]
-            elements = encoding.read(stack if self.is_batch else stack[0], "the cue")
-            self.values = elements if self.is_batch else elements[None]
+            self.groups = _groups(encoding, stack, self.is_stack)
         else:
-            read = [encoding.read(stack[0], f"cue {n}")[None] for n, stack in enumerate(stacks)]
-            self.values = encoding.concatenate(read)
+            read = [encoding.read(stack[0], f"cue {n}") for n, stack in enumerate(stacks)]
+            places: dict[Any, list[int]] = {}
+            for place, cue in enumerate(read):
+                places.setdefault(cue.dtype, []).append(place)
+            self.groups = [Group(p, np.stack([read[n] for n in p])) for p in places.values()]
+
+    def map(
+        self,
+        function: Callable[[Array, Mask | None], Array],
+        join: Callable[[Sequence[Array]], Array] = np.concatenate,
+    ) -> Array:
+        """Return `function(cues, known)`, a row for each cue, of one group after another."""
+        if len(self.groups) == 1:
+            return function(self.groups[0].cues, self.known)
+        known = self.known
+        rows = join([function(x, None if known is None else known[p]) for p, x in self.groups])
+        return rows[np.argsort(np.concatenate([p for p, _ in self.groups]), kind="stable")]
 
     def _mask(self, known: Any, hidden: Mask | None, full: Shape) -> Mask | None:
         """Return where `known` is true and the cues hide nothing, in the shape `full`."""
@@ -50,7 +71,7 @@ class Cues:
         if is_pandas(known) and known.ndim >= len(full):
             known = by_pattern(known, self._given, "known")
         known = labels.align(known, self._axes, "known")
-        mask = _read_mask(known, self._data.encoding, full if self.is_batch else full[1:])
+        mask = _read_mask(known, self._data.encoding, full if self.is_stack else full[1:])
         mask = np.broadcast_to(mask, full)
         return mask if shown is None else mask & shown
 
@@ -70,26 +91,23 @@ class Cues:
         return self._labelled(self._data.encoding.write(states, self._written), self._axes)
 
     def _labelled(self, stack: Array, axes: labels.Axes) -> Any:
-        given, result = self._given, stack if self.is_batch else stack[0, ...]
+        given, result = self._given, stack if self.is_stack else stack[0, ...]
         if not is_pandas(given):
             return result
-        rows = [given.index] * self.is_batch
+        rows = [given.index] * self.is_stack
         labelled = labels.attach(result, [*rows, *(axes or [None] * (stack.ndim - 1))])
         return labelled.rename(given.name) if result.ndim == given.ndim == 1 else labelled
 
-    def compare(self) -> tuple[Any, Any]:
-        """Tell whether each lies below some stored pattern, and whether above some."""
-        lattice, patterns = self._data.lattice, self._data.patterns
-        order, encoding = upright(lattice), lattice.encoding
-        dtype = encoding.common_dtype(self.values.dtype, patterns.dtype)
-        x = encoding.convert(encoding.snap(self.values, patterns), dtype)
-        unknown = False if self.known is None else ~self.known
-        axes, stored = tuple(range(1, 1 + len(self._data.shape))), encoding.convert(patterns, dtype)
-        below, above = (
-            np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
-            for side in (order, order.dual)
-        )
-        return (below, above) if self.is_batch else (bool(below[0]), bool(above[0]))
+
+def _groups(encoding: Encoding, stack: Array, is_stack: bool) -> list[Group]:
+    """Read cues of one dtype. Those of only −1 and +1 are booleans, also beside gray ones."""
+    cues = encoding.read(stack, "the cue") if is_stack else encoding.read(stack[0], "the cue")[None]
+    if encoding.is_bipolar and cues.dtype != bool:
+        is_signs = (np.abs(stack) == 1).reshape(len(stack), -1).all(axis=1)
+        if is_signs.any():
+            signs, others = np.flatnonzero(is_signs), np.flatnonzero(~is_signs)
+            return [Group(signs, stack[signs] > 0), Group(others, cues[others])]
+    return [Group(slice(None), cues)]
 
 
 def _stacks(values: Any, shape: Shape) -> tuple[list[Array], bool]:
@@ -101,8 +119,8 @@ def _stacks(values: Any, shape: Shape) -> tuple[list[Array], bool]:
             raise ValueError(
                 f"the cue has shape {part.shape}, but this memory takes {shape}, or a batch of them"
             )
-    is_batch = is_list or parts[0].shape != shape
-    return [part[None] if part.shape == shape else part for part in parts], is_batch
+    is_stack = is_list or parts[0].shape != shape
+    return [part[None] if part.shape == shape else part for part in parts], is_stack
 
 
 def _read_mask(known: Any, encoding: Encoding, cues_shape: Shape) -> Mask:
