@@ -1,4 +1,4 @@
-"""Things by name: the library's own, those that users register, and installed plugins."""
+"""Specs, and things by name: the library's, those that users register, and installed plugins."""
 
 import difflib
 import re
@@ -9,6 +9,9 @@ from typing import Any, Generic, TypeVar
 
 _PLAIN_LETTERS = str.maketrans("_ –łöéá", "---loea")
 _NAME = re.compile(r"[^\W\d][\w.-]*")
+_KEYWORD = re.compile(r"(?:^|,)\s*([\w-]+)\s*=(?!=)")
+# One between brackets is part of its argument.
+_SEPARATOR = re.compile(r"[,:](?![^(\[]*[)\]])")
 
 Item = TypeVar("Item")
 
@@ -21,6 +24,26 @@ def normalise(name: str) -> str:
         ('lukasiewicz', 'salt-and-pepper')
     """
     return name.strip().lower().translate(_PLAIN_LETTERS)
+
+
+def parse_spec(spec: str) -> tuple[str, list[str], dict[str, str]]:
+    """Split the spec of a t-norm, a memory, a topology or a noise into its name and its arguments.
+
+    Arguments follow the name and a colon. Those that go by position come first, with commas or
+    colons between them. A named one runs to the next name, and so may be a spec itself.
+
+    Examples:
+        >>> parse_spec("band:19:F"), parse_spec("implicative:topology=band:3, dual=true")
+        (('band', ['19', 'F'], {}), ('implicative', [], {'topology': 'band:3', 'dual': 'true'}))
+    """
+    name, _, rest = spec.partition(":")
+    listed, *named = _KEYWORD.split(rest) if "=" in rest else (rest,)
+    pairs = zip(named[::2], named[1::2], strict=True)
+    return (
+        name,
+        list(map(str.strip, _SEPARATOR.split(listed))) if listed.strip() else [],
+        {key.replace("-", "_"): text.strip() for key, text in pairs},
+    )
 
 
 class Registry(Generic[Item]):

@@ -1,11 +1,13 @@
-"""Algebras and lattices as JSON data, and back."""
+"""The parameters of a memory as JSON data, and back: algebras, topologies and plain values."""
 
 import dataclasses
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from lattice_am import algebra, tnorms
+from lattice_am import algebra, tnorms, topology
 from lattice_am.algebra import Algebra, Lattice
 from lattice_am.algebra.samples import few_elements
 from lattice_am.arrays import Array
@@ -15,6 +17,8 @@ from lattice_am.specs import get_algebra, is_library_spec
 from lattice_am.tnorms.builtin import Builtin
 from lattice_am.tnorms.ordinal import OrdinalSum, Summand
 from lattice_am.tnorms.registry import TNORMS
+from lattice_am.topology.base import Rows
+from lattice_am.topology.text import KINDS
 
 #: The classes that saved data may name. Nothing else is ever looked up or called.
 _CLASSES: dict[str, Any] = {
@@ -34,10 +38,10 @@ _SAME = 1e-10
 
 
 def to_data(value: Any) -> Any:
-    """Return an algebra or a lattice as JSON data.
+    """Return a parameter as JSON data.
 
-    One that rests on the user's code is recorded by its name and by its values on a sample, so that
-    `from_data` can tell it from another of that name.
+    An algebra that rests on the user's code is recorded by its name and by its values on a sample,
+    so that `from_data` can tell it from another of that name. A function leaves only its name.
     """
     match value:
         case Builtin():
@@ -63,29 +67,52 @@ def to_data(value: Any) -> Any:
                 "points": _as_text(probe),
                 "values": _as_text(_behaviour(value, probe)),
             }
+        case topology.Adjacency(rows):
+            lists = {"indptr": rows.indptr.tolist(), "indices": rows.indices.tolist()}
+            return {"kind": "adjacency", **lists}
+        case topology.Topology() if type(value) in KINDS.values():
+            return {"kind": "topology", "spec": value.spec}
+        case np.generic():
+            return to_data(value.item())
+        case np.ndarray() if value.dtype.kind in "buif":
+            return {"kind": "array", "dtype": value.dtype.name, "items": to_data(value.tolist())}
+        case float() if not math.isfinite(value):
+            return {"kind": "float", "text": str(value)}
         case list():
             return [to_data(item) for item in value]
         case tuple():
-            return {"kind": "tuple", "arguments": to_data(list(value))}
-    return value.item() if isinstance(value, np.generic) else value
+            return {"kind": "tuple", "items": to_data(list(value))}
+        case dict():
+            return {"kind": "dict", "items": to_data(list(value.items()))}
+        case None | str() | int() | float():
+            return value
+        case _ if callable(value):
+            return {"kind": "function", "name": getattr(value, "__name__", type(value).__name__)}
+    hint = "; save it as an Adjacency instead" * isinstance(value, topology.Topology)
+    raise TypeError(f"the parameter {value!r} rests on Python code, which no file holds{hint}")
 
 
-def from_data(data: Any, supplied: Algebra | str | None = None) -> Any:
+def from_data(
+    data: Any,
+    supplied: Algebra | str | None = None,
+    parameter: str = "parameter",
+    arrays: Mapping[str, Array] = {},
+    depth: int = 0,
+) -> Any:
     """Rebuild what `to_data` recorded. No code is taken from the data.
 
     Args:
         data: What `to_data` returned.
         supplied: The algebra, if it rests on code and is not registered under its name.
+        parameter: What an error should call it.
+        arrays: The memory's arrays, where an adjacency may keep its indices.
+        depth: How many objects enclose it.
     """
-    return _rebuild(data, supplied, 0)
-
-
-def _rebuild(data: Any, supplied: Algebra | str | None, depth: int) -> Any:
     if depth > _MAX_DEPTH:
-        raise ValueError("the algebra is nested too deeply")
+        raise ValueError(f"the {parameter} is nested too deeply")
 
     def inner(part: Any) -> Any:
-        return _rebuild(part, supplied, depth + 1)
+        return from_data(part, supplied, parameter, arrays, depth + 1)
 
     tnorm: Any
     match data:
@@ -100,12 +127,25 @@ def _rebuild(data: Any, supplied: Algebra | str | None, depth: int) -> Any:
             )
         case {"kind": "code"}:
             return _matching_code(data, supplied)
-        case {"kind": "tuple", "arguments": list(items)}:
+        case {"kind": "adjacency"}:
+            indptr, indices = (np.asarray({**arrays, **data}[k]) for k in ("indptr", "indices"))
+            return topology.Adjacency.of_rows(Rows.checked(indptr, indices, len(indptr) - 1))
+        case {"kind": "topology", "spec": str(spec)}:
+            return topology.get(spec)
+        case {"kind": "function", "name": str(name)}:
+            return AbsentFunction(parameter, name)
+        case {"kind": "float", "text": str(text)}:
+            return float(text)
+        case {"kind": "array", "dtype": str(dtype)} if np.dtype(dtype).kind in "buif":
+            return np.array(inner(data["items"]), dtype)
+        case {"kind": "tuple", "items": list(items)} | {"kind": "tuple", "arguments": list(items)}:
             return tuple(inner(items))
+        case {"kind": "dict", "items": list(items)}:
+            return dict(inner(items))
         case {"kind": str(kind), "arguments": list(arguments)} if kind in _CLASSES:
             return _CLASSES[kind](*inner(arguments))
         case dict():
-            raise ValueError(f"no algebra is of the kind {data.get('kind')!r}")
+            raise ValueError(f"no {parameter} is of the kind {data.get('kind')!r}")
         case list():
             return [inner(item) for item in data]
         case _:
@@ -169,3 +209,20 @@ def _matching_code(data: dict[str, Any], supplied: Algebra | str | None) -> Alge
             "pass the original as load(path, algebra=...) or --tnorm FILE.py"
         )
     return candidate
+
+
+class AbsentFunction:
+    """Stands in a loaded memory for a parameter that was a function, until that is needed."""
+
+    def __init__(self, parameter: str, name: str) -> None:
+        self._parameter, self.__name__ = parameter, name
+
+    def __call__(self, *_: Any, **__: Any) -> Array:
+        """Say what is missing."""
+        raise MissingCodeError(
+            f"this memory was saved with the {self._parameter} function {self.__name__}, which no "
+            f"file holds; give it again, as in load(path, {self._parameter}=...)"
+        )
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}, not saved>"

@@ -1,7 +1,8 @@
 """From a spec, such as `"max-plus"` or `"frank:2"`, to an algebra."""
 
+from lattice_am import algebra
 from lattice_am.algebra import Algebra, Lattice
-from lattice_am.tnorms import making
+from lattice_am.tnorms import general, making
 from lattice_am.tnorms.catalogue import ENTRIES
 from lattice_am.tnorms.registry import NAMED_ALGEBRAS, TNORMS
 
@@ -42,3 +43,9 @@ def is_library_spec(spec: object) -> bool:
     if not isinstance(spec, str):
         return False
     return spec in ENTRIES or TNORMS.key(spec.partition(":")[0]) in (*ENTRIES, *NAMED_ALGEBRAS)
+
+
+# The package `algebra` offers these too. It lies below the catalogue, and imports nothing of it.
+Algebra._of_spec = get_algebra
+algebra.family, algebra.register = general.family, general.register
+algebra.from_formula, algebra.from_function = general.from_formula, general.from_function

@@ -7,6 +7,7 @@ import pytest
 import lattice_am as la
 from lattice_am import algebra, relations, serialisation, tnorms
 from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.registry import parse_spec
 from tests.algebras import DIAMOND, NON_COMMUTATIVE, OTHERS, PENTAGON
 
 
@@ -157,6 +158,26 @@ def test_the_cells_of_a_frame_are_labels_even_where_labels_are_numbers():
     lattice = algebra.FiniteLattice.from_covers([(1, 0)])
     meets = pd.DataFrame([[1, 1], [1, 0]], [1, 0], [1, 0])
     assert lattice.decode(algebra.TableAlgebra(lattice, meets).unit) == 0
+
+
+def test_algebras_are_built_from_specs():
+    product, minimum = tnorms.get("product"), tnorms.get("minimum")
+    assert algebra.ProductAlgebra("product", "Godel") == algebra.ProductAlgebra(product, minimum)
+    assert algebra.IntervalAlgebra("product") == algebra.IntervalAlgebra(product)
+    assert algebra.Dual("max-plus") == la.get_algebra("min-plus")
+
+
+@pytest.mark.parametrize(
+    ("spec", "parts"),
+    [
+        ("product", ([], {})),
+        ("family: 1, 2,q = 3", (["1", "2"], {"q": "3"})),
+        ("strength:(0.5, 1)", (["(0.5, 1)"], {})),
+        ("m:tnorm=max(a,b);p=2,max-steps=3", ([], {"tnorm": "max(a,b);p=2", "max_steps": "3"})),
+    ],
+)
+def test_a_spec_splits_into_arguments_by_position_and_by_name(spec, parts):
+    assert parse_spec(spec)[1:] == parts
 
 
 def test_operands_and_tables_are_read_by_label():

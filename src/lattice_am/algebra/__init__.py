@@ -7,7 +7,7 @@ and its residual, a kind of division with which it stores.
 `from_formula`, `from_function`, `family` and `register` make products on [0, 1] of your own.
 """
 
-import importlib
+from collections.abc import Callable
 from typing import Any
 
 from lattice_am.algebra.adjunction import Adjunction
@@ -61,9 +61,8 @@ __all__ = [
     "UnitInterval",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    """Fetch the ways to make a conjunction, which rest on the layers above this one."""
-    if name in ("family", "from_formula", "from_function", "register"):
-        return getattr(importlib.import_module("lattice_am.tnorms.general"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# These rest on the layers above this one, so `lattice_am.specs` hands them down.
+family: Callable[..., Any]
+from_formula: Callable[..., Conjunction]
+from_function: Callable[..., Conjunction]
+register: Callable[..., Any]

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from operator import attrgetter
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -68,6 +68,9 @@ class Algebra(ABC):
         >>> Both().residual(0, np.array([0, 1]))
         array([1, 0])
     """
+
+    #: `get_algebra`. The names of specs are known above this layer, so `lattice_am.specs` sets it.
+    _of_spec: ClassVar[Callable[[Any], "Algebra"]]
 
     lattice: Lattice
     unit: Any = None
@@ -329,6 +332,11 @@ class Algebra(ABC):
         return f"{type(self).__name__}()"
 
 
+def as_algebra(spec: Algebra | str) -> Algebra:
+    """Return an algebra as it is, or the one that a spec names."""
+    return spec if isinstance(spec, Algebra) else Algebra._of_spec(spec)
+
+
 class CompiledAlgebra(Algebra):
     """An algebra that is defined by its engine; its public operations run the same kernels."""
 
@@ -349,7 +357,7 @@ class Dual(CompiledAlgebra):
     repairs noise of the other sign. `algebra.dual` is the usual way to get one.
 
     Args:
-        primal: The algebra to mirror.
+        primal: The algebra to mirror, or its spec.
 
     Examples:
         >>> from lattice_am import tnorms
@@ -357,8 +365,8 @@ class Dual(CompiledAlgebra):
         0.75
     """
 
-    def __init__(self, primal: Algebra) -> None:
-        self.primal = primal
+    def __init__(self, primal: Algebra | str) -> None:
+        self.primal = primal = as_algebra(primal)
         self.lattice = primal.lattice.dual
         self.unit = None if primal.unit is None else primal.lattice.negate(primal.unit)[()]
         self.is_associative = primal.is_associative

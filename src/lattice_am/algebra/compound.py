@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.base import Algebra
+from lattice_am.algebra.base import Algebra, as_algebra
 from lattice_am.algebra.elementwise import elementwise
 from lattice_am.algebra.finite import MOST_LISTED
 from lattice_am.algebra.lattice import ByArguments, Lattice
@@ -162,21 +162,18 @@ class ProductAlgebra(ByArguments, Algebra):
     """Several algebras side by side, each on its own component of a tuple.
 
     Args:
-        *factors: Algebras whose elements are single numbers.
+        *algebras: Algebras whose elements are single numbers, or their specs.
 
     Examples:
-        >>> from lattice_am import tnorms
-        >>> pair = ProductAlgebra(tnorms.get("product"), tnorms.get("minimum"))
+        >>> pair = ProductAlgebra("product", "minimum")
         >>> pair.product([0.5, 0.5], [0.5, 0.5])
         array([0.25, 0.5 ])
     """
 
     lattice: ProductLattice
 
-    def __init__(self, *factors: Algebra) -> None:
-        if not all(isinstance(factor, Algebra) for factor in factors):
-            raise TypeError("give algebras; lattice_am.get_algebra makes one from a spec")
-        self.factors = factors
+    def __init__(self, *algebras: Algebra | str) -> None:
+        self.factors = factors = tuple(map(as_algebra, algebras))
         self.lattice = ProductLattice(*(factor.lattice for factor in factors))
         units = [factor.unit for factor in factors]
         self.unit = None if any(unit is None for unit in units) else np.array(units)
@@ -222,15 +219,15 @@ class IntervalAlgebra(ProductAlgebra):
     """An algebra on intervals [low, high], whose product multiplies low by low and high by high.
 
     Args:
-        ends: The algebra of the ends.
+        ends: The algebra of the ends, or its spec.
 
     Examples:
-        >>> from lattice_am import tnorms
-        >>> IntervalAlgebra(tnorms.get("product")).product([0.5, 0.75], [0.5, 1.0])
+        >>> IntervalAlgebra("product").product([0.5, 0.75], [0.5, 1.0])
         array([0.25, 0.75])
     """
 
-    def __init__(self, ends: Algebra) -> None:
+    def __init__(self, ends: Algebra | str) -> None:
+        ends = as_algebra(ends)
         super().__init__(ends, ends)
         self.lattice = IntervalLattice(ends.lattice)
 

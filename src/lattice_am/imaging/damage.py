@@ -12,7 +12,7 @@ from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.encoding import FRACTIONS, holds_bits
 from lattice_am.imaging import noise, regions
 from lattice_am.imaging.values import from_floats, read_pixels
-from lattice_am.registry import normalise
+from lattice_am.registry import normalise, parse_spec
 
 #: The noise models, by their names in a spec. Each is called as `noise(image, level, seed=seed)`.
 NOISES: dict[str, Callable[..., Array]] = {
@@ -42,12 +42,13 @@ def _steps(spec: str) -> tuple[tuple[str, float], ...]:
     steps = []
     # The sign in 1e+3 joins nothing.
     for part in re.split(r"\+(?=\s*[^\W\d])", spec):
-        typed, _, text = part.partition(":")
+        typed, levels, named = parse_spec(part)
         if (name := normalise(typed)) not in NOISES:
             raise ValueError(f"no noise is named {typed!r}; the names are {', '.join(NOISES)}")
         default = list(inspect.signature(NOISES[name]).parameters.values())[1].default
         try:
-            steps.append((name, float(text or default)))
+            (level,) = map(float, [*levels, *named] or [default])
+            steps.append((name, level))
         except ValueError:
             raise ValueError(
                 f"the level in {part!r} must be a number, as in {name}:{default}"

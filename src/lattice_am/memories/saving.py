@@ -1,6 +1,5 @@
 """Memories in files. A file names a registered kind, and holds no code."""
 
-import math
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import serialisation, specs, topology
+from lattice_am import specs, topology
 from lattice_am.algebra import Algebra
 from lattice_am.archive import read_archive, write_archive
 from lattice_am.arrays import Array, ChannelAxis
@@ -16,8 +15,7 @@ from lattice_am.encoding import FRACTIONS, full_scale, holds_bits, labels
 from lattice_am.errors import FormatError, MissingCodeError, TooLargeError
 from lattice_am.memories.patterns import LITERAL, TrainingSet
 from lattice_am.memories.registry import MEMORIES
-from lattice_am.topology.base import Rows
-from lattice_am.topology.text import KINDS
+from lattice_am.serialisation import from_data, to_data
 
 
 def save(path: str | Path, cls: Any, data: TrainingSet, params: dict[str, Any], notes: Any) -> None:
@@ -25,7 +23,7 @@ def save(path: str | Path, cls: Any, data: TrainingSet, params: dict[str, Any], 
     written = {}
     for name, value in params.items():
         is_in_arrays = isinstance(value, topology.Adjacency) and "indptr" in data.arrays
-        written[name] = {"kind": "adjacency"} if is_in_arrays else _to_data(value)
+        written[name] = {"kind": "adjacency"} if is_in_arrays else to_data(value)
     metadata = {"kind": cls.kind, "params": written}
     functions = [name for name, value in params.items() if holds_code(value)]
     if defaults := [name for name in functions if params[name] is cls.parameters()[name].default]:
@@ -68,7 +66,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
     absent: set[str] = set()
     try:
         cls = _class_of(metadata, path)
-        params = {k: _from_data(v, k, arrays, algebra) for k, v in metadata["params"].items()}
+        params = {k: from_data(v, algebra, k, arrays) for k, v in metadata["params"].items()}
         if metadata["version"] == 1:
             params = _from_version_1(metadata["kind"], params, arrays)
             if cls(**params).lattice.encoding is FRACTIONS and _is_read_otherwise(arrays):
@@ -80,7 +78,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
         axes = {name: labels.from_data(data) for name, data in metadata.get("labels", {}).items()}
         for name in absent:
             default, written = cls.parameters()[name].default, metadata["params"][name]
-            was_default = name in metadata.get("defaults", ()) and written == _to_data(default)
+            was_default = name in metadata.get("defaults", ()) and written == to_data(default)
             params[name] = functions.get(name, default if was_default else params[name])
         memory = cls(**params)
         axis = metadata["channel_axis"] if "channel_axis" in metadata else _old_axis(memory, arrays)
@@ -169,77 +167,8 @@ def _module_of(cls: type) -> str | None:
     return cls.__module__ if is_imported else None
 
 
-def _to_data(value: Any) -> Any:
-    match value:
-        case Algebra():
-            return serialisation.to_data(value)
-        case topology.Adjacency():
-            return {"kind": "adjacency"} | {k: v.tolist() for k, v in vars(value.rows).items()}
-        case topology.Topology() if type(value) in KINDS.values():
-            return {"kind": "topology", "spec": value.spec}
-        case np.generic():
-            return _to_data(value.item())
-        case np.ndarray() if value.dtype.kind in "buif":
-            return {"kind": "array", "dtype": value.dtype.name, "items": _to_data(value.tolist())}
-        case float() if not math.isfinite(value):
-            return {"kind": "float", "text": str(value)}
-        case list():
-            return [_to_data(item) for item in value]
-        case tuple():
-            return {"kind": "tuple", "items": _to_data(list(value))}
-        case dict():
-            return {"kind": "dict", "items": _to_data(list(value.items()))}
-        case None | str() | int() | float():
-            return value
-        case _ if callable(value):
-            return {"kind": "function", "name": getattr(value, "__name__", type(value).__name__)}
-    hint = "; save it as an Adjacency instead" * isinstance(value, topology.Topology)
-    raise TypeError(f"the parameter {value!r} rests on Python code, which no file holds{hint}")
-
-
-def _from_data(data: Any, name: str, arrays: Mapping[str, Array], supplied: Any) -> Any:
-    match data:
-        case {"kind": "adjacency"}:
-            indptr, indices = (np.asarray({**arrays, **data}[k]) for k in ("indptr", "indices"))
-            return topology.Adjacency.of_rows(Rows.checked(indptr, indices, len(indptr) - 1))
-        case {"kind": "topology", "spec": str(spec)}:
-            return topology.get(spec)
-        case {"kind": "function", "name": str(label)}:
-            return AbsentFunction(name, label)
-        case {"kind": "float", "text": str(text)}:
-            return float(text)
-        case {"kind": "array", "dtype": str(dtype), "items": items} if (
-            np.dtype(dtype).kind in "buif"
-        ):
-            return np.array(_from_data(items, name, arrays, supplied), dtype)
-        case {"kind": "tuple" | "dict" as kind, "items": list(items)}:
-            return (dict if kind == "dict" else tuple)(_from_data(items, name, arrays, supplied))
-        case list():
-            return [_from_data(item, name, arrays, supplied) for item in data]
-        case dict():
-            return serialisation.from_data(data, supplied)
-    return data
-
-
 def holds_code(value: Any) -> bool:
     """Tell whether a parameter is or holds a function, and so must be given again to `load`."""
     if isinstance(value, list | tuple | dict):
         return any(map(holds_code, value.values() if isinstance(value, dict) else value))
     return callable(value) and not isinstance(value, Algebra)
-
-
-class AbsentFunction:
-    """Stands in a loaded memory for a parameter that was a function, until that is needed."""
-
-    def __init__(self, parameter: str, name: str) -> None:
-        self._parameter, self.__name__ = parameter, name
-
-    def __call__(self, *_: Any, **__: Any) -> Array:
-        """Say what is missing."""
-        raise MissingCodeError(
-            f"this memory was saved with the {self._parameter} function {self.__name__}, which no "
-            f"file holds; give it again, as in load(path, {self._parameter}=...)"
-        )
-
-    def __repr__(self) -> str:
-        return f"<function {self.__name__}, not saved>"

@@ -9,6 +9,7 @@ from typing import Any
 
 from lattice_am.memories.base import Memory
 from lattice_am.memories.registry import MEMORIES
+from lattice_am.registry import parse_spec
 
 _WORDS = {"none": None, "true": True, "false": False, "inf": math.inf, "-inf": -math.inf}
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True)
@@ -67,13 +68,11 @@ def lookup(spec: str) -> partial[Memory]:
         >>> found.func.__name__, found.keywords
         ('ProjectionMemory', {'dual': True})
     """
-    name, _, rest = spec.partition(":")
-    pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", rest) if part.strip()]
-    if not all(equals for _, equals, _ in pairs):
+    name, unnamed, texts = parse_spec(spec)
+    if unnamed:
         raise ValueError(f"name each parameter, as in 'projection:masking=true'; got {spec!r}")
     is_dual = name not in MEMORIES and MEMORIES.key(name).startswith("dual-")
     maker: Any = MEMORIES.lookup(MEMORIES.key(name).removeprefix("dual-") if is_dual else name)
-    texts = {key.strip().replace("-", "_"): text for key, _, text in pairs}
     params = {key: read_argument(maker.func, key, text) for key, text in texts.items()}
     return partial(maker, **params | ({"dual": True} if is_dual else {}))
 

@@ -4,7 +4,7 @@ from typing import TypeVar, cast
 
 from lattice_am import algebra
 from lattice_am.algebra import Algebra, Conjunction
-from lattice_am.registry import Registry
+from lattice_am.registry import Registry, parse_spec
 from lattice_am.tnorms.catalogue import ENTRIES
 from lattice_am.tnorms.families import Family
 
@@ -95,15 +95,12 @@ def lookup(name: str) -> Conjunction | Family:
 
 def by_name(spec: str) -> Conjunction:
     """Return the operator that a spec such as `"product"` or `"frank:2"` names."""
-    name, _, arguments = spec.partition(":")
+    name, unnamed, texts = parse_spec(spec.replace("∞", "inf"))
     found = lookup(name)
-    pairs = [part.rpartition("=") for part in arguments.split(",")] if arguments.strip() else []
     try:
-        values = [(key.strip(), float(text.replace("∞", "inf"))) for key, _, text in pairs]
+        positional, named = list(map(float, unnamed)), {k: float(v) for k, v in texts.items()}
     except ValueError:
         raise ValueError(f"the parameters in {spec!r} must be numbers") from None
-    positional = [value for key, value in values if not key]
-    named = {key: value for key, value in values if key}
     if isinstance(found, Family):
         return cast(Conjunction, found(*positional, **named))
     if len(positional) > len(found.params):

@@ -4,13 +4,17 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from lattice_am.registry import normalise
+from lattice_am.registry import normalise, parse_spec
 from lattice_am.topology.base import Topology
 from lattice_am.topology.irregular import Similar, Strength
 from lattice_am.topology.regular import Band, Blocks, Window
 
 KINDS: dict[str, Callable[..., Topology]] = {
-    kind.__name__.lower(): kind for kind in (Band, Blocks, Similar, Strength, Window)
+    "band": Band,
+    "blocks": Blocks,
+    "similar": Similar,
+    "strength": Strength,
+    "window": Window,
 }
 _BRACKETS = str.maketrans("()", "[]")
 EXAMPLES = "full, band:19, band:19:F, blocks:256, window:5, similar:19 or strength:0.961"
@@ -38,15 +42,18 @@ def get(spec: Topology | str | None) -> Topology | None:
             f"a topology is an object such as Band(19), a spec or None, not {type(spec).__name__}; "
             "wrap a matrix in Adjacency"
         )
-    head, *arguments = map(str.strip, spec.split(":"))
-    if (name := normalise(head)) == "full" and not arguments:
+    name, unnamed, texts = parse_spec(spec)
+    if normalise(name) == "full" and not (unnamed or texts):
         return None
     try:
-        return KINDS[name](_number(arguments[0]), *map(str.upper, arguments[1:]))
+        named = {key: _argument(text) for key, text in texts.items()}
+        return KINDS[normalise(name)](*map(_argument, unnamed), **named)
     except (LookupError, TypeError, json.JSONDecodeError, RecursionError):
         raise ValueError(f"cannot read the topology {spec!r}; write it as {EXAMPLES}") from None
 
 
-def _number(text: str) -> Any:
-    """Read a number, or a tuple of them for a lattice of small arrays."""
+def _argument(text: str) -> Any:
+    """Read an order's letter, a number, or a tuple of them for a lattice of small arrays."""
+    if len(text) == 1 and text.isalpha():
+        return text.upper()
     return json.loads(f"0{text}" if text.startswith(".") else text.translate(_BRACKETS))

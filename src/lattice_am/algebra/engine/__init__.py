@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,9 +13,6 @@ from lattice_am.kernels.compiled import CompiledFold, flip
 from lattice_am.kernels.fold import Broadcasting, Fold
 from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
-
-if TYPE_CHECKING:
-    from lattice_am.algebra.engine.chart import Chart
 
 _SLACK_ULPS = 4
 
@@ -33,7 +30,7 @@ class Engine:
         inf_left_residual: Folds `w \ b` by meet, if the algebra has that residual.
         settling_product: `sup_product` for iteration, where rounding must not creep upward.
         slack: The relative rounding error that a continuous product may be forgiven.
-        chart: Gives the coordinates, in a dtype, in which the product is a sum, if there are any.
+        chart: Gives the `Chart`, in a dtype, in which the product is a sum, or `None`.
     """
 
     lattice: Lattice
@@ -44,7 +41,7 @@ class Engine:
     inf_left_residual: Fold | None
     settling_product: Fold
     slack: float = 0.0
-    chart: Callable[[DType], "Chart | None"] = lambda dtype: None
+    chart: Callable[[DType], Any] = lambda dtype: None
 
     @cached_property
     def bottom(self) -> Array:

@@ -200,7 +200,7 @@ def composed(engine: Engine, left: Array, right: Array) -> Array:
     if min(sides) < _LEAST_SIDE or math.prod(sides) < _LEAST_TERMS:
         return engine.sup_product.matmul(left, right)
     narrow, wide = engine.chart(engine.bottom.dtype), np.dtype(np.float64)
-    chart = narrow if narrow and narrow.reaches_top else engine.chart(wide)
+    chart: Chart | None = narrow if narrow and narrow.reaches_top else engine.chart(wide)
     if chart is None:
         return engine.sup_product.matmul(left, right)
     sums = chart.engine.sup_product.matmul(chart.forward(left), chart.forward(right))

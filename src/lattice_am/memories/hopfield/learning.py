@@ -70,4 +70,8 @@ def storkey(X: Array) -> Weights:
     return Weights(scale * np.hstack([X.T, U.T]), np.hstack([U.T, X.T]))
 
 
-RULES: dict[str, Callable[[Array], Weights]] = {f.__name__: f for f in (projection, hebb, storkey)}
+RULES: dict[str, Callable[[Array], Weights]] = {
+    "projection": projection,
+    "hebb": hebb,
+    "storkey": storkey,
+}

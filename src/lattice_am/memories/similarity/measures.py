@@ -214,7 +214,13 @@ def pairwise(similarity: Callable[[Array, Array], Any]) -> Measure:
 
 
 MEASURES: dict[str, Measure] = {
-    **{f.__name__: f for f in (l1, l2, hamming, chebyshev, dot, cosine, correlation)},
+    "l1": l1,
+    "l2": l2,
+    "hamming": hamming,
+    "chebyshev": chebyshev,
+    "dot": dot,
+    "cosine": cosine,
+    "correlation": correlation,
     "subsethood": _overlap(lambda q, x, shared: q),
     "supersethood": _overlap(lambda q, x, shared: x),
     "jaccard": _overlap(lambda q, x, shared: q + x - shared),

@@ -34,7 +34,9 @@ def _shares(weights: Array) -> Array:
 
 #: The separations that mix the patterns.
 MIXING: dict[str, Callable[[Array, Array | float], Array]] = {
-    f.__name__: f for f in (softmax, sparsemax, power)
+    "softmax": softmax,
+    "sparsemax": sparsemax,
+    "power": power,
 }
 #: Those that pick the first of the best, or join all the best.
 SELECTING = ("argmax", "join")
