@@ -37,13 +37,12 @@ def parse_spec(spec: str) -> tuple[str, list[str], dict[str, str]]:
         (('band', ['19', 'F'], {}), ('implicative', [], {'topology': 'band:3', 'dual': 'true'}))
     """
     name, _, rest = spec.partition(":")
-    listed, *named = _KEYWORD.split(rest) if "=" in rest else (rest,)
-    pairs = zip(named[::2], named[1::2], strict=True)
-    return (
-        name,
-        list(map(str.strip, _SEPARATOR.split(listed))) if listed.strip() else [],
-        {key.replace("-", "_"): text.strip() for key, text in pairs},
-    )
+    named = {}
+    if "=" in rest:
+        rest, *parts = _KEYWORD.split(rest)
+        pairs = zip(parts[::2], parts[1::2], strict=True)
+        named = {key.replace("-", "_"): text.strip() for key, text in pairs}
+    return name, list(map(str.strip, _SEPARATOR.split(rest))) if rest.strip() else [], named
 
 
 class Registry(Generic[Item]):

@@ -223,3 +223,25 @@ def test_one_level_of_error_in_256_pixels_is_72_decibels():
     for pair in ((speck > 0, speck), (1000 * speck.astype(int),) * 2):
         with pytest.raises(ValueError, match="data_range="):
             imaging.psnr(*pair)
+
+
+@pytest.mark.parametrize("dtype", [bool, float])
+def test_bytes_of_zeros_and_ones_beside_black_and_white_need_a_range(dtype):
+    bits = np.eye(4, dtype=np.uint8)
+    for measure in (imaging.nmse, imaging.psnr, imaging.exact_recall_rate):
+        with pytest.raises(ValueError, match="data_range"):
+            measure(bits, bits.astype(dtype))
+    assert imaging.exact_recall_rate(bits, bits.astype(dtype), data_range=1) == 1
+    assert imaging.exact_recall_rate(bits, bits / 255) == 1
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("value", [np.nan, -np.nan, -0.5, 1.5, np.inf])
+def test_one_bad_value_in_a_long_array_of_floats_is_found(dtype, value, rng):
+    image = rng.random((80, 80)).astype(dtype)
+    image[0, 0] = -0.0
+    assert imaging.psnr(image, image) == np.inf
+    image[0, 0] = value
+    for call in (imaging.pepper, lambda x: imaging.psnr(x, np.zeros_like(x))):
+        with pytest.raises(ValueError, match=str(value)):
+            call(image.T)

@@ -102,6 +102,25 @@ def test_diagonals_and_blocks_without_zeros_are_read():
 
 
 @pytest.mark.parametrize("spec", ["min-plus", "max-plus", "min-times", "widest-path"])
+def test_the_padding_of_a_kronecker_product_is_no_edge(spec, rng):
+    for _ in range(10):
+        A = rng.integers(1, 9, (2, 2)) * (np.eye(2) + (rng.random((2, 2)) < 0.5))
+        B = rng.permutation([0, 0, 0, *rng.integers(1, 9, 6)]).reshape(3, 3)
+        product, dense = sparse.kron(sparse.coo_array(A), sparse.coo_array(B), "bsr"), np.kron(A, B)
+        assert product.nnz > np.count_nonzero(dense)
+        expected = np.where(dense, dense, la.get_algebra(spec).lattice.bottom)
+        np.testing.assert_array_equal(entries(product, spec), expected)
+
+
+def test_a_missing_edge_and_a_free_one_make_the_same_diagonal_which_is_refused():
+    free = listed([0, 1, 2], [1, 2, 3], [2, 0, 3]).todia()
+    missing = listed([0, 2], [1, 3], [2, 3]).todia()
+    np.testing.assert_array_equal(free.data, missing.data)
+    with pytest.raises(ValueError, match="padding or edges"):
+        relations.star(free, "min-plus")
+
+
+@pytest.mark.parametrize("spec", ["min-plus", "max-plus", "min-times", "widest-path"])
 @pytest.mark.parametrize(
     "container",
     [
@@ -114,6 +133,14 @@ def test_false_is_no_edge_and_true_weighs_one(spec, container, rng):
     links = rng.random((SIZE, SIZE)) < 0.4
     expected = np.where(links, 1, inf if spec.startswith("min") else -inf)
     np.testing.assert_array_equal(entries(container(links), spec), expected)
+
+
+def test_false_among_numbers_is_no_edge_and_zero_is_one():
+    rows, expected = [[False, 0], [False, 2.5]], [[inf, 0], [inf, 2.5]]
+    graph = nx.DiGraph((i, j, {"weight": rows[i][j]}) for i, j in np.ndindex(2, 2))
+    for given in (rows, np.array(rows, object), pd.DataFrame(rows), graph):
+        product = relations.compose(given, relations.identity(2, "min-plus"), "min-plus")
+        np.testing.assert_array_equal(product, expected)
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph])

@@ -29,7 +29,9 @@ def apply(encoding: Encoding, operation: Callable[..., Array], *operands: Any) -
     given = {name: labels.align(v, axes, name) for name, v in zip(_NAMES, operands, strict=False)}
     arrays = {name: encoding.read(values, name) for name, values in given.items()}
     result: Array = np.asarray(operation(*arrays.values()))[()]
-    if encoding is FRACTIONS and (bits := [name for name in arrays if holds_bits(arrays[name])]):
+    if encoding is FRACTIONS and (
+        bits := [k for k, v in arrays.items() if v.size > 1 and holds_bits(v)]
+    ):
         truths, _ = FRACTIONS.read_operands(**arrays)
         if not np.array_equal(result, operation(*truths)):
             raise unclear_levels(bits[0], arrays[bits[0]].dtype, "and its 1 decides the result")

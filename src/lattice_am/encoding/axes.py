@@ -38,4 +38,4 @@ def channel_axis_of(shape: Shape, stated: ChannelAxis = "auto") -> int | None:
 
 def channels_last(image: Array, axis: int | None) -> Array:
     """Return a view of an image whose last axis holds its channels, if only one."""
-    return image[..., None] if axis is None else np.moveaxis(image, axis, -1)
+    return image[..., None] if axis is None else np.moveaxis(image, 0, -1) if axis == 0 else image

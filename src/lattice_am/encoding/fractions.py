@@ -12,7 +12,7 @@ from lattice_am.encoding.base import Encoding
 LEVEL_DTYPES = (np.dtype(np.uint8), np.dtype(np.uint16))
 _ULPS_OF_A_LEVEL = 2
 # A cosine, or a sum of shares, can pass 1 by this much.
-_ULPS_PAST_THE_ENDS = 8
+_MARGINS = {np.dtype(floats): 8 * np.finfo(floats).eps for floats in (np.float32, np.float64)}
 # A smaller excess is more likely noise or a score than a level.
 _LEAST_FULL_SCALE = 2
 # A half rounds to false, also where a batch's order of summation has left it a few ulps higher.
@@ -49,13 +49,10 @@ def holds_signs(array: Array) -> bool:
     return bool(is_signed and _holds_only(array, -1) and array.min() == -1)
 
 
-def _has_ones_at_most(levels: Array) -> bool:
-    return bool(levels.size and levels.item(0) <= 1 and levels.max() == 1)
-
-
 def holds_bits(array: Array) -> bool:
     """Tell whether an array of levels has ones and nothing greater, and so may be two-valued."""
-    return array.dtype in LEVEL_DTYPES and array.size > 1 and _has_ones_at_most(array)
+    is_levels = array.dtype in LEVEL_DTYPES and array.size
+    return bool(is_levels and array.item(0) <= 1 and array.max() == 1)
 
 
 def is_two_valued(array: Array) -> bool:
@@ -65,8 +62,9 @@ def is_two_valued(array: Array) -> bool:
 
 def beyond_the_ends(array: Array) -> Mask:
     """Tell which numbers lie outside [0, 1] by more than rounding."""
-    margin = _ULPS_PAST_THE_ENDS * np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0
-    return (array < -margin) | (array > 1 + margin)
+    margin = _MARGINS.get(array.dtype, 0)
+    outside: Mask = (array < -margin) | (array > 1 + margin)
+    return outside
 
 
 def lies_in_unit_interval(array: Array) -> bool:
@@ -100,7 +98,7 @@ class Fractions(Encoding):
         if (patterns := self._patterns) is None or patterns.dtype == bool:
             return patterns is not None
         if patterns.dtype in LEVEL_DTYPES:
-            return _has_ones_at_most(patterns)
+            return holds_bits(patterns)
         return _holds_only(patterns, 0) and bool(patterns.any())
 
     @property

@@ -56,6 +56,7 @@ def _steps(spec: str) -> tuple[tuple[str, float], ...]:
     return tuple(steps)
 
 
+@lru_cache(maxsize=256)
 def parse_noise(spec: str) -> tuple[str, float]:
     """Return the name and the level in a spec; without a level, the model's default.
 

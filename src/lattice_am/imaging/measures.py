@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis, as_numbers
-from lattice_am.encoding import LEVEL_DTYPES, full_scale, holds_bits, holds_signs, labels
+from lattice_am.encoding import (
+    FRACTIONS,
+    LEVEL_DTYPES,
+    full_scale,
+    holds_bits,
+    holds_signs,
+    labels,
+    lies_in_unit_interval,
+)
 from lattice_am.encoding.axes import channel_axis_of, channels_last
 from lattice_am.imaging.values import is_plain
 
@@ -43,9 +51,16 @@ def _on_one_scale(
     Nothing is clipped, since a max-plus memory can go beyond either.
     """
     axes = next(filter(None, map(labels.axes_of, images)), [])
-    arrays = [as_numbers(labels.align(i, axes, "an image"), "an image") for i in images]
+    aligned = [labels.align(image, axes, "an image") for image in images] if axes else images
+    original = as_numbers(aligned[0], "an image", allow_nan=True)
+    arrays = [original, *(as_numbers(image, "an image") for image in aligned[1:])]
     if len({array.shape for array in arrays}) > 1:
         raise ValueError(f"the images differ in shape: {', '.join(str(a.shape) for a in arrays)}")
+    # What follows would find the same of the commonest case, in more passes.
+    are_floats = needs_white and all(array.dtype.kind == "f" for array in arrays)
+    if data_range is None and are_floats and original.size and lies_in_unit_interval(original):
+        return arrays, 1
+    as_numbers(original, "an image")
     if data_range is None:
         spans = _spans(arrays)
         _refuse_unclear_scales(arrays, spans, needs_white)
@@ -66,7 +81,8 @@ def _refuse_unclear_scales(
     original, is_mixed = arrays[0], len(set(spans)) > 1
     for array, (black, white) in zip(arrays, spans, strict=True):
         if array.dtype == bool or array.dtype in LEVEL_DTYPES:
-            is_unclear = any(other.dtype == bool for other in arrays) and holds_bits(array)
+            others = (other for other in arrays if other.dtype.kind in "bf")
+            is_unclear = holds_bits(array) and any(FRACTIONS.fit(x).is_two_valued for x in others)
         elif needs_white and array is original:
             is_unclear = not black <= array.min().round(6) <= array.max().round(6) <= white
         elif white == 1 and (is_mixed or (is_plain(array) and original.max() <= 1)):

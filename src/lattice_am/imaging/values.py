@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis, DType, Shape, as_numbers
 from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale, labels
 from lattice_am.encoding.axes import channel_axis_of
@@ -53,13 +52,18 @@ def on_one_scale(arrays: Sequence[Array]) -> list[Array]:
 
 def read_pixels(image: Any, name: str = "the image") -> tuple[Array, Callable[[Array], Array]]:
     """Read an image as `fit` would; the function writes other pixels as these were given."""
-    given = as_numbers(labels.align(image, axes := labels.axes_of(image), name), name)
-    (levels,) = on_one_scale([given])
-    encoding = INTERVAL.encoding.fit(levels[None], by_dtype=levels.size == 1 and levels.item() > 0)
+    axes = labels.axes_of(image)
+    given = as_numbers(labels.align(image, axes, name) if axes else image, name, allow_nan=True)
+    levels = on_one_scale([given])[0] if is_plain(given) else given
+    encoding = FRACTIONS.fit(levels)
 
     def as_given(pixels: Array) -> Array:
         result = encoding.write(pixels)
-        if is_plain(given) and np.can_cast(result.dtype, given.dtype):
+        if (
+            result.dtype != given.dtype
+            and is_plain(given)
+            and np.can_cast(result.dtype, given.dtype)
+        ):
             result = result.astype(given.dtype)
         written: Array = labels.attach(result, axes) if axes else result
         return written

@@ -27,7 +27,7 @@ def edges_of(graph: Any, *, weight: str | None = "weight") -> tuple[Any, Any]:
 
     nodes = range(len(graph)) if set(graph) == set(range(len(graph))) else list(graph)
     places = {node: place for place, node in enumerate(nodes)}
-    edges = list(graph.edges(data=True))
+    edges = [edge for edge in graph.edges(data=True) if not _is_false(edge[2].get(weight))]
     edges += [] if graph.is_directed() else [(v, u, data) for u, v, data in edges]
     weights = as_numbers([data.get(weight, 1) for *_, data in edges], "the graph's weights")
     ends = np.array([(places[u], places[v]) for u, v, _ in edges], np.int64).reshape(-1, 2)
@@ -54,7 +54,15 @@ def as_matrix(values: Any, lattice: Lattice, name: str) -> Any:
                 ".sparse.to_dense() for the first, or .sparse.to_coo() for the second"
             )
     array = as_numbers(values, name, allow_nan=True)
-    return np.where(array, 1.0, lattice.bottom) if _has_false_edges(array, lattice) else array
+    if not _is_zero_an_edge(lattice):
+        return array
+    if array.dtype == bool:
+        return np.where(array, 1.0, lattice.bottom)
+    if _may_mix_types(values) and (is_zero := array == 0).any():
+        items = np.array(values.astype(object) if is_pandas(values) else values, object)
+        is_zero[is_zero] = list(map(_is_false, items[is_zero]))
+        return np.where(is_zero, lattice.bottom, array) if is_zero.any() else array
+    return array
 
 
 def as_dense(values: Any, lattice: Lattice, name: str = "the matrix") -> Array:
@@ -66,10 +74,20 @@ def as_dense(values: Any, lattice: Lattice, name: str = "the matrix") -> Array:
     return filled(matrix, lattice.encoding.convert(matrix.data, bottom.dtype), bottom)
 
 
-def _has_false_edges(matrix: Any, lattice: Lattice) -> bool:
-    """Tell whether these are booleans among real numbers, of which 0 would be an edge."""
-    is_of_reals = isinstance(upright(lattice), ExtendedReals | NonNegativeReals)
-    return bool(matrix.dtype == bool and is_of_reals and lattice.bottom != 0)
+def _is_zero_an_edge(lattice: Lattice) -> bool:
+    """Tell whether these are real numbers, among which false must not be taken for 0."""
+    return isinstance(upright(lattice), ExtendedReals | NonNegativeReals) and lattice.bottom != 0
+
+
+def _is_false(value: Any) -> bool:
+    return value is False or value is np.False_
+
+
+def _may_mix_types(values: Any) -> bool:
+    """Tell whether a container can hold booleans among its numbers."""
+    if is_pandas(values):
+        return any(dtype.kind in "bO" for dtype in np.ravel(values.dtypes))
+    return isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.object_
 
 
 def _as_rows(matrix: Any, lattice: Lattice, name: str) -> Any:
@@ -80,16 +98,13 @@ def _as_rows(matrix: Any, lattice: Lattice, name: str) -> Any:
     if max(matrix.shape) > MOST_COLUMNS:
         raise TooLargeError(f"a sparse matrix may have {MOST_COLUMNS:,} rows or columns")
     # These formats fill out their diagonals or blocks with zeros.
-    is_padded = matrix.format == "dia" or (matrix.format == "bsr" and matrix.blocksize != (1, 1))
-    if _has_false_edges(matrix, lattice):
+    has_blocks = matrix.format == "bsr" and matrix.blocksize != (1, 1)
+    is_padded = (has_blocks or matrix.format == "dia") and lattice.bottom != 0
+    if is_padded and matrix.dtype != bool:
+        _refuse_unclear_zeros(matrix, name)
+    if is_padded or (matrix.dtype == bool and _is_zero_an_edge(lattice)):
         matrix = matrix.tocoo(copy=True)
         matrix.eliminate_zeros()
-    elif is_padded and lattice.bottom != 0 and matrix.nnz > matrix.count_nonzero():
-        raise ValueError(
-            f"{name} is a {matrix.format.upper()} matrix that holds zeros, which may be padding or "
-            "edges of weight 0; build it with format='coo', or if they are all padding, take "
-            ".tocsr() and call its .eliminate_zeros()"
-        )
     # SciPy adds up the parallel entries of a vector in place.
     rows = sparse.csr_array(matrix if matrix.ndim == 2 else matrix.copy())
     rows.check_format()
@@ -100,6 +115,23 @@ def _as_rows(matrix: Any, lattice: Lattice, name: str) -> Any:
     if rows.nnz == matrix.nnz or matrix.format == "dia":
         return rows
     return _with_parallel_edges_joined(matrix.tocoo(), lattice, name)
+
+
+def _refuse_unclear_zeros(matrix: Any, name: str) -> None:
+    """Refuse zeros that may be padding or edges: graphs with and without them are stored alike.
+
+    `sparse.kron` picks BSR unasked, and pads each of its blocks in the same places.
+    """
+    if matrix.format == "bsr" and len(matrix.data) > 1:
+        is_clear = ((matrix.data == 0) == (matrix.data[0] == 0)).all() and matrix.data[0].any()
+    else:
+        is_clear = matrix.nnz == matrix.count_nonzero()
+    if not is_clear:
+        raise ValueError(
+            f"{name} is a {matrix.format.upper()} matrix that holds zeros, which may be padding or "
+            "edges of weight 0; if they are all padding, take .tocsr() and call its "
+            ".eliminate_zeros(), and if not, list the edges in coo_array((weights, (from, to)))"
+        )
 
 
 def _with_parallel_edges_joined(edges: Any, lattice: Lattice, name: str) -> Any:

@@ -178,7 +178,8 @@ def read(
         )
     algebra = get_algebra(spec)
     lattice, names, matrices = algebra.lattice, dict[str, Any](), given
-    if not all(type(v) is np.ndarray and v.dtype != bool for v in given.values()):
+    entries = given
+    if not all(type(v) is np.ndarray and v.dtype.kind in "iuf" for v in given.values()):
         if signature:
             matrices = {name: as_frame(v, lattice) for name, v in given.items()}
             matrices, names = axes.aligned(signature, matrices, len(lattice.element_shape))
@@ -187,7 +188,7 @@ def read(
             k: as_matrix(v, lattice, k) if signature or sparse.is_sparse(v) else as_numbers(v, k)
             for k, v in matrices.items()
         }
-    entries = dict(map(_named_entries, matrices, matrices.values()))
+        entries = dict(map(_named_entries, matrices, matrices.values()))
     # A first row usually tells, and finding the offender in a large matrix is slow.
     wide = kinds.on_the_reals(spec)
     beyond = wide and _beyond({name: v[:1] if v.ndim else v for name, v in entries.items()})
@@ -216,18 +217,15 @@ def read(
 
 
 def _named_entries(name: str, values: Any) -> tuple[str, Any]:
-    if not sparse.is_sparse(values):
-        return name, values
-    # A lone 1 would read as a level, where in the dense matrix it reads as true.
-    entries = values.data.repeat(2) if values.nnz == 1 < max(values.shape) else values.data
-    return f"{name}, in its list of stored entries,", entries
+    is_sparse = sparse.is_sparse(values)
+    return (f"{name}, in its list of stored entries,", values.data) if is_sparse else (name, values)
 
 
 def _beyond(entries: dict[str, Array]) -> str | None:
     """Return the name of an operand that holds a number outside [0, 1], if one does."""
     for name, values in entries.items():
         array = as_numbers(values, name, allow_nan=True)
-        if array.dtype not in LEVEL_DTYPES and beyond_the_ends(array).any():
+        if array.dtype not in LEVEL_DTYPES and np.count_nonzero(beyond_the_ends(array)):
             return name
     return None
 

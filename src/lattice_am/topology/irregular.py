@@ -10,7 +10,6 @@ from lattice_am.arrays import Array, Mask, as_numbers, is_graph, is_pandas
 from lattice_am.encoding import FRACTIONS, labels
 from lattice_am.kernels import progress
 from lattice_am.kernels.threads import for_blocks
-from lattice_am.relations.containers import edges_of
 from lattice_am.resources import require_memory
 from lattice_am.topology.base import Rows, Stored, Topology, require_count
 from lattice_am.topology.neighbours import nearest_neighbours
@@ -170,6 +169,8 @@ class Adjacency(Topology):
 
     def __init__(self, matrix: Any) -> None:
         from scipy import sparse
+
+        from lattice_am.relations.containers import edges_of
 
         name = "the adjacency matrix"
         if is_graph(matrix):
