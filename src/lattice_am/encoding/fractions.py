@@ -39,8 +39,9 @@ def _fineness(dtype: DType) -> tuple[int, int]:
 def _holds_only(array: Array, low: int) -> bool:
     """Tell whether every value is `low` or 1."""
     # The first few values settle it for most arrays.
-    parts = (array.flat[:_FIRST_VALUES], array) if array.size > _FIRST_VALUES else (array,)
-    return all(((part == low) | (part == 1)).all() for part in parts)
+    if array.size > _FIRST_VALUES and not _holds_only(array.flat[:_FIRST_VALUES], low):
+        return False
+    return bool(np.count_nonzero(array == low) + np.count_nonzero(array == 1) == array.size)
 
 
 def holds_signs(array: Array) -> bool:
@@ -125,7 +126,9 @@ class Fractions(Encoding):
 
     def _as_booleans(self, levels: Array, name: str) -> Array:
         top = full_scale(levels.dtype)
-        may_be_gray = levels is not self._patterns and levels.size and extremes(levels)[1] > 1
+        may_be_gray = (
+            levels is not self._patterns and levels.size and levels.item(levels.argmax()) > 1
+        )
         if may_be_gray and (is_gray := (levels > 1) & (levels < top)).any():
             raise ValueError(
                 f"{name} holds {first_offender(levels, is_gray)}, but the patterns are "
@@ -138,7 +141,7 @@ class Fractions(Encoding):
         if elements.dtype != bool or not self.is_two_valued:
             return elements
         if cues is not None and cues.dtype in LEVEL_DTYPES:
-            whites = cues.max(tuple(range(1, cues.ndim)), initial=1)
+            whites = np.maximum.reduce(cues, tuple(range(1, cues.ndim)), initial=1)
             return np.asarray((elements.T * whites).T, order="C")
         return elements.astype(self.dtype) if self.dtype in LEVEL_DTYPES else elements
 
