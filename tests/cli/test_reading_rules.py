@@ -292,3 +292,58 @@ def test_image_axes_can_be_stated(channels, run, rng):
     run("store x.npy -o m.npz --memory similarity --channel-axis 0")
     run("recall m.npz cues.npy -o out.npy")
     np.testing.assert_array_equal(np.load("out.npy"), first, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (",,\n", 1),
+        ("\t\t\n\t\t\n", 2),
+        ("name,a,b,c\nflu,,,\n", 1),
+        ("My cues\nq,,,\np,0.5,,\n", 2),
+        ("My cues\n,,\n0.5,,\n", 2),
+        ("My cues,,\n,,\n0.5,,\n", 1),
+        ("p,0.5,,\n,,,\nq,,,\n", 2),
+        ("0.5,,\nA note\n,,\n", 2),
+    ],
+)
+def test_a_cue_with_nothing_known_gets_a_result_wherever_it_stands(text, count, run):
+    Path("x.csv").write_text("0.5,0.25,1\n")
+    Path("cues.csv").write_text(text)
+    run("store x.csv -o m.npz")
+    run("recall m.npz cues.csv -o out.npy")
+    assert np.load("out.npy").tolist() == [[0.5, 0.25, 1]] * count
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('"p,0.5,0\n"q,0.25,1\nr,0,0\n', "line 1 has a stray quotation mark"),
+        ("[0.5, 0.25, 1]\n[0, 0.75, 1]\n", "holds '[0.5'"),
+        ("country,2019,2020\np,1000,2000\nq,300,4000\n", "--header"),
+    ],
+)
+def test_what_would_lose_a_row_or_a_column_is_refused(text, message, run):
+    Path("x.csv").write_text(text)
+    assert message in run("store x.csv -o m.npz", 2).err
+
+
+def test_the_spaces_of_a_label_part_no_cells(tmp_path):
+    (path := tmp_path / "x.csv").write_text("day 1 rep 0, 0.5\nday 0 rep 1, 0.25\n")
+    assert datasets.read([path]).values.tolist() == [[0.5], [0.25]]
+
+
+@pytest.mark.parametrize("header", ["", "name,a,b\n"])
+def test_a_mask_goes_by_the_labels_of_the_cues(header, run):
+    Path("x.csv").write_text(f"{header}p,1,0.25\nq,0.25,1\n")
+    Path("cues.csv").write_text(
+        "name,b,a\np,1,1\nq,1,1\n" if header else "name,a,b\np,1,1\nq,1,1\n"
+    )
+    Path("known.csv").write_text("name,b,a\nq,1,0\np,0,1\n")
+    run("store x.csv -o m.npz --memory similarity")
+    run("recall m.npz cues.csv --known known.csv -o out.csv")
+    found = experiments.read_csv("out.csv")
+    assert found[["a", "b"]].to_numpy().tolist() == [[1, 0.25], [0.25, 1]]
+    if header:
+        Path("known.csv").write_text("0,1\n")
+        assert "a header" in run("recall m.npz cues.csv --known known.csv -o out.csv", 2).err

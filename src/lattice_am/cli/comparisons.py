@@ -31,7 +31,7 @@ def _patterns(options: Options) -> tuple[dict[str, Array], ChannelAxis]:
     from lattice_am import datasets
 
     patterns = datasets.read(options.images, read_layout(options))
-    say(*patterns.all_remarks)
+    say(*patterns.remarks)
     return dict(zip(patterns.names, patterns.values, strict=True)), patterns.channel_axis
 
 

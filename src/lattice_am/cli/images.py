@@ -16,10 +16,10 @@ def corrupt(options: Options) -> None:
     noises = [parse_noise(spec) for spec in options.noise or ["pepper"]]
     layout = read_layout(options)
     given = datasets.read_originals(options.image, layout, options.frame)
-    datasets.require_room(options.output, given)
+    given.require_room(options.output)
     axis = channel_axis_after(layout, given.values)
     damaged = damage_each(given.values, noises, options.seed, axis)
-    say(*datasets.write_results(options.output, damaged, given))
+    say(*given.write_results(options.output, damaged))
 
 
 def add_commands(commands: Commands) -> None:

@@ -97,15 +97,15 @@ def store(options: Options) -> None:
     say(*patterns.remarks)
     if options.targets:
         given = _read_targets(options, memory.holds_fractions)
-        say(*map(_for_targets, given.all_remarks))
+        say(*map(_for_targets, given.remarks))
         paired = given.paired_with(patterns)
         notes["targets"], targets = paired.notes(), paired.labelled()
     axis = patterns.channel_axis
     memory.fit(patterns.labelled(), targets, **{} if axis == "auto" else {"channel_axis": axis})
     memory.notes.update(notes)
     memory.save(options.output)
-    aside = {"label columns": ", ".join(patterns.label_columns)} if patterns.label_columns else {}
-    _print_facts(_described(memory) | aside)
+    aside = ", ".join(notes.get("label_columns", ()))
+    _print_facts(_described(memory) | ({"label columns": aside} if aside else {}))
 
 
 def _load(options: Options) -> Any:
@@ -122,12 +122,12 @@ def recall(options: Options) -> None:
     memory = _load(options)
     layout, stored = read_layout(options), datasets.Stored.of(memory)
     cues = datasets.read_cues(options.cue, layout, stored, options.frame, options.known)
-    datasets.require_room(options.output, cues)
+    cues.require_room(options.output)
     if options.plain or options.steps is not None or not getattr(memory, "can_restore", False):
         results = cues.recalled_by(partial(memory.recall, steps=options.steps))
     else:
         results = cues.recalled_by(memory.restore)
-    say(*datasets.write_results(options.output, results, cues))
+    say(*cues.write_results(options.output, results))
 
 
 def info(options: Options) -> None:

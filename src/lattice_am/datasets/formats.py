@@ -1,8 +1,10 @@
 """A file of patterns in any format: its content decides on reading, its name on writing."""
 
+import csv
+import io
 import stat
 import warnings
-from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,9 @@ import numpy as np
 
 from lattice_am import imaging
 from lattice_am.arrays import Array, as_numbers
-from lattice_am.datasets.rows import WORKBOOKS
-from lattice_am.datasets.table import Expected, Kind, Layout, Table, times
-from lattice_am.datasets.text import format_text, read_text
+from lattice_am.datasets.cells import WORKBOOKS
+from lattice_am.datasets.table import Expected, Kind, Layout, Table, protected, times
+from lattice_am.datasets.text import read_text
 from lattice_am.errors import FormatError
 from lattice_am.files import replacing
 from lattice_am.imaging import writing
@@ -22,16 +24,15 @@ from lattice_am.resources import require_memory
 
 #: By suffix, the formats of text, which hold only rows.
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}
-TABLE_SUFFIXES = (".npy", ".npz", ".mat", *DELIMITERS)
-SUFFIXES = tuple(dict.fromkeys((*writing.SUFFIXES, *TABLE_SUFFIXES)))
-_SPREADSHEETS = (".xls", ".ods", ".numbers")
+TABLES = (".npy", ".npz", ".mat", *DELIMITERS)
+SUFFIXES = tuple(dict.fromkeys((*writing.SUFFIXES, *TABLES)))
 
 
 def _kind(path: Path) -> Kind:
     suffix = path.suffix.lower()
     if not stat.S_ISREG(path.stat().st_mode):
         raise FormatError(f"{path} is not a regular file")
-    if suffix in _SPREADSHEETS:
+    if suffix in (".xls", ".ods", ".numbers"):
         raise FormatError(f"{path} is a spreadsheet; save it as .xlsx or CSV")
     if suffix in WORKBOOKS:
         return "text"
@@ -52,8 +53,7 @@ def read_tables(path: Path, layout: Layout, expected: Expected) -> list[Table]:
     if kind == "text":
         return [read_text(path, layout, expected)]
     if kind in ("image", "npy"):
-        frames = imaging.read_frames(path)
-        return [Table(path, kind, _numbers(frame, path)) for frame in frames]
+        return [Table(path, kind, _numbers(frame, path)) for frame in imaging.read_frames(path)]
     variables = _npz(path) if kind == "npz" else _mat(path)
     name = _choose(path, variables, layout.variable)
     if hasattr(array := variables[name], "toarray"):
@@ -65,7 +65,7 @@ def read_tables(path: Path, layout: Layout, expected: Expected) -> list[Table]:
             f"{name} of {path} is {times(array.shape)}; add --transpose if its patterns lie along "
             "the last axis, or else --no-transpose"
         )
-    others = [f"the variable {key}" for key in variables if key != name and key[:2] != "__"]
+    others = [f"the variable {key}" for key in variables if key != name]
     return [Table(path, kind, _numbers(array, path), variable=name, set_aside=others)]
 
 
@@ -98,19 +98,20 @@ def _mat(path: Path) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="error", category=MatReadWarning):
             # MATLAB saves whole doubles as bytes, which would pass for levels.
-            return dict(loadmat(path, spmatrix=False, mat_dtype=True))
+            found = loadmat(path, spmatrix=False, mat_dtype=True)
+            return {name: value for name, value in found.items() if not name.startswith("__")}
     except NotImplementedError as error:
         raise FormatError(f"{path} is in MATLAB's format 7.3; save it with -v7") from error
     except (*IMAGE_DAMAGE, MatReadError, MatReadWarning) as error:
         raise FormatError(f"{path} is damaged, or is no .mat file: {error}") from error
 
 
-def _choose(path: Path, variables: Mapping[str, Any], name: str | None) -> str:
+def _choose(path: Path, variables: dict[str, Any], name: str | None) -> str:
     """Return the variable that was named, or else the only one that can be patterns."""
     shapes = {
         key: value.shape
         for key, value in variables.items()
-        if hasattr(value, "dtype") and value.dtype.kind in "buif" and not key.startswith("__")
+        if hasattr(value, "dtype") and value.dtype.kind in "buif"
     }
     if not shapes:
         raise FormatError(f"{path} holds no array of real numbers; cells and structs are not read")
@@ -136,6 +137,24 @@ def write_table(path: Path, table: Table) -> None:
 
             savemat(file, named)  # type: ignore[arg-type]
         else:
-            text = format_text(table, DELIMITERS[suffix])
+            text = _as_text(table, DELIMITERS[suffix])
             # Excel takes a file without the mark for the system's own code page.
             file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def _as_text(table: Table, delimiter: str) -> str:
+    """Write a table with its header and its label columns, and every digit of its numbers."""
+    values = np.atleast_2d(
+        table.values.view(np.uint8) if table.values.dtype == bool else table.values
+    )
+    # As a Python float, a float32 would show digits that it does not have.
+    numbers = values if values.dtype in (np.float16, np.float32) else map(np.ndarray.tolist, values)
+    rows = ([str(number).removesuffix(".0") for number in row] for row in numbers)
+    header = [list(map(protected, table.columns))] if table.columns else []
+    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+    for line, row in enumerate(chain(header, rows), -len(header)):
+        for place, (heading, cells) in sorted(table.labels.items()):
+            label = heading if line < 0 else cells[line]
+            row.insert(place - sum(gap < place for gap in table.empty), protected(label))
+        writer.writerow(row)
+    return text.getvalue()

@@ -1,6 +1,6 @@
 """Files as one stack of patterns, on one scale."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,10 @@ from lattice_am import labels
 from lattice_am.algebra.encoding import join_stacks
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.datasets.cells import comparable
+from lattice_am.datasets.cells import report
 from lattice_am.datasets.formats import read_tables
-from lattice_am.datasets.rows import report
 from lattice_am.datasets.scales import fix_scale
-from lattice_am.datasets.table import Expected, Layout, Table, arrange, times
+from lattice_am.datasets.table import Expected, Layout, Table, arrange, paired, times
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
 
@@ -29,31 +28,18 @@ class Patterns:
         names: A name for each pattern, from its file.
         rows: The label of each pattern, if every table has a column of them.
         columns: The name of each element, if a table has a header.
-        layout: How they were read.
-        label_columns: The headings or numbers of the columns that were set aside.
-        levels_from: What plain numbers became levels, as `fix_scale` has it.
-        remarks: What else was set aside, and what was made of a file that has two readings.
+        channel_axis: Which axis of a pattern holds its channels, now that it has been read.
+        reading: How they were read, which is how their cues will be.
+        remarks: What was set aside, and what was made of a file that has two readings.
     """
 
     values: Array
     names: list[str]
     rows: list[str] | None
     columns: list[str] | None
-    layout: Layout
-    label_columns: Sequence[str]
-    levels_from: str | None
-    remarks: Sequence[str]
-
-    @property
-    def channel_axis(self) -> ChannelAxis:
-        """Which axis of a pattern holds its channels, now that it has been read."""
-        return channel_axis_after(self.layout, self.values)
-
-    @property
-    def all_remarks(self) -> list[str]:
-        """The remarks, with one on the label columns."""
-        listed = ", ".join(self.label_columns)
-        return [*self.remarks, *[f"label columns: {listed}"] * bool(listed)]
+    channel_axis: ChannelAxis
+    reading: dict[str, Any]
+    remarks: list[str]
 
     def labelled(self) -> Any:
         """Return the patterns for `fit`: as a frame if a header named their elements."""
@@ -66,31 +52,15 @@ class Patterns:
         if len(other.values) > 1 and self.values.shape == (1, len(other.values)):
             # A vector gives each pattern one number.
             return replace(self, values=self.values.T, names=other.names, rows=None, columns=None)
-        own, wanted = comparable(self.rows or [], other.rows or [])
-        if not (own and wanted) or len(set(own)) < len(own) or len(set(wanted)) < len(wanted):
-            return self
-        shared = set(own) & set(wanted)
-        if all(a == b for a, b in zip(own, wanted, strict=False) if a in shared):
-            return self
-        order = labels.places_of(wanted, own, "the targets", "delete them")
-        names = [self.names[place] for place in order]
-        return replace(self, values=self.values[order], names=names, rows=other.rows)
+        order = np.arange(len(self.values))[paired(self.rows, other.rows, "the targets")]
+        names, rows = ([of[n] for n in order] if of else [] for of in (self.names, self.rows))
+        return replace(self, values=self.values[order], names=names, rows=rows)
 
     def notes(self) -> dict[str, Any]:
         """Return how the patterns were read, for a memory's `notes`, where `read_cues` looks."""
-        layout = self.layout
-        given: dict[str, Any] = {
-            "columns": self.columns,
-            "label_columns": list(self.label_columns),
-            "range": list(layout.range or ()),
-            "levels_from": self.levels_from,
-            "transpose": layout.transpose,
-            "channels_first": layout.channel_axis == 0 and not layout.shape,
-            "order": layout.order if layout.shape else None,
-        }
-        notes = {key: value for key, value in given.items() if value}
+        given = {"columns": self.columns, **self.reading}
         names = self.rows or [Path(name).name for name in self.names]
-        return {"names": names, "resized": bool(layout.size), **notes}
+        return {"names": names} | {key: value for key, value in given.items() if value}
 
 
 def channel_axis_after(layout: Layout, stack: Array) -> ChannelAxis:
@@ -103,13 +73,10 @@ def channel_axis_after(layout: Layout, stack: Array) -> ChannelAxis:
 def stack_of(table: Table, layout: Layout, array: Array, *, is_alone: bool) -> Array:
     """Return `array`, which has the shape of the table's values, as a stack of patterns."""
     if layout.shape is not None:
-        stack = arrange(array, layout.shape, layout)
-        if stack is None:
-            turned = replace(layout, transpose=not layout.transpose)
-            is_turned = arrange(array, layout.shape, turned) is not None
+        if (stack := arrange(array, layout.shape, layout)) is None:
             raise ValueError(
                 f"{table.path} holds {times(array.shape)} numbers, which are not patterns of "
-                f"{times(layout.shape)}; check --{'transpose' if is_turned else 'shape'}"
+                f"{times(layout.shape)}; check --shape and --transpose"
             )
         return stack
     if table.kind == "image" or array.ndim == 1:
@@ -164,32 +131,35 @@ def read(
         raise ValueError("--header and --label-column are for tables of text, and there is none")
     named = [table.names(layout.transpose) for table in tables]
     columns = next((names for _, names in named if names), None)
-    stacks = []
-    for table, (_, names) in zip(tables, named, strict=True):
-        values = in_order(table.values, names, columns, table.path, layout.transpose)
-        stacks.append(stack_of(table, layout, values, is_alone=len(files) == 1))
+    stacks = [
+        stack_of(table, layout, table.in_order(columns, layout.transpose), is_alone=len(files) == 1)
+        for table in tables
+    ]
     stacks, levels_from = fix_scale(stacks, tables, layout.range, fractions)
     scaled = iter(stacks)
     patterns = by_name(
         (path, [pattern for _ in found for pattern in next(scaled)])
         for path, found in zip(files, by_file, strict=True)
     )
-    is_mixed = len({(stack.shape[1:], stack.dtype) for stack in stacks}) > 1
-    if layout.size or layout.gray or (is_mixed and min(stack.ndim for stack in stacks) > 2):
-        if any(stack.ndim < 3 for stack in stacks):
-            raise ValueError("--size and --gray need images; give a row's shape with --shape")
-        patterns = harmonise(patterns, layout.size, colour=False if layout.gray else None)
+    values = _joined(patterns, layout, fractions)
     rows = [row for names, _ in named for row in names or ()]
-    aside = {heading or str(n): None for t in tables for n, (heading, _) in t.labels.items()}
-    rows_or_none = rows if len(rows) == len(patterns) else None
-    values = _joined(patterns, fractions)
-    # The header of a table that is one pattern, such as a column, does not name its elements.
-    columns = columns if columns and len(columns) == values[0].size else None
+    aside = list(dict.fromkeys(name for table in tables for name in table.label_columns))
     remarks = [remark for table in tables for remark in report(table.path, table.set_aside)]
     remarks += _assumption(tables[0], layout, len(values)) if len(tables) == 1 else []
-    return Patterns(
-        values, list(patterns), rows_or_none, columns, layout, list(aside), levels_from, remarks
-    )
+    remarks += [f"label columns: {', '.join(aside)}"] if aside else []
+    reading = {
+        "label_columns": aside,
+        "range": list(layout.range or ()),
+        "levels_from": levels_from,
+        "transpose": layout.transpose,
+        "channels_first": layout.channel_axis == 0 and not layout.shape,
+        "order": layout.order if layout.shape else None,
+        "resized": bool(layout.size),
+    }
+    # The header of a table that is one pattern, such as a column, does not name its elements.
+    columns = columns if columns and len(columns) == values[0].size else None
+    axis, labelled = channel_axis_after(layout, values), rows if len(rows) == len(values) else None
+    return Patterns(values, list(patterns), labelled, columns, axis, reading, remarks)
 
 
 def _assumption(table: Table, layout: Layout, count: int) -> list[str]:
@@ -202,27 +172,14 @@ def _assumption(table: Table, layout: Layout, count: int) -> list[str]:
     return [f"{path} is one image; --shape {shape[1]} makes each of its rows a pattern"]
 
 
-def in_order(
-    array: Array,
-    names: list[str] | None,
-    wanted: list[str] | None,
-    path: Path,
-    transpose: bool | None,
-) -> Array:
-    """Return a table's numbers with its elements in the order of the names that are wanted."""
-    if not (names and wanted) or names == wanted:
-        return array
-    if sorted(names) != sorted(wanted) and any(map(_is_numbering, (names, wanted))):
-        return array
-    order = labels.places_of(*comparable(wanted, names), str(path), "delete the header")
-    return np.asarray(array.take(order, axis=0 if transpose else 1))
-
-
-def _is_numbering(names: list[str]) -> bool:
-    return names == list(map(str, range(len(names))))
-
-
-def _joined(patterns: dict[str, Array], fractions: bool) -> Array:
+def _joined(patterns: dict[str, Array], layout: Layout, fractions: bool) -> Array:
+    """Stack patterns. Images are first given one size, one depth and the same channels."""
+    forms = {(pattern.shape, pattern.dtype) for pattern in patterns.values()}
+    are_images = all(len(shape) > 1 for shape, _ in forms)
+    if layout.size or layout.gray or (are_images and len(forms) > 1):
+        if not are_images:
+            raise ValueError("--size and --gray need images; give a row's shape with --shape")
+        patterns = harmonise(patterns, layout.size, colour=False if layout.gray else None)
     (first, model), arrays = next(iter(patterns.items())), list(patterns.values())
     for name, pattern in patterns.items():
         if pattern.shape != model.shape:

@@ -22,7 +22,8 @@ from lattice_am.algebra.values import (
     holds_bits,
 )
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, first_offender
-from lattice_am.datasets.table import Table
+from lattice_am.datasets.formats import TABLES
+from lattice_am.datasets.table import Table, is_whole
 from lattice_am.errors import RecallWarning
 from lattice_am.imaging import values as pixels
 
@@ -78,7 +79,7 @@ class Stored:
         return (self.encoding.span or (0, 1))[1]
 
 
-def is_plain(table: Table, *, with_floats: bool) -> bool:
+def is_plain(table: Table, *, with_floats: bool = False) -> bool:
     """Tell whether a file holds plain numbers; `with_floats`, those of any array count."""
     is_float = table.values.dtype.kind == "f"
     return pixels.is_plain(table.values) or (
@@ -103,11 +104,11 @@ def fix_scale(
     # Floats beyond 1 are no fractions, so their dtype says nothing either.
     plain = [n for n, t in enumerate(tables) if is_plain(t, with_floats=t.values.max() > 1)]
     scaled, origin = list(stacks), None
-    if all(_is_whole(stacks[n]).all() for n in plain):
+    if all(is_whole(stacks[n]) for n in plain):
         whole = {n: stacks[n].astype(np.int64) for n in plain if stacks[n].dtype.kind == "f"}
         scaled = pixels.on_one_scale([whole.get(n, stack) for n, stack in enumerate(stacks)])
         if plain and scaled[plain[0]].dtype in LEVEL_DTYPES:
-            are_tables = all(is_plain(tables[n], with_floats=False) for n in plain)
+            are_tables = all(is_plain(tables[n]) for n in plain)
             origin = "table" if are_tables else "floats"
     for stack, table in zip(scaled, tables, strict=True) if fractions else ():
         if (is_infinite := np.isinf(stack)).any():
@@ -127,24 +128,12 @@ def fix_scale(
     return scaled, origin
 
 
-def _is_whole(values: Array) -> Mask:
-    return np.asarray((values == np.rint(values)) & (np.abs(values) < 2**53))
-
-
 def to_unit(values: Array, span: Sequence[float]) -> Array:
     """Map numbers so that the two of `span` become 0 and 1."""
     low, high = span
     if not -np.inf < low < high < np.inf:
         raise ValueError(f"--range needs a lower number and then a higher; got {low:g} {high:g}")
     return np.asarray((values.astype(np.float64) - low) / (high - low))
-
-
-def from_unit(results: Array, span: Sequence[float], encoding: Encoding) -> Array:
-    """Return a memory's results as the numbers between the two of `span`."""
-    low, high = span
-    unit = FRACTIONS.as_floats(encoding.read(results)) if encoding.span else results
-    numbers = low + (high - low) * unit
-    return np.round(numbers, _DIGITS_KEPT - math.ceil(math.log10(max(abs(low), abs(high)))))
 
 
 def span_of_cues(table: Table, stored: Stored) -> Sequence[float] | None:
@@ -177,12 +166,12 @@ def on_stored_scale(
             f"patterns run from {span[0]} to {span[1]}; mend it, or give the cues' own --range"
         )
     if not stated and stored.white > 1 and not stored.note("levels_from", str):
-        is_dark = (rows.max(axis=1) <= 1 / stored.white) & ~_is_whole(rows * stored.white).all(1)
-        if is_dark.any():
-            raise ValueError(
-                f"{table.where(is_dark.argmax(), len(cues))} may hold fractions or very dark "
-                f"levels; add --range 0 1 or --range 0 {stored.white}"
-            )
+        for cue in np.flatnonzero(rows.max(axis=1) <= 1 / stored.white):
+            if not is_whole(rows[cue] * stored.white):
+                raise ValueError(
+                    f"{table.where(cue, len(cues))} may hold fractions or very dark levels; add "
+                    f"--range 0 1 or --range 0 {stored.white}"
+                )
     unit = _clipped(unit, 1, "of the cue lie outside the stored range" * bool(stated))
     return 2 * unit - 1 if encoding.is_bipolar else unit
 
@@ -200,10 +189,29 @@ def _clipped(values: Array, top: float, warning: str) -> Array:
     return np.asarray(np.clip(values, 0, top))
 
 
-def visible(results: Array, model: Stored) -> Array:
-    """Return results between black and white, if the memory's numbers can go beyond them."""
-    if not _is_pixels(model):
-        return results
-    dtype = model.encoding.dtype
-    warning = "lie beyond black or white; a .npy output keeps them"
-    return _clipped(results, full_scale(dtype), warning).astype(dtype)
+def as_written(
+    results: Array, cues: Table, stated: Sequence[float] | None, stored: Stored, suffix: str
+) -> Array:
+    """Return results in the numbers of the cues' file, or as pixels if the output is an image."""
+    model, own, is_table = stored.targets or stored, span_of_cues(cues, stored), suffix in TABLES
+    stated = stored.targets.note("range", list) if stored.targets else stated
+    encoding, is_picture = model.encoding, cues.kind == "image" and not stored.targets
+    if stated and (is_table or suffix in (".tif", ".tiff")):
+        return _from_unit(results, stated, encoding)
+    if encoding.is_two_valued and (is_picture or not is_table) and (own or stated):
+        pixels = encoding.read(results)
+        return FRACTIONS.convert(pixels, cues.values.dtype) if is_picture else pixels
+    if not is_table and _is_pixels(model):
+        warning = "lie beyond black or white; a .npy output keeps them"
+        return _clipped(results, full_scale(encoding.dtype), warning).astype(encoding.dtype)
+    if is_table and own and model.white > 1 and results.dtype.kind == "f":
+        return _from_unit(results, (0, model.white), encoding)
+    return results
+
+
+def _from_unit(results: Array, span: Sequence[float], encoding: Encoding) -> Array:
+    """Return a memory's results as the numbers between the two of `span`."""
+    low, high = span
+    unit = FRACTIONS.as_floats(encoding.read(results)) if encoding.span else results
+    numbers = low + (high - low) * unit
+    return np.round(numbers, _DIGITS_KEPT - math.ceil(math.log10(max(abs(low), abs(high)))))

@@ -1,6 +1,7 @@
 """A file's numbers as they lie in it, and how to see them as a stack of patterns."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +10,12 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis, Shape
+from lattice_am.datasets.cells import is_text, tidy
+from lattice_am.labels import places_of
 
 Kind: TypeAlias = Literal["image", "text", "npy", "npz", "mat"]
+# What a spreadsheet would run, or would pass for a comment. An apostrophe before it keeps it text.
+_SIGN = r"[=+\-@#%]"
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,13 @@ class Expected(NamedTuple):
     Attributes:
         size: How many numbers a pattern has, if that is known.
         names: The names of its elements.
+        labels: The label columns that the stored patterns had.
         has_gaps: Whether cells may be empty.
     """
 
     size: int | None = None
     names: Sequence[str] = ()
+    labels: Sequence[str] = ()
     has_gaps: bool = False
 
 
@@ -74,7 +81,7 @@ class Table:
         variable: The array's name in a `.npz` or `.mat` file.
         lines: The line that each pattern of a text table is on.
         empty: The places of the columns that hold nothing.
-        set_aside: What else the file holds, in words.
+        set_aside: What else the file holds.
     """
 
     path: Path
@@ -85,12 +92,22 @@ class Table:
     variable: str | None = None
     lines: Sequence[int] = ()
     empty: Sequence[int] = ()
-    set_aside: Sequence[str] = ()
+    set_aside: Sequence[object] = ()
 
     def names(self, is_transposed: bool | None) -> tuple[list[str] | None, list[str] | None]:
         """Return the names of the patterns, and those of their elements."""
         rows = next((cells for _, cells in self.labels.values() if any(cells)), None)
         return (self.columns, rows) if is_transposed else (rows, self.columns)
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The heading of each label column, or else its number."""
+        return [heading or str(place) for place, (heading, _) in self.labels.items()]
+
+    def in_order(self, wanted: list[str] | None, is_transposed: bool | None) -> Array:
+        """Return the numbers with a pattern's elements in the order of the names `wanted`."""
+        order = matching(self.names(is_transposed)[1], wanted, str(self.path))
+        return self.values[order] if is_transposed else self.values[..., order]
 
     def where(self, number: int, count: int) -> str:
         """Name one of the `count` patterns in the file, by its line if each has one."""
@@ -99,30 +116,67 @@ class Table:
         return f"{self.path}[{number}]" if count > 1 else str(self.path)
 
 
-def _squeezed(shape: Shape) -> Shape:
-    return tuple(length for length in shape if length != 1)
-
-
-def _reshaped(stack: Array, shape: Shape, layout: Layout) -> Array | None:
-    # The channels may stand at the other end of an image.
-    moved = (np.moveaxis(stack, *ends) for ends in ((1, -1), (-1, 1)) if stack.ndim == 4)
-    fitting = [turned for turned in moved if turned.shape[1:] == shape]
-    if fitting and layout.channel_axis == 0 and layout.shape is None:
-        return fitting[0]
-    have, want = _squeezed(stack.shape[1:]), _squeezed(shape)
-    if have == want or (math.prod(have) == math.prod(want) and 1 in (len(have), len(want))):
-        return stack.reshape((len(stack), *shape), order=layout.order)
-    return fitting[0] if fitting else None
-
-
 def arrange(array: Array, shape: Shape, layout: Layout) -> Array | None:
     """Return an array as a stack of patterns of `shape`, or `None` if it is no such thing.
 
     It may be one pattern, or several along its first axis, or if it is transposed its last. A flat
-    pattern is folded into the shape, and a shaped one flattened.
+    pattern is folded into the shape, and a shaped one flattened. Channels may be at either end.
     """
-    stack = _reshaped(np.moveaxis(array, -1, 0) if layout.transpose else array, shape, layout)
-    return _reshaped(array[None], shape, layout) if stack is None else stack
+    for stack in (np.moveaxis(array, -1, 0) if layout.transpose else array, array[None]):
+        moved = (np.moveaxis(stack, *ends) for ends in ((1, -1), (-1, 1)) if stack.ndim == 4)
+        turned = next((images for images in moved if images.shape[1:] == shape), None)
+        have, want = ([n for n in lengths if n != 1] for lengths in (stack.shape[1:], shape))
+        fits = have == want or (math.prod(have) == math.prod(want) and 1 in (len(have), len(want)))
+        if turned is not None and (not fits or (layout.channel_axis == 0 and not layout.shape)):
+            return turned
+        if fits:
+            return stack.reshape((len(stack), *shape), order=layout.order)
+    return None
+
+
+def matching(given: list[str] | None, wanted: list[str] | None, name: str) -> list[int] | slice:
+    """Return the index that puts things with `given` labels in the order of those `wanted`.
+
+    Letter case counts only where it tells labels apart. The labels 0, 1, 2, ... only number things,
+    so beside other labels, as beside none, things go by position.
+    """
+    if not (given and wanted):
+        return slice(None)
+    if all(len({*map(folded, labels)}) == len({*labels}) for labels in (given, wanted)):
+        given, wanted = list(map(folded, given)), list(map(folded, wanted))
+    is_numbered = list(map(str, range(len(given)))) in (given, wanted)
+    if given == wanted or (is_numbered and sorted(given) != sorted(wanted)):
+        return slice(None)
+    return places_of(wanted, given, name, "delete them")
+
+
+def paired(given: list[str] | None, wanted: list[str] | None, name: str) -> list[int] | slice:
+    """Do as `matching` does for the labels of rows, which may repeat or be unrelated."""
+    if not (given and wanted) or any(len({*labels}) < len(labels) for labels in (given, wanted)):
+        return slice(None)
+    shared = {*map(folded, given)} & {*map(folded, wanted)}
+    is_in_turn = all(a == b for a, b in zip(given, wanted, strict=False) if folded(a) in shared)
+    return slice(None) if is_in_turn else matching(given, wanted, name)
+
+
+def folded(label: str) -> str:
+    """Return a label as it is compared, without its letter case."""
+    return tidy(label).casefold()
+
+
+def protected(label: str) -> str:
+    """Return a label as a cell that a spreadsheet keeps as text."""
+    return f"'{label}" if re.match(_SIGN, label) and is_text(label) else label
+
+
+def unprotected(cell: str) -> str:
+    """Undo `protected`."""
+    return re.sub(f"^'(?={_SIGN})", "", cell) if cell.startswith("'") else cell
+
+
+def is_whole(values: Array) -> bool:
+    """Tell whether numbers are all whole, and small enough for that to mean something."""
+    return bool(((values == np.rint(values)) & (np.abs(values) < 2**53)).all())
 
 
 def times(shape: Shape) -> str:

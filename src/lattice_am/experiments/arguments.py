@@ -39,7 +39,7 @@ def named_images(
         images = listed(images)
         if all(isinstance(item, str | Path) for item in images):
             found = datasets.read(images, datasets.Layout(channel_axis=axis))
-            for remark in found.all_remarks:
+            for remark in found.remarks:
                 warnings.warn(remark, SetAsideWarning, stacklevel=4)
             names, images, axis = found.names, list(found.values), found.channel_axis
     if isinstance(images, list):

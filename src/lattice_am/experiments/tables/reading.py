@@ -9,8 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lattice_am.datasets.cells import decimal_mark, is_number, number, tidy
-from lattice_am.datasets.rows import described, report, split, text_of
+from lattice_am.datasets.cells import decimal_mark, is_number, number, read_rows, report, tidy
 from lattice_am.errors import FormatError, SetAsideWarning
 from lattice_am.measurements import CONDITIONS, SERIES
 
@@ -19,9 +18,9 @@ _MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 
 def _cells(path: Path, delimiter: str | None) -> pd.DataFrame:
     """Return the text of the cells, by line and by heading, and warn of the other rows."""
-    lines, delimiter, _ = text_of(path, delimiter, among="\t;,")
-    every = [row for row in split(lines, delimiter, strip=False) if "".join(row.cells).strip()]
-    if not (rows := {row.line: row.cells for row in every if not row.is_comment}):
+    found, sheets = read_rows(path, delimiter)
+    every = [row for row in found if not row.is_empty]
+    if not (rows := {row.line: row.split() for row in every if not row.is_comment}):
         raise ValueError("it is empty")
     columns = itertools.zip_longest(*rows.values(), fillvalue="")
     cells = pd.DataFrame(list(columns), columns=list(rows), dtype=object).T
@@ -32,7 +31,7 @@ def _cells(path: Path, delimiter: str | None) -> pd.DataFrame:
         if line > first and any(row[len(rows[first]) :]):
             raise ValueError(f"line {line} has more cells than line {first}, the headings")
     cells = cells.loc[first:]
-    for remark in report(path, described(row for row in every if row.line not in cells.index)):
+    for remark in report(path, [*(row for row in every if row.line not in cells.index), *sheets]):
         warnings.warn(remark, SetAsideWarning, stacklevel=4)
     cells = cells.loc[:, (cells != "").any()]
     return cells.iloc[1:].set_axis([name.removeprefix("'") for name in cells.iloc[0]], axis=1)
