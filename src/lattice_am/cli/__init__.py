@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from lattice_am import __version__
 from lattice_am.cli import comparisons, experiments, images, memories, results, tnorms
 from lattice_am.cli.code import register_files
-from lattice_am.cli.common import Options, progress_bar, say
+from lattice_am.cli.common import Options, say
 from lattice_am.errors import ConvergenceError, RecallWarning, SetAsideWarning
 from lattice_am.kernels import progress
 
@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for library in ("imagecodecs", "tifffile", "PIL"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     try:
-        with progress.watching(progress_bar), warnings.catch_warnings():
+        with progress.watching(progress.bar), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             for category in (RecallWarning, SetAsideWarning):
                 warnings.simplefilter("always", category)

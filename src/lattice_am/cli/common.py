@@ -4,13 +4,11 @@ import argparse
 import os
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
 from lattice_am.files import require_writable
-from lattice_am.kernels.progress import Advance
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Options: TypeAlias = argparse.Namespace
@@ -65,15 +63,6 @@ def say(*messages: str) -> None:
     """Print a line for each message to the standard error."""
     for message in messages:
         print(f"lattice-am: {printable(message)}", file=sys.stderr)
-
-
-@contextmanager
-def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
-    """Show a bar on a terminal, once the work has taken half a second."""
-    from tqdm import tqdm
-
-    with tqdm(desc=label, total=total, delay=0.5, leave=False, disable=None) as bar:
-        yield bar.update
 
 
 def _is_memory(path: Path) -> bool:

@@ -10,7 +10,7 @@ from lattice_am import memories
 from lattice_am.cli.common import Options
 from lattice_am.cli.tnorms import SPEC_HELP, read_algebra
 from lattice_am.memories.parameters import ALGEBRA_ALIASES
-from lattice_am.memories.registry import read_argument, type_hint
+from lattice_am.memories.specs import read_argument, type_hint
 
 # It keeps the memory's parameters apart from the command's own options.
 _PREFIX = "parameter "

@@ -9,9 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lattice_am.algebra.encoding import Encoding
 from lattice_am.algebra.unit_interval import INTERVAL
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, first_offender
 from lattice_am.datasets import scales
 from lattice_am.datasets.cells import report
@@ -19,6 +17,7 @@ from lattice_am.datasets.formats import DELIMITERS, SUFFIXES, TABLES, read_table
 from lattice_am.datasets.patterns import stack_of
 from lattice_am.datasets.scales import Stored
 from lattice_am.datasets.table import Expected, Layout, Table, arrange, matching, paired, times
+from lattice_am.encoding import FRACTIONS
 from lattice_am.imaging.collection import prepare, prepare_mask, unstack
 from lattice_am.imaging.values import as_image
 from lattice_am.imaging.writing import require_suffix
@@ -95,7 +94,7 @@ class CueFile:
         if self.as_stack and can_hold and not targets and stack.shape == self.values.shape:
             table = replace(source, values=_laid_out(stack, source.values.shape, self.as_stack))
         else:
-            order = (targets or self.stored).note("order", str) or "C"
+            order: Any = (targets or self.stored).note("order", str) or "C"
             stack = stack.reshape(len(stack), -1, order=order) if suffix in DELIMITERS else stack
             named = [column for column in source.labels.values() if len(column[1]) == len(stack)]
             values = stack[0] if len(stack) == 1 else stack
@@ -121,7 +120,7 @@ def read_originals(path: Path, layout: Layout, frame: int | None = None) -> CueF
     table = _one_table(path, layout, Expected(), frame)
     as_stack = partial(stack_of, table, layout, is_alone=False)
     (values,), _ = scales.fix_scale([as_stack(table.values)], [table], layout.range, True)
-    stored = Stored(Encoding.of(INTERVAL, values), values)
+    stored = Stored(INTERVAL.encoding.fit(values), values)
     columns, remarks = table.names(layout.transpose)[1], report(path, table.set_aside)
     return CueFile(values, None, table, stored, as_stack, columns, layout.range, remarks)
 

@@ -144,12 +144,11 @@ def write_table(path: Path, table: Table) -> None:
 
 def _as_text(table: Table, delimiter: str) -> str:
     """Write a table with its header and its label columns, and every digit of its numbers."""
-    values = np.atleast_2d(
-        table.values.view(np.uint8) if table.values.dtype == bool else table.values
-    )
+    values = np.atleast_2d(table.values * 1 if table.values.dtype == bool else table.values)
     # As a Python float, a float32 would show digits that it does not have.
-    numbers = values if values.dtype in (np.float16, np.float32) else map(np.ndarray.tolist, values)
-    rows = ([str(number).removesuffix(".0") for number in row] for row in numbers)
+    rows: Any = (row if row.dtype.char in "ef" else row.tolist() for row in values)
+    if values.dtype.kind == "f":
+        rows = ([str(number).removesuffix(".0") for number in row] for row in rows)
     header = [list(map(protected, table.columns))] if table.columns else []
     writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator="\n")
     for line, row in enumerate(chain(header, rows), -len(header)):

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am import labels
-from lattice_am.algebra.encoding import join_stacks
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.datasets.cells import report
 from lattice_am.datasets.formats import read_tables
 from lattice_am.datasets.scales import fix_scale
 from lattice_am.datasets.table import Expected, Layout, Table, arrange, paired, times
+from lattice_am.encoding import labels
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
 
@@ -188,5 +187,5 @@ def _joined(patterns: dict[str, Array], layout: Layout, fractions: bool) -> Arra
                 "give the shape of a pattern with --shape"
             )
     if fractions and len({array.dtype for array in arrays}) > 1:
-        return join_stacks(INTERVAL, [array[None] for array in arrays], "the patterns")
+        return INTERVAL.encoding.join([array[None] for array in arrays], "the patterns")
     return np.stack(arrays)

@@ -13,17 +13,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.encoding import Encoding, holds_signs
-from lattice_am.algebra.values import (
-    FRACTIONS,
-    LEVEL_DTYPES,
-    beyond_the_ends,
-    full_scale,
-    holds_bits,
-)
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, first_offender
 from lattice_am.datasets.formats import TABLES
 from lattice_am.datasets.table import Table, is_whole
+from lattice_am.encoding import (
+    FRACTIONS,
+    LEVEL_DTYPES,
+    Encoding,
+    beyond_the_ends,
+    full_scale,
+    holds_bits,
+    holds_signs,
+)
 from lattice_am.errors import RecallWarning
 from lattice_am.imaging import values as pixels
 
@@ -166,7 +167,7 @@ def on_stored_scale(
             f"patterns run from {span[0]} to {span[1]}; mend it, or give the cues' own --range"
         )
     if not stated and stored.white > 1 and not stored.note("levels_from", str):
-        for cue in np.flatnonzero(rows.max(axis=1) <= 1 / stored.white):
+        for cue in np.flatnonzero(rows.max(axis=1) <= 1 / stored.white).tolist():
             if not is_whole(rows[cue] * stored.white):
                 raise ValueError(
                     f"{table.where(cue, len(cues))} may hold fractions or very dark levels; add "

@@ -11,7 +11,7 @@ import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis, Shape
 from lattice_am.datasets.cells import is_text, tidy
-from lattice_am.labels import places_of
+from lattice_am.encoding.labels import places_of
 
 Kind: TypeAlias = Literal["image", "text", "npy", "npz", "mat"]
 # What a spreadsheet would run, or would pass for a comment. An apostrophe before it keeps it text.

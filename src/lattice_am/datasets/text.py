@@ -13,6 +13,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -161,8 +162,10 @@ def _values(rows: list[Row], width: int, decimal: str | None) -> Array:
         if (decimal or decimal_mark(first.cells + rows[-1].cells)) == ",":
             swap = str.maketrans(",.", ".,")
             texts, delimiter = (text.translate(swap) for text in texts), delimiter.translate(swap)
-        wordy = dict.fromkeys(set(range(width)) - _numbers_in(first), no_number)
-        values = np.loadtxt(texts, float, None, delimiter, wordy, quotechar='"', ndmin=2)
+        wordy: Any = dict.fromkeys(set(range(width)) - _numbers_in(first), no_number)
+        values = np.loadtxt(
+            texts, comments=None, delimiter=delimiter, converters=wordy, quotechar='"', ndmin=2
+        )
         if values.shape == (len(rows), width):
             return values
     for row in rows:

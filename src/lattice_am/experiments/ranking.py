@@ -10,8 +10,8 @@ import joblib
 import pandas as pd
 
 from lattice_am import memories as registry
-from lattice_am.algebra.values import is_two_valued
 from lattice_am.arrays import ChannelAxis
+from lattice_am.encoding import is_two_valued
 from lattice_am.experiments.arguments import (
     RULES,
     listed,

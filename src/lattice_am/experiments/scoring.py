@@ -11,8 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from lattice_am import imaging
-from lattice_am.algebra.values import FRACTIONS, full_scale
-from lattice_am.arrays import Array, channel_axis_of
+from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS, full_scale
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.errors import RecallWarning, TooLargeError
 from lattice_am.experiments.trials import Data, Trial, as_fractions, size_of
 from lattice_am.kernels.distances import SQUARED, distances

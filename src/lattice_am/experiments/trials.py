@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lattice_am import imaging
-from lattice_am.algebra.values import FRACTIONS, full_scale
-from lattice_am.arrays import Array, ChannelAxis, channel_axis_of
+from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import FRACTIONS, full_scale
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
 
