@@ -36,7 +36,12 @@ def always_impulse(self, cues, **_):
     return true_restore(self, cues, noise="impulse")
 
 
+def least_above(self, cues, **_):
+    return self.recall(cues)
+
+
 MUTANTS = {
+    "dense restoration does no harm": least_above,
     "restoration gives a fixed point": halfway_to_the_cue,
     "restoration keeps fixed points": nearest_stored,
     "restoration is repeatable": first_of_the_batch,
@@ -56,12 +61,13 @@ def test_every_law_has_a_mutant():
 
 @pytest.mark.parametrize("name", MUTANTS)
 def test_a_mutant_fails_its_law_with_a_counterexample_that_can_be_pasted(name):
-    mutant = type("Broken", (la.LatticeMemory,), {"restore": MUTANTS[name]})(CHAIN)
+    chain = "lukasiewicz" if "dense" in name else CHAIN
+    mutant = type("Broken", (la.LatticeMemory,), {"restore": MUTANTS[name]})(chain)
     result = laws_of(mutant)[name].run(seed=0, examples=300)
     assert (result.status, result.detail) == ("failed", "")
     case = eval(repr(result.counterexample))
     assert not laws.holds(name, mutant, **case)
-    assert laws.holds(name, la.LatticeMemory(CHAIN), **case)
+    assert laws.holds(name, la.LatticeMemory(chain), **case)
 
 
 @pytest.mark.parametrize(
@@ -88,3 +94,13 @@ def test_every_cue_is_restored_to_a_fixed_point_with_the_fewest_changes(memory):
 def test_the_laws_say_why_they_do_not_apply(name, reason):
     results = [law.run(0, 1) for law in laws_of(la.LatticeMemory(OTHERS[name])).values()]
     assert {(r.status, r.detail) for r in results} == {("not applicable", reason)}
+
+
+@pytest.mark.parametrize("dual", [False, True])
+def test_no_harm_is_claimed_exactly_where_the_product_is_convex(dual):
+    convex = {"lukasiewicz", "product", "max-plus", "max-times", "frank:2", "einstein"}
+    for spec in [*convex, "minimum", "frank:0.5", "yager:2", "nilpotent-minimum"]:
+        result = laws_of(la.LatticeMemory(spec, dual=dual))["dense restoration does no harm"].run(
+            0, 5
+        )
+        assert result.status == ("held" if spec in convex else "not applicable"), spec

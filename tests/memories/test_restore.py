@@ -142,7 +142,7 @@ def test_a_large_memory_restores_without_a_matrix(rng):
 def test_impulse_keeps_as_many_elements_as_dilworths_theorem_allows(name, size, rng):
     definition, X = definitions.on_levels(name, 255), rng.integers(256, size=(4, size))
     cue = np.where(rng.random(size) < 0.5, rng.integers(256, size=size), np.maximum(X[0], X[1]))
-    inside = (X.min(axis=0) <= cue) & (cue <= X.max(axis=0))
+    inside = (X.min(axis=0) <= cue) & ((cue < 255) | (X.max(axis=0) == 255))
     x = cue[inside]
     violates = definition.T(definition.weights(X[:, inside]), x) > x[:, None]
     width = len(x) - structural_rank(csr_array(violates))

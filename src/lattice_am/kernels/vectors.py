@@ -1,4 +1,4 @@
-"""Sums over rows of bytes, written in LLVM's generic vectors.
+"""Sums over rows of bytes, and comparisons of short rows, written in LLVM's generic vectors.
 
 Numba widens a byte to 64 bits before it subtracts or multiplies, which leaves four to a register.
 Said in narrow vectors, the same sums become a processor's instructions for sums of absolute
@@ -20,6 +20,8 @@ from lattice_am.kernels.scalars import JIT_OPTIONS
 ROWS, RUN = 4, 4096
 #: The greatest weight of `moments`: its product with a byte must fit 16 bits, and the sums 32.
 MOST_WEIGHT = 16
+#: How many floats `at_least` compares.
+WIDTH = 16
 
 
 @dataclass(frozen=True)
@@ -162,3 +164,39 @@ def moments(x: _Vector, cue: _Vector, weight: _Vector) -> list[_Vector]:
     """Σ w · x · cue, Σ w · x and Σ w · x²."""
     wide, w = x.widen(16), weight.widen(16)
     return [(w * wide).dot(cue.widen(16)), w.dot(wide), (w * wide).dot(wide)]
+
+
+def at_least(values: Any, start: int, bound: float) -> int:
+    """Return the number whose bit b tells whether `values[start + b] >= bound`, for b < `WIDTH`."""
+    return sum(int(value >= bound) << b for b, value in enumerate(values[start : start + WIDTH]))
+
+
+def _at_least(_context: Any, values: Any, start: Any, bound: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(values)(context, builder, arguments[0]).data
+        kind, first = ir.VectorType(arguments[2].type, WIDTH), ir.IntType(32)(0)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
+        one = builder.insert_element(kind(None), arguments[2], first)
+        bounds = builder.shuffle_vector(one, one, ir.VectorType(first.type, WIDTH)(None))
+        bits = builder.fcmp_ordered(">=", builder.load(address, align=1), bounds)
+        return builder.zext(builder.bitcast(bits, ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(values, types.intp, values.dtype), generate
+
+
+def lowest_bit(bits: int) -> int:
+    """Return the place of the lowest bit that is set."""
+    return (bits & -bits).bit_length() - 1
+
+
+def _lowest_bit(_context: Any, bits: Any) -> Any:
+    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+_compare, _count_zeros = intrinsic(_at_least), intrinsic(_lowest_bit)
+overload(at_least, jit_options=JIT_OPTIONS, strict=False)(
+    lambda values, start, bound: lambda values, start, bound: _compare(values, start, bound)
+)
+overload(lowest_bit, jit_options=JIT_OPTIONS, strict=False)(
+    lambda bits: lambda bits: _count_zeros(bits)
+)

@@ -69,7 +69,7 @@ class LatticeRule(WeightedRule):
     def fixed_points(self, cue: DType) -> FixedPoints:
         """Return the fixed points among which cues of this dtype are restored."""
         if (dtype := self.result_dtype(cue)) not in self._fixed_points:
-            self._fixed_points[dtype] = FixedPoints(self, self.has_threshold, dtype)
+            self._fixed_points[dtype] = FixedPoints(self, dtype)
         return self._fixed_points[dtype]
 
     def cap(self, starts: Array, states: Array) -> Array:

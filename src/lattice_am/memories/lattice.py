@@ -116,14 +116,14 @@ class LatticeMemory(WeightedMemory):
     def restore(self, cues: Any, *, noise: Noise = "auto", known: Any = None) -> Array:
         """Return the fixed point nearest each cue, where `recall` gives the least one above it.
 
-        It repairs noise that both brightens and darkens. A stored pattern comes back bit for bit,
-        and the same cue always gives the same result.
+        It repairs noise that both brightens and darkens. A cue that is a fixed point comes back bit
+        for bit, and the same cue always gives the same result.
 
         Args:
             cues: One cue or a batch, as for `recall`.
             noise: `"impulse"` changes few elements, by any amount. `"dense"` moves every element a
-                little. `"auto"` tells the two apart from the cue, and does at least as well as
-                `recall` on a cue that lies below a stored pattern.
+                little, and gives the Euclidean projection. `"auto"` tells the two apart from the
+                cue, and does at least as well as `recall` on a cue that lies below a stored pattern.
             known: True where the cue is known, as for `recall`.
 
         Returns:

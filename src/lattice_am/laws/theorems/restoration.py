@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.axioms import Comparison
+from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array
 from lattice_am.laws.theorems.setting import Setting
 from lattice_am.laws.theorems.theorem import Theorems, needs_monoid, needs_unit
@@ -13,6 +14,7 @@ from lattice_am.memories import LatticeMemory
 from lattice_am.memories.restoration import NOISES
 
 _MOST_ENUMERATED_VECTORS = 2**14
+_GRID = 257
 
 
 def _needs_chain(s: Setting) -> str | None:
@@ -29,32 +31,58 @@ THEOREMS = Theorems(
 )
 
 
-def _bounds(s: Setting, memory: Any, X: Array) -> tuple[Array, Array]:
-    """Return θ and ⋁_ξ x^ξ, or without a threshold the bottom and the top."""
+def _needs_convexity(s: Setting) -> str | None:
+    """Require that each a ↦ w ⊗ a is convex, which makes F(W) so; a grid decides."""
+    if (
+        not isinstance(numbers := upright(s.lattice), NumericChain)
+        or numbers.elements() is not None
+    ):
+        return "the elements are not real numbers"
+    grid = np.linspace(0, 1, _GRID) if np.isfinite(numbers.top) else np.linspace(0.5, 64, _GRID)
+    bends = np.diff(s.algebra.product(grid[:, None], grid), 2) * (-1 if s.dual else 1)
+    return None if (bends > -1e-12).all() else "the fixed points are not a convex set"
+
+
+def _threshold(s: Setting, memory: Any, X: Array) -> Array:
+    """Return θ, or without a threshold the bottom."""
     if memory.rule_.has_threshold:
-        return s.lattice.infimum(X), s.lattice.supremum(X)
-    bottom, top = (np.broadcast_to(end, X[0].shape) for end in s.lattice.bounds(X.dtype))
-    return bottom, top
+        return s.lattice.infimum(X)
+    return np.broadcast_to(s.lattice.bounds(X.dtype)[0], X[0].shape)
 
 
-@THEOREMS.add(
-    "restoration gives a fixed point",
-    "restore gives a fixed point, which with a threshold lies between θ and ⋁ x^ξ",
-)
+@THEOREMS.add("restoration gives a fixed point", "restore gives a fixed point above θ")
 def _gives_a_fixed_point(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
     memory = s.fit(X, topology=topology)
-    z, (least, greatest) = memory.restore(x, noise=noise), _bounds(s, memory, X)
-    return s.leq(least, z, greatest) and s.same(s.apply(s.shown(memory, X)[0], z), z)
+    z = memory.restore(x, noise=noise)
+    return s.leq(_threshold(s, memory, X), z) and s.same(s.apply(s.shown(memory, X)[0], z), z)
 
 
 @THEOREMS.add(
     "restoration keeps fixed points",
-    "restore returns stored patterns, their joins and meets, and its own results, bit for bit",
+    "restore returns what recall or restore gives, and joins and meets of patterns, bit for bit",
 )
 def _keeps_fixed_points(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
     memory, lattice = s.fit(X, topology=topology), s.lattice
     fixed = [*X, lattice.join(X[0], X[-1]), lattice.infimum(X), memory.restore(x, noise=noise)]
+    if np.array_equal(memory.recall(recalled := memory.recall(x)), recalled):
+        fixed.append(recalled)
     return all(np.array_equal(memory.restore(z, noise=noise), z) for z in fixed)
+
+
+@THEOREMS.add(
+    "dense restoration does no harm",
+    "‖restore(x) − z‖ ≤ ‖x − z‖ for dense noise and each fixed point z, up to rounding",
+    _needs_convexity,
+)
+def _does_no_harm(s: Setting, X: Array, x: Array, y: Array, topology: str) -> bool:
+    memory = s.fit(X, topology=topology)
+    result, fixed = memory.restore(x, noise="dense"), np.array([*X, *memory.recall([x, y])], float)
+    if not np.isfinite([x, *fixed]).all():
+        return True
+    after, before = (np.linalg.norm(fixed - state, axis=1) for state in (result, x))
+    # A whole number is rounded by up to a half, and may then be lifted by one.
+    rounding = 1e-8 * max(1, np.abs(fixed).max()) if result.dtype.kind == "f" else 1.5
+    return bool((after <= before + rounding * np.sqrt(len(x))).all())
 
 
 @THEOREMS.add(
@@ -68,12 +96,12 @@ def _is_repeatable(s: Setting, X: Array, x: Array, y: Array, topology: str, nois
 
 @THEOREMS.add(
     "restoration changes the fewest",
-    "for impulses, no fixed point within the bounds keeps more of the cue than full restore does",
+    "for impulses, no fixed point keeps more of the cue, salt aside, than full restore does",
     needs_monoid,
 )
 def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
     memory, lattice = s.fit(X, topology=None), s.lattice
-    W, (least, greatest) = s.record(X, X), _bounds(s, memory, X)
+    W, least = s.record(X, X), _threshold(s, memory, X)
     elements = lattice.elements()
     if elements is not None and len(elements) ** len(x) <= _MOST_ENUMERATED_VECTORS:
         vectors = np.array(list(itertools.product(elements, repeat=len(x))))
@@ -82,8 +110,9 @@ def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
         subsets = np.array(list(itertools.product([False, True], repeat=len(x))))
         vectors = s.apply_to_rows(W, lattice.carrier.where(subsets, x, least))
     is_fixed = lattice.leq(s.apply_to_rows(W, vectors), vectors)
-    is_allowed = (is_fixed & lattice.leq(least, vectors) & lattice.leq(vectors, greatest)).all(1)
-    most = lattice.equal(vectors[is_allowed], x).sum(axis=1).max(initial=0)
+    is_allowed = (is_fixed & lattice.leq(least, vectors)).all(axis=1)
+    is_salt = lattice.equal(x, lattice.bounds(x.dtype)[1]) & ~lattice.equal(x, X).any(axis=0)
+    most = (lattice.equal(vectors[is_allowed], x) & ~is_salt).sum(axis=1).max(initial=0)
     return bool(Comparison(lattice).same(memory.restore(x, noise="impulse"), x).sum() >= most)
 
 

@@ -23,7 +23,7 @@ def keep_most(space: FixedPoints, cue: Array, candidates: Mask) -> Mask:
         return _peel(space, cue, candidates)
     elements = np.flatnonzero(candidates)
     kept = np.zeros_like(candidates)
-    kept[elements] = maximum_antichain(space.violations(cue, elements))
+    kept[elements] = maximum_antichain(space.violation_matrix(cue, elements))
     return kept
 
 

@@ -1,8 +1,7 @@
 """The fixed points among which restoration searches, and the ways to reach one.
 
-With a left unit, z is a fixed point when w_ij ⊗ z_j ≤ z_i for all i and j. So above any state there
-is a least one, and below it a greatest. With a threshold the search stays between θ and ⋁_ξ x^ξ,
-which are fixed points themselves; otherwise a white image would explain salt noise.
+With a left unit, z is a fixed point when z ≥ θ and w_ij ⊗ z_j ≤ z_i for all i and j. So above any
+state there is a least one, and below any that is above θ a greatest.
 """
 
 import numpy as np
@@ -10,13 +9,10 @@ import numpy as np
 from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.errors import ConvergenceError
-from lattice_am.kernels.fold import Fold
 from lattice_am.memories.recall import iterate
 from lattice_am.memories.restoration.heights import heights_for
+from lattice_am.memories.restoration.violations import Violations
 from lattice_am.memories.weighted import WeightedRule
-
-# A damaged cue nearly always shows a violation among this many elements.
-_PROBES = 64
 
 
 class FixedPoints:
@@ -24,52 +20,46 @@ class FixedPoints:
 
     Args:
         rule: The fitted memory.
-        has_threshold: Whether it has a threshold.
         dtype: The dtype of results. If it is coarser than the codes, recall rounds to it, and the
             fixed points are those of recall with that rounding.
 
     Attributes:
-        least: The lower bound of the search.
-        greatest: Its upper bound.
+        least: The threshold.
         is_full: Whether every element connects to every other.
         is_transitive: Whether, besides, W ∘ W = W.
         spacing: How many elements a random group needs to hold about one neighbour of each element.
     """
 
-    def __init__(self, rule: WeightedRule, has_threshold: bool, dtype: DType) -> None:
+    #: A damaged cue nearly always shows a violation among this many neighbours of each element.
+    PROBES = 64
+
+    def __init__(self, rule: WeightedRule, dtype: DType) -> None:
         engine = self._engine = rule.engine
         self._rule, self._dtype, size = rule, dtype, rule.data.size
         self._rounds = rule.data.lattice.carrier is FRACTIONS and dtype != engine.bottom.dtype
         self.patterns, self.lattice = rule.X, engine.lattice
-        self.heights = heights_for(engine, rule.X)
+        self.least, self.top = rule.threshold, engine.top
+        self.heights = heights_for(rule, dtype)
         self.is_full = rule.W.connections == size**2
         self.is_transitive = self.is_full and rule.algebra.is_associative
         self.spacing = int(size**2 // rule.W.connections)
-        self.least = rule.threshold
-        self.greatest = (
-            self.lattice.supremum(rule.X) if has_threshold else engine.inf_residual.empty((size,))
-        )
 
-    def clip(self, state: Array) -> Array:
-        """Bring a state within the bounds of the search."""
-        return self.lattice.meet(self.lattice.join(state, self.least), self.greatest)
-
-    def is_in_bounds(self, state: Array) -> Mask:
-        """Tell which elements lie within the bounds of the search."""
-        return self.lattice.leq(self.least, state) & self.lattice.leq(state, self.greatest)
+    def violations(self) -> Violations:
+        """Return a new search for violations, which may remember what it learns of one cue."""
+        return Violations(self._rule, self.heights)
 
     # From any state to a fixed point.
 
-    def least_above(self, state: Array) -> Array:
-        """Return the least fixed point above a state that has been clipped."""
-        state = self._rounded(self.clip(state))
+    def least_above(self, state: Array, violations: Violations | None = None) -> Array:
+        """Return the least fixed point above a state."""
+        state = self._rounded(self.lattice.join(state, self.least))
+        rising = (violations or self.violations()).suspects(state, by_violator=True)
         for _ in range(self._rule.step_limit):
-            # The upper bound is a fixed point, so only rounding can carry recall past it.
-            risen = self.lattice.meet(self.lattice.join(state, self._recall(state)), self.greatest)
-            before, state = state, self._rounded(risen)
+            recalled = self._recall(self.lattice.carrier.where(rising, state, self._engine.bottom))
+            before, state = state, self._rounded(self.lattice.join(state, recalled))
             # Rounding up can disturb a fixed point, as can a product that rounds.
             is_exact = not self._rounds and state.dtype.kind != "f"
-            if is_exact or not self._exceeds(state, before).any():
+            if is_exact or not (rising := self.exceeds(state, before)).any():
                 return state
         raise ConvergenceError("restore reached no fixed point: rounding keeps raising the result")
 
@@ -82,79 +72,118 @@ class FixedPoints:
             raise ConvergenceError(f"restore reached no fixed point in {rule.step_limit} steps")
         return np.asarray(states[0])
 
-    def _greatest_below(self, state: Array, left_residual: Fold) -> Array:
-        state = self.clip(state)
+    def _greatest_below(self, state: Array) -> Array:
+        if (left_residual := self._engine.inf_left_residual) is None:
+            return self.least
         for _ in range(self._rule.step_limit):
             eroded = self._rule.W.erode(state, left_residual)
             before, state = state, self.lattice.meet(state, eroded)
-            if self._rule.is_idempotent or not self._exceeds(before, state).any():
+            if self._rule.is_idempotent or not self.exceeds(before, state).any():
                 break
         return state
 
-    def near(self, state: Array) -> Array:
-        """Return a fixed point near a state that is nearly one.
+    def settle(self, z: Array, violations: Violations) -> Array:
+        """Return a fixed point near some heights, however the product bends or jumps.
 
-        Elements that violate others first come down to midway between the greatest fixed point
-        below the state and the least above. The others then rise as far as they must.
+        The fixed points within a radius of z lie between two of them. For about the least radius
+        that leaves any, each element in turn takes its allowed value nearest z, and narrows both.
         """
-        above = self.least_above(state)
-        if (left_residual := self._engine.inf_left_residual) is None:
-            return above
-        below = self._greatest_below(state, left_residual)
-        middle = (self.heights.of(below) + self.heights.of(above)) / 2
-        return self.least_above(self.lattice.meet(state, self.heights.codes(middle, state)))
+        heights, lattice, where = self.heights, self.lattice, self.lattice.carrier.where
+        state, low = heights.codes(z), self.least_above(heights.codes(z), violations)
+        radius = (heights.of(low) - z).max()
+        while (less := 3 / 4 * radius) > heights.step / 2:
+            lower = self.least_above(heights.codes(z - less), violations)
+            if self.exceeds(lower, heights.codes(z + less)).any() or np.array_equal(lower, low):
+                break
+            low, radius = lower, less
+        high = lattice.join(low, self._greatest_below(heights.codes(z + radius)))
+        order = np.argsort(np.abs(heights.of(low) + heights.of(high) - 2 * z), kind="stable")
+        # Those nearest the middle of their bounds go first, in groups that double.
+        for group in np.split(order, 2 ** np.arange(len(z).bit_length())):
+            is_next = np.bincount(group, minlength=len(z)) > 0
+            nearest = lattice.join(low, lattice.meet(state, high))
+            low = self.least_above(where(is_next, nearest, low), violations)
+            high = lattice.meet(high, self._greatest_below(where(is_next, low, self.top)))
+        return low
 
     def extend(self, cue: Array, kept: Mask, filling: Array) -> Array:
         """Return a fixed point that equals the cue where it is kept, and is near `filling`."""
-        where = self.lattice.carrier.where
-        ceiling = self.least
-        if (left_residual := self._engine.inf_left_residual) is not None:
-            ceiling = self._greatest_below(where(kept, cue, self.greatest), left_residual)
-        result = self.least_above(where(kept, cue, self.lattice.meet(filling, ceiling)))
-        return where(kept & ~self._exceeds(result, cue), cue, result)
+        where, violations = self.lattice.carrier.where, self.violations()
+        violated = kept & violations.suspects(where(kept, cue, filling), by_violator=False)
+        ceiling = self._greatest_below(where(violated, cue, self.top))
+        result = self.least_above(where(kept, cue, self.lattice.meet(filling, ceiling)), violations)
+        return where(kept & ~self.exceeds(result, cue), cue, result)
 
     # Violations: j violates i if w_ij ⊗ x_j > x_i.
 
     def keeps(self, cue: Array, known: Mask) -> bool:
         """Tell whether some fixed point equals the cue wherever that is known."""
-        if (known & ~self.is_in_bounds(cue)).any():
+        if (known & ~self.lattice.leq(self.least, cue)).any():
             return False
         # A residual can magnify rounding, so it only names suspects, and products decide.
-        probes = self.sample(known, _PROBES)
-        suspects = self.sample(known & self.conflicts(cue, probes), _PROBES)
-        if (known & self._exceeds(self.floor(cue, np.union1d(probes, suspects)), cue)).any():
+        probes = self.neighbours(known, self.PROBES)
+        suspects = self.neighbours(known & self.conflicts(cue, probes), self.PROBES)
+        if (
+            known & self.exceeds(self._rule.W.dilate_from(np.union1d(probes, suspects), cue), cue)
+        ).any():
             return False
-        return not (known & self._exceeds(self.least_above(cue), cue)).any()
+        partial = self.lattice.carrier.where(known, cue, self._engine.bottom)
+        return not (known & self.exceeds(self.least_above(partial), cue)).any()
 
-    def violations(self, cue: Array, elements: Array) -> Mask:
+    def violation_matrix(self, cue: Array, elements: Array) -> Mask:
         """Tell, for a fully connected memory, whether `elements[j]` violates `elements[i]`."""
         engine, X, x = self._engine, self.patterns.take(elements, axis=1), cue[elements]
         W = engine.inf_residual.matmul(X.swapaxes(0, 1), X)
-        return self._exceeds(engine.sup_product.bounded(W, x[None]), x[:, None])
+        return self.exceeds(engine.sup_product.bounded(W, x[None]), x[:, None])
 
     def conflicts(self, cue: Array, group: Array) -> Mask:
         """Tell which elements violate one of a group of elements, or are violated by one."""
-        violated = self._exceeds(self.floor(cue, group), cue)
-        if (left_residual := self._engine.inf_left_residual) is None:
-            return violated
-        ceiling = self._rule.W.erode_from(group, cue, left_residual)
-        return np.asarray(violated | self._exceeds(cue, ceiling))
+        floor, ceiling = self.bounds(cue, group)
+        return np.asarray(self.exceeds(floor, cue) | self.exceeds(cue, ceiling))
 
-    def floor(self, cue: Array, group: Array) -> Array:
-        """Return ⋁_j w_ij ⊗ x_j over a group of elements j."""
-        return self._rule.W.dilate_from(group, cue)
+    def noise_share(self, cue: Array, group: Array, elements: Array, estimate: Array) -> float:
+        """Estimate what share of the squared distance from the cue to some heights is noise.
 
-    def sample(self, among: Mask, neighbours: int) -> Array:
-        """Draw a group that holds about this many neighbours of each element."""
-        elements, size = np.flatnonzero(among), neighbours * self.spacing
-        if len(elements) <= size:
+        Noise violates as much wherever it is laid, and detail only where it does not belong. So
+        the violations by a group are measured before and after the differences are moved to other
+        elements: by their sum and by their mean, of which the lesser ratio counts.
+        """
+        floor = self._rule.W.dilate_from(group, cue)
+        floor[group] = self._engine.bottom
+        heights, floor = self.heights.of(cue[elements]), self.heights.of(floor[elements])
+        errors, sums, counts = heights - estimate, [], []
+        if not errors.any():
+            return 1.0
+        for state in heights, estimate + np.random.default_rng(0).permutation(errors):
+            excess = (floor - state)[floor > state + self.heights.step / 2]
+            # A few typical violations on both sides keep a handful from deciding the ratio.
+            sums.append(np.square(excess).sum() + 4 * np.square(errors).mean())
+            counts.append(len(excess) + 32)
+        return float(sums[0] / sums[1] * min(1, counts[1] / counts[0]))
+
+    def bounds(self, cue: Array, group: Array) -> tuple[Array, Array]:
+        """Return the least and the greatest value that a group of elements allows each element."""
+        W, residual = self._rule.W, self._engine.inf_left_residual
+        ceiling = (
+            W.erode_from(group, cue, residual)
+            if residual
+            else self._engine.inf_residual.empty((len(cue),))
+        )
+        return W.dilate_from(group, cue), ceiling
+
+    def sample(self, among: Mask, count: int) -> Array:
+        """Draw up to `count` of some elements, one from each run of equally many."""
+        if len(elements := np.flatnonzero(among)) <= count:
             return elements
-        return np.random.default_rng(0).choice(elements, size, replace=False)
+        runs = np.arange(count + 1) * len(elements) // count
+        return elements[np.random.default_rng(0).integers(runs[:-1], runs[1:])]
 
-    def _exceeds(self, a: Array, b: Array) -> Mask:
+    def neighbours(self, among: Mask, count: int) -> Array:
+        """Draw a group that holds about this many neighbours of each element."""
+        return self.sample(among, count * self.spacing)
+
+    def exceeds(self, a: Array, b: Array) -> Mask:
         """Tell where a > b by more than rounding."""
-        if self._rounds:
-            return ~self.lattice.leq(self._rounded(a), self._rounded(b))
         return ~self.lattice.leq(a, self.heights.forgiven(b))
 
     def _rounded(self, codes: Array) -> Array:

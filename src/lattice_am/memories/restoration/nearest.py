@@ -7,9 +7,10 @@ import numpy as np
 from lattice_am.arrays import Array, Mask
 from lattice_am.kernels import progress
 from lattice_am.memories.restoration.antichain import MOST_EXACT, keep_most
-from lattice_am.memories.restoration.combination import LEAST_UNTOUCHED, Combinations
+from lattice_am.memories.restoration.combination import Combinations
 from lattice_am.memories.restoration.fixed_points import FixedPoints
 from lattice_am.memories.restoration.heights import is_finite
+from lattice_am.memories.restoration.projection import project
 from lattice_am.memories.restoration.regression import regress
 
 Noise: TypeAlias = Literal["auto", "impulse", "dense"]
@@ -18,7 +19,8 @@ NOISES: tuple[Noise, ...] = get_args(Noise)
 # However a share f ≤ 0.99 of the elements is chosen from under Gaussian noise, their mean absolute
 # error is at least this, times f, times that of the others.
 _THINNEST_LAYER = 1 / 4
-_SAMPLED_NEIGHBOURS = 512
+# A cell's variance passes that of its noise by this factor by chance.
+_CHANCE = 1.25
 
 
 def restore_rows(space: FixedPoints, cues: Array, known: Mask | None, noise: Noise) -> Array:
@@ -48,86 +50,94 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
 
 
 def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array:
-    is_undamaged = space.keeps(cue, known)
-    if is_undamaged and known.all():
-        return cue
-    combinations = Combinations(space, cue, known)
-    if is_undamaged:
-        return _complete(space, cue, known, combinations.under_impulses.pattern)
-
-    must_be_exact = noise == "impulse" and space.is_transitive and len(cue) <= MOST_EXACT
-    if noise != "dense" and not must_be_exact and combinations.under_impulses.explains:
-        return combinations.under_impulses.pattern
-    if noise != "impulse" and combinations.under_dense_noise.explains:
-        return combinations.under_dense_noise.pattern
+    lattice, combinations = space.lattice, Combinations(space, cue, known)
+    unflooded = known & ~_floods(space, cue, known)
+    simple = combinations.most_equal(unflooded)
+    differs = ~lattice.equal(simple, cue)
+    is_sound = not (differs & unflooded).any() or space.keeps(cue, unflooded)
+    if is_sound and (not (differs & known & ~unflooded).any() or space.keeps(cue, known)):
+        return _complete(space, cue, known, simple)
+    possible = known & lattice.leq(space.least, cue)
+    if noise == "impulse" and space.is_transitive and len(cue) <= MOST_EXACT:
+        # White is a fixed point, and would explain any salt.
+        is_salt = lattice.equal(cue, space.top) & ~lattice.equal(cue, space.patterns).any(axis=0)
+        return _complete(space, cue, keep_most(space, cue, possible & ~is_salt), simple)
+    if (finite := known & is_finite(space.heights.of(cue))).sum() < known.sum():
+        return _nearest(space, cue, finite, noise) if finite.any() else simple
     if noise == "dense":
-        return _smooth(space, cue, known)
+        return project(space, _filled(space, cue, known, simple))
+    if is_sound and unflooded.any():
+        return _complete(space, cue, unflooded, simple)
+    if combinations.leaves_impulses(simple, unflooded):
+        return simple
+    if noise == "auto" and combinations.leaves_noise(simple := combinations.nearest(), known):
+        return simple
 
-    simple = combinations.under_impulses.pattern
-    # Where the best choice can be found exactly, a sample tells the kind of noise soonest.
-    sample = space.sample(known, MOST_EXACT) if space.is_transitive else np.flatnonzero(known)
-    judged = np.zeros_like(known)
-    judged[sample] = True
-    kept = _undamaged(space, cue, judged, simple)
-    if noise == "auto" and not _are_impulses(space, cue, judged, kept):
-        return _smooth(space, cue, known)
-    if not np.array_equal(judged, known):
-        kept = _undamaged(space, cue, known, simple)
+    # Where the best choice can be found exactly, a sample shows dense noise soonest.
+    sampled = np.bincount(space.sample(unflooded, MOST_EXACT), minlength=len(cue)) > 0
+    has_sample = noise == "auto" and space.is_transitive and (sampled != unflooded).any()
+    for judged in (sampled, unflooded) if has_sample else (unflooded,):
+        kept = keep_most(space, cue, judged & possible)
+        if noise == "impulse" or (kept.any() and np.array_equal(kept, judged)):
+            continue
+        heights = space.heights.of(cue)
+        errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
+        if _are_impulses(errors[judged & ~kept], errors[kept], kept.sum() / max(1, judged.sum())):
+            continue
+        if _are_impulses(errors[known & ~unflooded], errors[judged], 1.0):
+            return _nearest(space, cue, unflooded, noise)
+        return _smooth(space, cue, known, kept, simple)
     return _complete(space, cue, kept, simple)
 
 
-def _undamaged(space: FixedPoints, cue: Array, among: Mask, simple: Array) -> Mask:
-    """Return the most elements that one fixed point is found to share with the cue."""
-    found = keep_most(space, cue, among & space.is_in_bounds(cue))
-    return max(among & space.lattice.equal(simple, cue), found, key=np.count_nonzero)
+def _floods(space: FixedPoints, cue: Array, known: Mask) -> Mask:
+    """Mark salt and pepper: the cue's extremes, if repeated mostly where no pattern has them."""
+    lattice, values = space.lattice, cue if known.all() else cue[known]
+    flooded = np.zeros(len(cue), bool)
+    for extreme in lattice.infimum(values), lattice.supremum(values):
+        some = space.sample(places := known & lattice.equal(cue, extreme), space.PROBES)
+        if len(some) > 1 and lattice.equal(space.patterns[:, some], extreme).any(0).mean() < 1 / 2:
+            flooded |= places
+    return flooded
 
 
-def _are_impulses(space: FixedPoints, cue: Array, judged: Mask, kept: Mask) -> bool:
-    """Tell whether the kept elements are too close to one function for any dense noise."""
-    share = kept.sum() / max(1, (judged & space.is_in_bounds(cue)).sum())
-    if share < LEAST_UNTOUCHED:
+def _are_impulses(errors: Array, others: Array, share: float) -> bool:
+    """Tell whether some errors exceed the others, of this share, by more than dense noise could."""
+    if not (len(errors) and len(others)):
         return False
-    if np.array_equal(kept, judged):
-        return True
-    heights = space.heights.of(cue)
-    errors = np.abs(heights - regress(space, heights, kept))
-    return bool(errors[kept].mean() <= _THINNEST_LAYER * share * errors[judged & ~kept].mean())
+    return bool(others.mean() <= _THINNEST_LAYER * share * errors.mean())
 
 
 def _complete(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:
     """Return a fixed point that equals the cue where it is kept: `simple`, if that does."""
-    if space.lattice.equal(simple, cue)[kept].all():
+    if kept.all():
+        return cue
+    if (space.lattice.equal(simple, cue) | ~kept).all():
         return simple
-    heights = space.heights.of(cue)
-    estimate = min(
-        space.heights.of(simple),
-        regress(space, heights, kept),
-        key=lambda candidate: np.abs(candidate - heights)[kept].sum(),
-    )
-    return space.extend(cue, kept, space.heights.codes(estimate, cue))
+    return space.extend(cue, kept, space.heights.codes(_filled(space, cue, kept, simple)))
 
 
-def _smooth(space: FixedPoints, cue: Array, known: Mask) -> Array:
-    """Return a fixed point near the regression of the cue on the stored patterns."""
-    heights = space.heights.of(cue)
-    known = known & is_finite(heights)
-    estimate = regress(space, heights, known)
-    residuals = np.where(known, heights - estimate, 0)
-    # Noise violates as much when it is shuffled. Detail that the regression missed then violates
-    # more, and so it is put back.
-    moved = residuals.copy()
-    moved[known] = np.random.default_rng(0).permutation(residuals[known])
-    given, shuffled = (
-        _violation(space, space.heights.codes(estimate + part, cue)) for part in (residuals, moved)
-    )
-    if given < shuffled:
-        estimate += (1 - given / shuffled) * residuals
-    return space.near(space.heights.codes(estimate, cue))
+def _filled(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:
+    """Return the cue's heights where they are kept, and estimates elsewhere."""
+    heights, guess = space.heights.of(cue), space.heights.of(simple)
+    if kept.all():
+        return heights
+    # Some kept elements set bounds, and the others show where between them the pattern lies.
+    group, others = space.neighbours(kept, 2 * MOST_EXACT)[::2], kept.copy()
+    others[group] = False
+    bounds = map(space.heights.of, space.bounds(cue, group))
+    estimate = regress(space, heights, others, guess, *bounds)[0]
+    return np.where(kept, heights, np.where(is_finite(guess), estimate, guess))
 
 
-def _violation(space: FixedPoints, state: Array) -> float:
-    """Return the squared distance by which the bounds and a sample of elements move a state."""
-    inside = space.clip(state)
-    floor = space.floor(inside, space.sample(np.ones(len(state), bool), _SAMPLED_NEIGHBOURS))
-    moves = space.heights.of(space.lattice.join(inside, floor)) - space.heights.of(state)
-    return float(np.square(moves).sum())
+def _smooth(space: FixedPoints, cue: Array, known: Mask, kept: Mask, simple: Array) -> Array:
+    """Project the cue, after moving it to its regression as far as its noise can account for."""
+    heights = _filled(space, cue, known, simple)
+    estimate, variances = regress(space, heights, known, space.heights.of(simple))
+    elements, residuals = np.flatnonzero(known), np.where(known, heights - estimate, 0)
+    group = space.neighbours(kept, 2 * MOST_EXACT)[::2]
+    share = space.noise_share(cue, group, elements, estimate[elements])
+    noise = _CHANCE * share * np.square(residuals).sum() / max(1, len(elements))
+    # Wiener's factor, squared, since the projection removes noise too, but puts no detail back.
+    moves = residuals * np.square(noise / np.maximum(variances, noise or 1.0))
+    return project(space, heights - moves, np.square(moves).sum())

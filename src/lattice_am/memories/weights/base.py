@@ -12,7 +12,8 @@ from lattice_am.kernels.fold import Fold
 
 #: Output indices, input indices and the weights between them; the three broadcast together.
 Entries: TypeAlias = tuple[Array, Array, Array]
-_WEIGHTS_AT_ONCE = 2**22
+#: The most weights that are listed in one piece.
+WEIGHTS_AT_ONCE = 2**22
 #: The most columns that are computed in one call of a kernel.
 COLUMNS_AT_ONCE = 1024
 
@@ -123,7 +124,7 @@ class Product(Weights):
         return self.erode_from(np.arange(self.size), state, left_residual)
 
     def entries(self) -> Iterator[Entries]:
-        height = max(1, _WEIGHTS_AT_ONCE // self.X.shape[1])
+        height = max(1, WEIGHTS_AT_ONCE // self.X.shape[1])
         for start in range(0, self.size, height):
             rows = self.Y[:, start : start + height].swapaxes(0, 1)
             numbers = start + np.arange(len(rows))

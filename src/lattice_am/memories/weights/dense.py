@@ -9,7 +9,7 @@ import numpy as np
 from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array
 from lattice_am.kernels.fold import Fold
-from lattice_am.memories.weights.base import Entries, Product, Weights
+from lattice_am.memories.weights.base import WEIGHTS_AT_ONCE, Entries, Product, Weights
 
 #: The largest matrix that is held where recall could do without it.
 MATRIX_BYTES = 2**28
@@ -68,11 +68,12 @@ class Dense(Weights):
 
     def entries(self) -> Iterator[Entries]:
         blocks, inputs, outputs = self.columns.shape[:3]
-        yield (
-            np.arange(blocks * outputs).reshape(blocks, 1, outputs),
-            np.arange(blocks * inputs).reshape(blocks, inputs, 1),
-            self.columns,
-        )
+        columns = self.columns.reshape(blocks * inputs, *self.columns.shape[2:])
+        count = max(1, WEIGHTS_AT_ONCE // outputs)
+        for start in range(0, len(columns), count):
+            part = columns[start : start + count]
+            numbers = start + np.arange(len(part))[:, None]
+            yield numbers // inputs * outputs + np.arange(outputs), numbers, part
 
 
 class BlockDiagonal(Weights):

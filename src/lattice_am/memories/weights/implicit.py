@@ -26,6 +26,14 @@ _STEPS_PER_CUE = 2**26
 _LEAD = 1024
 
 
+def _least(keys: Array, count: int) -> Array:
+    """Return the places of the `count` least keys; of equal ones, the first on every processor."""
+    keys = np.fmin(keys, np.inf)  # NaN goes last
+    edge = np.partition(keys, count - 1)[count - 1]
+    less = np.flatnonzero(keys < edge)
+    return np.append(less, np.flatnonzero(keys == edge)[: count - len(less)])
+
+
 class Implicit(Product):
     """Holds no weights: it derives the columns that a cue needs from the patterns."""
 
@@ -66,7 +74,7 @@ class Implicit(Product):
             low, high = lattice.height(state[live]), lattice.height(z[live])
             if len(live) > batch and low is not None and high is not None:
                 with np.errstate(over="ignore", invalid="ignore"):
-                    live = live[np.argpartition(low - high, batch)]
+                    live = live[_least(low - high, batch)]
             live, batch = live[:batch], min(2 * batch, COLUMNS_AT_ONCE)
             z = lattice.meet(z, self.erode_from(live, state, left_residual))
             z[live] = lattice.meet(z[live], state[live])
@@ -101,7 +109,7 @@ class Implicit(Product):
                     patterns = patterns.take(kept, axis=1)
                 live = np.flatnonzero(~dead)
                 if len(live) > batch:
-                    live = live[np.argpartition(rank[live], batch)[:batch]]
+                    live = live[_least(rank[live], batch)]
                 self.join_columns(z, patterns, patterns.take(live, axis=1), x[live])
                 z[live] = lattice.join(z[live], x[live])
                 used.append(rows[live])
