@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from hypothesis import given
+from hypothesis import strategies as st
 
 import lattice_am as la
 from benchmarks.restoration import NOISES, PAPERS_NOISES, damaged, error, originals
@@ -14,6 +15,28 @@ LIMITS = dict.fromkeys(NOISES, 0.0002) | {
     "Gaussian 0.01": 0.05,
     "speckle 0.04": 0.05,
 }
+
+COMBINATIONS = {
+    "one": lambda a, b, c, d: a,
+    "join": lambda a, b, c, d: np.max([a, b, c], axis=0),
+    "median": lambda a, b, c, d: np.median([a, b, c], axis=0),
+    "mean": lambda a, b, c, d: (a + b) // 2,
+    "join of meets": lambda a, b, c, d: np.maximum(np.minimum(a, b), np.minimum(c, d)),
+}
+
+
+def fixed_point(memory, numbers, shifts, combination):
+    terms = memory.patterns_[numbers] + np.reshape(shifts, (4, 1, 1))
+    state = np.clip(COMBINATIONS[combination](*terms), 0, 255).astype(np.uint8)
+    while not np.array_equal(recalled := memory.recall(state), state):
+        state = recalled
+    return recalled
+
+
+def relative_error(clean, cue, result):
+    return (
+        np.square(result - clean.astype(float)).sum() / np.square(cue - clean.astype(float)).sum()
+    )
 
 
 def photographs(shared, size, start=0):
@@ -73,13 +96,62 @@ def test_a_sparse_memory_keeps_halves_of_two_images_apart(images):
     assert error(restore, halves, "Gaussian 0.01") < 0.25
 
 
-@pytest.mark.parametrize("probability", [0.02, 0.05])
-def test_a_cue_that_was_peppered_and_then_reduced_comes_back(shared, probability):
+@pytest.mark.parametrize(("probability", "seeds", "limit"), [(0.02, 60, 0.05), (0.05, 5, 1)])
+def test_a_cue_that_was_peppered_and_then_reduced_comes_back(probability, seeds, limit):
     def reduce(stack):
-        return np.array([Image.fromarray(x).resize((64, 64), Image.LANCZOS) for x in stack])
+        return [imaging.prepare(image, (64, 64)) for image in stack]
 
-    large = photographs(shared, 128)
-    images, cues = reduce(large), reduce(imaging.pepper(large, probability, seed=0))
+    large = list(imaging.sample_images(128).values())
+    images, errors = reduce(large), []
+    restore = la.ImplicativeMemory().fit(images).restore
+    for seed in range(seeds):
+        cues = reduce(imaging.pepper(image, probability, seed=seed) for image in large)
+        errors += map(imaging.rnmse, images, cues, restore(cues))
+    assert np.median(errors) == 0
+    assert max(errors) <= limit
+
+
+@st.composite
+def shifted_originals(draw):
+    """Numbers of four stored images, a change of brightness for each, and a way to combine them."""
+    numbers = draw(st.permutations(range(8)))[:4]
+    shifts = draw(st.lists(st.integers(-40, 60), min_size=4, max_size=4))
+    return numbers, shifts, draw(st.sampled_from(sorted(COMBINATIONS)))
+
+
+@pytest.mark.parametrize(
+    ("memory", "faint", "strong"),
+    [
+        (la.ImplicativeMemory(), 0.5, 0.25),
+        (la.MorphologicalMemory(), 0.5, 0.25),
+        (la.ImplicativeMemory("product"), 1, 1),
+        (la.ImplicativeMemory("minimum"), 1, 1),
+        (la.ImplicativeMemory("nilpotent-minimum"), 1, 1),
+        (la.ImplicativeMemory(topology="band:19"), 1, 1),
+    ],
+    ids=repr,
+)
+@given(original=shifted_originals(), exponent=st.floats(-4.3, -1), seed=st.integers(0, 999))
+def test_dense_noise_on_any_fixed_point_is_reduced(
+    images, memory, faint, strong, original, exponent, seed
+):
+    clean, variance = fixed_point(memory.fit(images), *original), 10**exponent
+    noisy = np.rint(clean + np.random.default_rng(seed).normal(0, 255 * variance**0.5, clean.shape))
+    cue = (np.clip(noisy, 0, 255) if clean.dtype == np.uint8 else noisy).astype(clean.dtype)
+    assert np.array_equal(memory.restore(clean), clean)
+    assert relative_error(clean, cue, memory.restore(cue)) <= (faint if variance < 0.01 else strong)
+
+
+@given(original=shifted_originals(), probability=st.floats(0.01, 0.7), seed=st.integers(0, 999))
+def test_salt_and_pepper_on_any_fixed_point_is_removed(images, original, probability, seed):
+    memory = la.ImplicativeMemory().fit(images)
+    clean = fixed_point(memory, *original)
+    cue = imaging.salt_and_pepper(clean, probability, seed=seed)
+    assert relative_error(clean, cue, memory.restore(cue)) <= 0.005
+
+
+def test_dense_noise_under_a_black_cover_is_removed(images):
+    cues = [imaging.corrupt(x, "gaussian:0.01+lower-black:0.5", seed=0) for x in images]
     restored = la.ImplicativeMemory().fit(images).restore(cues)
     assert max(map(imaging.rnmse, images, cues, restored)) < 0.05
 

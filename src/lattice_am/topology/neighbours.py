@@ -24,7 +24,8 @@ def nearest_neighbours(points: Array, count: int, advance: Advance) -> Array:
     is_exact = size <= _EXACT_POINTS
     if not is_exact:
         _, axes = np.linalg.eigh(points.T @ points)
-        points = points @ axes[:, -_AXES:]
+        # BLAS rounds differently on each processor, and the last bits decide ties.
+        points = np.einsum("ij,jk->ik", points, axes[:, -_AXES:].round(4))
     # Equal points would share one leaf, which takes quadratic time; their order tells them apart.
     points = np.column_stack([points, np.linspace(0, _TIE_BREAK, size)])
     tree = KDTree(points, leafsize=32)

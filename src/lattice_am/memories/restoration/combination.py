@@ -53,37 +53,57 @@ class Combinations:
         """Tell whether the trusted elements that differ from a pattern are shown to be wrong."""
         space, cue = self._space, self._cue
         agrees = trusted & space.lattice.equal(pattern, cue)
-        if not len(misfits := np.flatnonzero(trusted & ~agrees)):
+        if not len(misfits := np.flatnonzero(trusted & ~agrees)) or not self._peaks(
+            pattern, trusted
+        ):
             return False
         values, count = space.heights.of(cue[misfits]), np.count_nonzero(trusted)
         errors = values - space.heights.of(pattern[misfits])
         variance = np.square(errors).sum() / count
-        # Gaussian noise of s steps leaves only 0.4 / s of the elements untouched.
-        if 1 - len(misfits) / count < min(1 / 2, np.abs(errors).min() / (np.sqrt(variance) or 1)):
-            return False
-        # They must contradict the others. One can agree by chance, so two groups must both do so.
-        group = space.neighbours(agrees, self._neighbours)
-        is_wrong = (space.conflicts(cue, group[::2]) & space.conflicts(cue, group[1::2]))[misfits]
+        # A misfit is wrong if those that agree forbid even a little less of it, since noise could
+        # add that little. One may agree by chance, so two groups of them must both forbid it.
+        group, lessened = space.neighbours(agrees, self._neighbours), cue.copy()
+        lessened[misfits] = space.heights.codes(values - errors / 8)
+        first, second = (space.conflicts(lessened, group[half::2]) for half in (0, 1))
+        is_wrong = (first & second)[misfits]
         # A cover is one value over most of the damage, and is wrong as a whole.
         is_covered = values == np.median(values[:: 1 + len(values) // _LEAST_SAMPLE])
         is_wrong |= is_covered & (2 * np.count_nonzero(is_covered & is_wrong) > len(misfits))
         doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))
-        is_slight = np.square(errors[~is_wrong]).sum() < count * variance / 2
-        return is_slight and not self._is_systematic(doubts[self._elements], variance)
+        return is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts[self._elements], variance)
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
-        """Tell whether what a pattern leaves is mostly noise, unrelated to the stored values."""
+        """Tell whether what a pattern leaves could all be noise, by two independent tests."""
         space, cue, elements = self._space, self._heights, self._elements
         fit = space.heights.of(pattern[elements])
-        # Noise that was clipped on one side has a mean of 0 again once it is clipped on the other.
+        # Noise that was clipped on one side has a mean of 0 again if the other is treated alike.
         errors, room = cue - fit, np.minimum(fit - cue.min(), cue.max() - fit)
-        marks = np.clip(errors, -room, room)
+        beyond = np.sign(errors) * (room + np.abs(errors).mean())
+        marks = np.where(np.abs(errors) < room - space.heights.step / 2, errors, beyond)
         if (room <= 0).any():
             marks[room <= 0] = np.median(errors[room <= 0])
         if not errors.any() or self._is_systematic(marks, np.square(errors).mean()):
             return False
         group = space.neighbours(known, self._neighbours)[::2]
-        return space.noise_share(self._cue, group, elements, fit) > 1 / 2
+        return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 1
+
+    def _peaks(self, pattern: Array, trusted: Mask) -> bool:
+        """Tell whether more elements equal the pattern than dense noise would leave.
+
+        Gaussian noise of s steps leaves 0.4 / s of them, and moves twice as many by one step.
+        Clipping leaves more, so the extremes count only if there is nothing else.
+        """
+        cue, fit = self._heights, self._space.heights.of(pattern[self._elements])
+        is_inner = (cue.min() < cue) & (cue < cue.max())
+        moves = np.abs(cue - fit)[trusted[self._elements] & (is_inner | ~is_inner.any())]
+        step, untouched = moves[moves > 0].min(initial=np.inf), np.sum(moves == 0)
+        nudged = np.sum(moves < 1.5 * step) - untouched
+        if untouched <= nudged / 2 + _CERTAIN * np.sqrt(untouched):
+            return False
+        return bool(
+            2 * untouched > len(moves)
+            or untouched * np.sqrt(np.square(moves).mean()) > step * len(moves)
+        )
 
     def _is_systematic(self, errors: Array, variance: float) -> bool:
         """Tell whether errors, which noise would leave uncorrelated, agree within cells."""

@@ -141,25 +141,28 @@ class FixedPoints:
         floor, ceiling = self.bounds(cue, group)
         return np.asarray(self.exceeds(floor, cue) | self.exceeds(cue, ceiling))
 
-    def noise_share(self, cue: Array, group: Array, elements: Array, estimate: Array) -> float:
+    def noise_share(
+        self, cue: Array, group: Array, elements: Array, estimate: Array, benefit: float = 0.0
+    ) -> float:
         """Estimate what share of the squared distance from the cue to some heights is noise.
 
         Noise violates as much wherever it is laid, and detail only where it does not belong. So
         the violations by a group are measured before and after the differences are moved to other
-        elements: by their sum and by their mean, of which the lesser ratio counts.
+        elements: by their sum and by their mean, of which the lesser ratio counts. Each ratio is
+        raised by `benefit` standard errors.
         """
         floor = self._rule.W.dilate_from(group, cue)
         floor[group] = self._engine.bottom
         heights, floor = self.heights.of(cue[elements]), self.heights.of(floor[elements])
-        errors, sums, counts = heights - estimate, [], []
-        if not errors.any():
-            return 1.0
-        for state in heights, estimate + np.random.default_rng(0).permutation(errors):
-            excess = (floor - state)[floor > state + self.heights.step / 2]
-            # A few typical violations on both sides keep a handful from deciding the ratio.
-            sums.append(np.square(excess).sum() + 4 * np.square(errors).mean())
-            counts.append(len(excess) + 32)
-        return float(sums[0] / sums[1] * min(1, counts[1] / counts[0]))
+        errors, squares = heights - estimate, []
+        moved = estimate + np.random.default_rng(0).permutation(errors)
+        for state in heights, np.maximum(moved, heights.min()):
+            squares.append(np.square(floor - state)[floor > state + self.heights.step / 2])
+        # A few typical violations on both sides keep a handful from deciding the ratio.
+        given, moved = (part.sum() + 4 * np.square(errors).mean() for part in squares)
+        many, few = (len(part) + 32 for part in squares)
+        given += benefit * np.sqrt(2 * np.square(squares[0]).sum())
+        return float(given / (moved or 1) * min(1, (few + benefit * np.sqrt(many + few)) / many))
 
     def bounds(self, cue: Array, group: Array) -> tuple[Array, Array]:
         """Return the least and the greatest value that a group of elements allows each element."""

@@ -43,19 +43,22 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     result = _nearest(space, cue, known, noise)
     if noise != "auto" or not len(covering):
         return result
-    # Between recall and the patterns above the cue, no element is farther from them than recall's.
-    if not lattice.leq(cue, result).all():
+    # A darkened copy keeps some of its pattern, where a darker fixed point with noise keeps none.
+    untouched = lattice.equal(cue, covering) & ~lattice.equal(cue, lattice.infimum(cue))
+    if untouched.sum(axis=1).max() >= known.sum() // 100 and not lattice.leq(cue, result).all():
         result = space.least_above(lattice.join(result, cue))
     return lattice.meet(result, lattice.infimum(covering))
 
 
 def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array:
+    """Try the explanations of a cue in turn: no damage, salt and pepper, a shortcut, the rest."""
     lattice, combinations = space.lattice, Combinations(space, cue, known)
     unflooded = known & ~_floods(space, cue, known)
     simple = combinations.most_equal(unflooded)
     differs = ~lattice.equal(simple, cue)
     is_sound = not (differs & unflooded).any() or space.keeps(cue, unflooded)
-    if is_sound and (not (differs & known & ~unflooded).any() or space.keeps(cue, known)):
+    is_whole = np.array_equal(known, unflooded) or not (differs & known).any()
+    if is_sound and (is_whole or space.keeps(cue, known)):
         return _complete(space, cue, known, simple)
     possible = known & lattice.leq(space.least, cue)
     if noise == "impulse" and space.is_transitive and len(cue) <= MOST_EXACT:
@@ -84,6 +87,7 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
         errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
         if _are_impulses(errors[judged & ~kept], errors[kept], kept.sum() / max(1, judged.sum())):
             continue
+        # Salt, pepper or a black cover, on top of dense noise, only hides elements.
         if _are_impulses(errors[known & ~unflooded], errors[judged], 1.0):
             return _nearest(space, cue, unflooded, noise)
         return _smooth(space, cue, known, kept, simple)
@@ -133,11 +137,20 @@ def _filled(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:
 def _smooth(space: FixedPoints, cue: Array, known: Mask, kept: Mask, simple: Array) -> Array:
     """Project the cue, after moving it to its regression as far as its noise can account for."""
     heights = _filled(space, cue, known, simple)
-    estimate, variances = regress(space, heights, known, space.heights.of(simple))
-    elements, residuals = np.flatnonzero(known), np.where(known, heights - estimate, 0)
+    elements, guess = np.flatnonzero(known), space.heights.of(simple)
+    estimate, variances = regress(space, heights, known, guess)
     group = space.neighbours(kept, 2 * MOST_EXACT)[::2]
-    share = space.noise_share(cue, group, elements, estimate[elements])
-    noise = _CHANCE * share * np.square(residuals).sum() / max(1, len(elements))
+    share = _CHANCE * space.noise_share(cue, group, elements, estimate[elements])
+    noise = np.minimum(variances, share * np.square(heights - estimate)[known].mean())
+    # The extremes may have been clipped. They go about to the mean of a Gaussian's tail beyond them.
+    for side, extreme in (-1, heights[known].min()), (1, heights[known].max()):
+        room = np.maximum(0, side * (extreme - estimate))
+        beyond = (np.sqrt(room * room + 8 / np.pi * noise) - room) / 2
+        heights = heights + side * beyond * (known & (heights == extreme))
+    estimate, variances = regress(space, heights, known, guess)
+    residuals = np.where(known, heights - estimate, 0)
+    level = share * np.square(residuals[known]).mean()
     # Wiener's factor, squared, since the projection removes noise too, but puts no detail back.
-    moves = residuals * np.square(noise / np.maximum(variances, noise or 1.0))
-    return project(space, heights - moves, np.square(moves).sum())
+    moves = residuals * np.square(level / np.maximum(variances, level or 1.0))
+    found = project(space, heights - moves, np.square(moves).sum())
+    return min(found, simple, key=lambda z: np.square(space.heights.of(z) - heights + moves).sum())

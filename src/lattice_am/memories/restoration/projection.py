@@ -89,7 +89,7 @@ def _tangents(heights: Heights, W: Product, z: Array, pairs: Array) -> tuple[Arr
         return of(residual.bounded(w, codes(outputs))) if residual else zj - raised(zj) + outputs
 
     up, down = raised(zj), lowered(zi)
-    chord = _CHORD * (np.abs(zi) + np.abs(zj)) if w.dtype.kind == "f" else 1.0
+    chord = _CHORD * np.abs([zi, zj, up, down]).sum(axis=0) if w.dtype.kind == "f" else 1.0
     h = np.minimum(chord, np.maximum(up - zi, zj - down))
     ps, qs = normals = np.maximum(
         [[zj - (zj - h), lowered(zi + h) - down], [up - raised(zj - h), (zi + h) - zi]], 0
