@@ -123,7 +123,7 @@ class LatticeMemory(WeightedMemory):
             cues: One cue or a batch, as for `recall`.
             noise: `"impulse"` changes few elements, by any amount. `"dense"` moves every element a
                 little, and gives the Euclidean projection. `"auto"` tells the two apart from the
-                cue, and does at least as well as `recall` on a cue that lies below a stored pattern.
+                cue, and does at least as well as `recall` on a darkened copy of a stored pattern.
             known: True where the cue is known, as for `recall`.
 
         Returns:

@@ -35,7 +35,8 @@ class Combinations:
         size = max(_LEAST_SAMPLE, _SAMPLED_VALUES // len(space.patterns))
         self._elements = elements = space.sample(known, size)
         self._stored = space.heights.of(space.patterns.take(elements, axis=1))
-        self._heights = space.heights.of(cue[elements])
+        self._heights = heights = space.heights.of(cue[elements])
+        self._is_inner = (heights.min() < heights) & (heights < heights.max())
         # A small pattern affords its checks more neighbours.
         self._neighbours = max(space.PROBES, 2**9 * _SAMPLED_VALUES // space.patterns.size)
 
@@ -73,7 +74,7 @@ class Combinations:
         return is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts[self._elements], variance)
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
-        """Tell whether what a pattern leaves could all be noise, by two independent tests."""
+        """Tell whether what a pattern leaves could all be noise, by three tests."""
         space, cue, elements = self._space, self._heights, self._elements
         fit = space.heights.of(pattern[elements])
         # Noise that was clipped on one side has a mean of 0 again if the other is treated alike.
@@ -82,7 +83,10 @@ class Combinations:
         marks = np.where(np.abs(errors) < room - space.heights.step / 2, errors, beyond)
         if (room <= 0).any():
             marks[room <= 0] = np.median(errors[room <= 0])
-        if not errors.any() or self._is_systematic(marks, np.square(errors).mean()):
+        # Dense noise has no errors of five deviations. Such detail may be too rare for cells.
+        squares, variance = np.square(errors[self._is_inner]), np.square(errors).mean()
+        outliers = squares[squares > 25 * variance].sum() / len(errors)
+        if outliers >= variance / 10 or self._is_systematic(marks, variance):
             return False
         group = space.neighbours(known, self._neighbours)[::2]
         return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 1
@@ -94,8 +98,9 @@ class Combinations:
         Clipping leaves more, so the extremes count only if there is nothing else.
         """
         cue, fit = self._heights, self._space.heights.of(pattern[self._elements])
-        is_inner = (cue.min() < cue) & (cue < cue.max())
-        moves = np.abs(cue - fit)[trusted[self._elements] & (is_inner | ~is_inner.any())]
+        moves = np.abs(cue - fit)[
+            trusted[self._elements] & (self._is_inner | ~self._is_inner.any())
+        ]
         step, untouched = moves[moves > 0].min(initial=np.inf), np.sum(moves == 0)
         nudged = np.sum(moves < 1.5 * step) - untouched
         if untouched <= nudged / 2 + _CERTAIN * np.sqrt(untouched):

@@ -81,14 +81,17 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     has_sample = noise == "auto" and space.is_transitive and (sampled != unflooded).any()
     for judged in (sampled, unflooded) if has_sample else (unflooded,):
         kept = keep_most(space, cue, judged & possible)
-        if noise == "impulse" or (kept.any() and np.array_equal(kept, judged)):
+        if noise == "impulse" or np.array_equal(kept, judged):
             continue
         heights = space.heights.of(cue)
         errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
-        if _are_impulses(errors[judged & ~kept], errors[kept], kept.sum() / max(1, judged.sum())):
+        layer = _THINNEST_LAYER * kept.sum() / judged.sum()
+        if kept.any() and errors[kept].mean() <= layer * errors[judged & ~kept].mean():
             continue
-        # Salt, pepper or a black cover, on top of dense noise, only hides elements.
-        if _are_impulses(errors[known & ~unflooded], errors[judged], 1.0):
+        # Clipped elements err at most twice as much as others. More is salt, pepper or a cover.
+        if (flood := known & ~unflooded).any() and errors[flood].mean() > 2.5 * errors[
+            judged
+        ].mean():
             return _nearest(space, cue, unflooded, noise)
         return _smooth(space, cue, known, kept, simple)
     return _complete(space, cue, kept, simple)
@@ -103,13 +106,6 @@ def _floods(space: FixedPoints, cue: Array, known: Mask) -> Mask:
         if len(some) > 1 and lattice.equal(space.patterns[:, some], extreme).any(0).mean() < 1 / 2:
             flooded |= places
     return flooded
-
-
-def _are_impulses(errors: Array, others: Array, share: float) -> bool:
-    """Tell whether some errors exceed the others, of this share, by more than dense noise could."""
-    if not (len(errors) and len(others)):
-        return False
-    return bool(others.mean() <= _THINNEST_LAYER * share * errors.mean())
 
 
 def _complete(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:
@@ -142,7 +138,7 @@ def _smooth(space: FixedPoints, cue: Array, known: Mask, kept: Mask, simple: Arr
     group = space.neighbours(kept, 2 * MOST_EXACT)[::2]
     share = _CHANCE * space.noise_share(cue, group, elements, estimate[elements])
     noise = np.minimum(variances, share * np.square(heights - estimate)[known].mean())
-    # The extremes may have been clipped. They go about to the mean of a Gaussian's tail beyond them.
+    # The extremes may have been clipped, so they go to about the mean of the tail beyond them.
     for side, extreme in (-1, heights[known].min()), (1, heights[known].max()):
         room = np.maximum(0, side * (extreme - estimate))
         beyond = (np.sqrt(room * room + 8 / np.pi * noise) - room) / 2
