@@ -121,6 +121,12 @@ def test_a_sweep_goes_on_wherever_its_folder_is_moved_but_not_with_other_images(
     assert "this sweep lacks" in refused(line)
 
 
+def test_resuming_replaces_no_memory(run, refused, X):
+    run(SWEEP)
+    la.ImplicativeMemory().fit(X).save("paper/summary.md")
+    assert "saved memory" in refused(f"{SWEEP} --resume")
+
+
 def test_a_sweep_that_failed_at_once_is_not_in_the_way(run):
     run(f"{SWEEP} --memory hopfield:code=bipolar", 2)
     run(SWEEP)

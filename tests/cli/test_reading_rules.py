@@ -300,6 +300,7 @@ def test_image_axes_can_be_stated(channels, run, rng):
         (",,\n", 1),
         ("\t\t\n\t\t\n", 2),
         ("name,a,b,c\nflu,,,\n", 1),
+        ("\t0,25\t\n\t\t\n", 2),
         ("My cues\nq,,,\np,0.5,,\n", 2),
         ("My cues\n,,\n0.5,,\n", 2),
         ("My cues,,\n,,\n0.5,,\n", 1),

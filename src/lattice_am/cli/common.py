@@ -106,3 +106,5 @@ def claim_sweep(options: Options, folder: Path, names: list[str], checkpoint: st
         claim_folder(folder, names, options.images, replace=replace)
     except FileExistsError as error:
         raise FileExistsError(f"{error}{', or --resume to go on' * was_begun}") from None
+    for name in names:
+        require_output(folder / name, (), force=options.force)

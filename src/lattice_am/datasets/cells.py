@@ -19,9 +19,11 @@ MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 #: How many rows show what a table is like. The others are checked against them.
 SAMPLE = 16
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(MISSING, math.nan)
+# The mark that is not the decimal one, or a fixed space, may group digits.
+_THOUSANDS = {m: re.compile(rf"[+-]?[1-9]\d?\d?(?:([{m}\xa0\u202f])\d{{3}})+(?!\d)") for m in ",."}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# A spreadsheet's errors, such as #N/A and #DIV/0!, are cells.
-_COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")
+# Excel's line "sep=;" is a comment, but its errors, such as #N/A and #DIV/0!, are cells.
+_COMMENT = re.compile(r"\s*(%|sep=.?$|#(?!N/A|[A-Z/0]+[!?]))")
 _NAMED_AT_MOST = 5
 
 
@@ -34,9 +36,8 @@ def number(cell: str, decimal: str) -> float | None:
         [-0.5, 1234.5, 1.0, 0.07, nan, None]
     """
     text, other = cell.strip().lower().replace("−", "-"), ",."[decimal == ","]
-    # The other mark, or a fixed space, may group thousands.
-    if grouped := re.match(rf"[+-]?[1-9]\d{{0,2}}([{other}\u00a0\u202f]\d{{3}})+(?!\d)", text):
-        text = grouped[0].replace(grouped[1][0], "") + text[grouped.end() :]
+    if grouped := _THOUSANDS[other].match(text):
+        text = grouped[0].replace(grouped[1], "") + text[grouped.end() :]
     if other in text or "_" in text:
         return None
     try:
@@ -99,7 +100,7 @@ class Row:
 
     @property
     def is_comment(self) -> bool:
-        """Whether it starts with `#` or `%`."""
+        """Whether it is a remark, such as one that starts with `#` or `%`."""
         return bool(_COMMENT.match(self.text))
 
     @property
@@ -164,14 +165,16 @@ def _sheet(path: Path, name: str | None) -> tuple[str, list[str]]:
     if len(chosen := [name] if name in sheets else [] if name else numeric) != 1:
         listed = ", ".join(map(repr, sheets)) or "nothing"
         raise ValueError(f"it holds {listed}; choose a sheet with --variable")
-    csv.writer(text := io.StringIO()).writerows(sheets.pop(chosen[0]))
+    rows = sheets.pop(chosen[0])
     # A sheet goes on for as long as its cells are formatted.
-    filled = re.sub(r'(?m)^(?:[,"]*\r\n)+\Z', "", text.getvalue())
-    return filled, [f"the sheet {title!r}" for title in sheets]
+    while rows and set(rows[-1]) == {None}:
+        rows.pop()
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue(), [f"the sheet {title!r}" for title in sheets]
 
 
 def _delimiter(lines: list[str], marks: str) -> str:
-    """Return the mark that parts the most numbers; the earlier, since commas stand in numbers."""
+    """Return the first of the marks that part lines into the most numbers and the fewest words."""
     plain = [line for line in lines if line.strip(" \n") and not _COMMENT.match(line)]
     lines = plain if any(re.search(r"\d", line) for line in plain) else plain + lines
     sample = [
@@ -179,13 +182,16 @@ def _delimiter(lines: list[str], marks: str) -> str:
         for line in lines[:: len(lines) // SAMPLE + 1]
     ]
 
-    def numbers(line: str, mark: str) -> int:
+    def merit(line: str, mark: str) -> float:
         cells = line.split(None if mark == " " else mark)
+        numbers = sum(is_number(cell) and "\t" not in cell for cell in cells)
+        words = sum(map(is_text, cells))
         # Beside another mark, spaces are those of a label such as "day 1 of 2".
-        in_label = mark == " " and re.search(r"[\t;|]|\D,|,\D", line) and any(map(is_text, cells))
-        return 0 if in_label or mark not in line.strip(" ") else sum(map(is_number, cells))
+        in_label = mark == " " and words and re.search(r"\t|[;|][\d ]|\D,|,\D", line)
+        is_used = numbers and mark in line.strip(" ") and not in_label
+        return numbers**2 / (numbers + words) if is_used else 0
 
-    return max(marks, key=lambda m: (sum(numbers(s, m) for s in sample), m in "".join(sample[-1:])))
+    return max(marks, key=lambda m: (sum(merit(s, m) for s in sample), m in "".join(sample[-1:])))
 
 
 def report(path: Path, set_aside: Sequence[object]) -> list[str]:
