@@ -176,9 +176,3 @@ def positions(elements: Array, values: Array) -> Array:
     found = order[np.searchsorted(known, wanted, sorter=order) % len(known)]
     shape = values.shape[: values.ndim - elements.ndim + 1]
     return np.where(known[found] == wanted, found, -1).reshape(shape)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "channel_axis_of":
-        return sys.modules["lattice_am.encoding.axes"].channel_axis_of
-    raise AttributeError(name)

@@ -123,6 +123,16 @@ def test_the_last_bits_of_a_sum_do_not_decide_between_two_levels(dtype, rng):
     np.testing.assert_array_equal(rounded, np.rint(halves))
 
 
+@pytest.mark.parametrize("topology", [None, "similar:3"])
+def test_signs_are_restored_beside_gray_cues_as_they_are_alone(topology, rng):
+    for _ in range(10):
+        memory = la.ImplicativeMemory("minimum", topology).fit(rng.choice([-1, 1], (3, 8)))
+        cues = rng.permutation([*rng.choice([-1, 1], (4, 8)), *rng.integers(-1, 2, (2, 8))])
+        known = rng.random(cues.shape) < 0.8
+        alone = [memory.restore(cue, known=mask) for cue, mask in zip(cues, known, strict=True)]
+        np.testing.assert_array_equal(memory.restore(cues, known=known), alone)
+
+
 def test_a_memory_describes_its_encodings():
     X = np.zeros((2, 3, 8, 8), np.uint16)
     facts = la.SimilarityMemory().fit(X, [[1, -1], [-1, 1]]).describe()

@@ -145,7 +145,9 @@ def prepare(image: Any, shape: Shape, dtype: DType | None = None) -> Array:
         pixels = as_image(from_floats(np.dstack(planes), pixels.dtype))
     pixels = pixels if dtype is None else FRACTIONS.convert(pixels, np.dtype(dtype))
     if pixels.ndim > len(shape):
-        return from_floats(FRACTIONS.as_floats(pixels) @ _LUMA, pixels.dtype)
+        # A matrix product would round differently from one processor to another.
+        red, green, blue = (FRACTIONS.as_floats(pixels[..., c]) * _LUMA[c] for c in range(3))
+        return from_floats(red + green + blue, pixels.dtype)
     return np.dstack([pixels] * 3) if pixels.ndim < len(shape) else pixels
 
 

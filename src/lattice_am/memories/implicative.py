@@ -35,7 +35,7 @@ class LatticeRule(WeightedRule):
             engine.lattice.infimum(Y) if self.has_threshold else engine.bottoms((W.size,))
         )
         # A copy of the rule that is recorded for another dtype still has the stored dtype's W.
-        coarse = vars(self).get("W")
+        coarse = getattr(self, "W", None)
         self.W = hold(W, self.connections, self.is_transitive, coarse, self._earlier(X, Y))
         self._fixed_points: dict[DType, FixedPoints] = {}
 

@@ -16,8 +16,9 @@ from lattice_am.memories.implicative import LatticeRule
 from lattice_am.memories.matrix import MatrixRule, read_weights
 from lattice_am.memories.parameters import require_flag
 from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Recall, Rule
+from lattice_am.memories.recall import Start, answer
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
+from lattice_am.memories.rule import Rule
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
 from lattice_am.topology.base import Connections, Rows, Stored, Topology
 
@@ -144,9 +145,12 @@ class LatticeMemory(WeightedMemory):
             raise ValueError(f"noise must be 'auto', 'impulse' or 'dense'; got {noise!r}")
         if reason := _why_not_restorable(self.rule_):
             raise ValueError(f"restore cannot serve this memory: {reason}; use recall")
-        call = Recall(self.rule_, cues, known, _RESTORING_STEPS)
-        space = cast(LatticeRule, call.rule).fixed_points(call.cues.values.dtype)
-        results: Array = call.write(restore_rows(space, call.starts, call.known, noise))
+
+        def move(start: Start) -> Array:
+            space = cast(LatticeRule, start.rule).fixed_points(start.dtype)
+            return restore_rows(space, start.states, start.known, noise)
+
+        results: Array = answer(self.rule_, cues, known, _RESTORING_STEPS, move)
         return results
 
     @staticmethod

@@ -11,8 +11,7 @@ from lattice_am.arrays import Array, DType, Mask
 from lattice_am.errors import ConvergenceError, RecallWarning
 from lattice_am.kernels import progress
 from lattice_am.memories.batch import Batch
-from lattice_am.memories.rule import Rule as Rule
-from lattice_am.memories.rule import Trace
+from lattice_am.memories.rule import Rule, Trace
 from lattice_am.resources import require_memory
 
 
@@ -158,16 +157,3 @@ def iterate(
         watch(states)
     results[moving] = states
     return results, False
-
-
-class Recall:
-    """The old form of `answer`."""
-
-    def __init__(self, rule: Rule, given: Any, known: Any, steps: int | None = None) -> None:
-        self._batch = batch = Batch(rule.data, given, known)
-        self.values, self.cues = batch.map(lambda x, _: x, rule.data.encoding.concatenate), self
-        self.rule, self.starts, self.known, _ = start(rule, self.values, batch.known, steps)
-
-    def write(self, states: Array) -> Any:
-        """Write results."""
-        return self._batch.write(_finish(self.rule, states, self.values))

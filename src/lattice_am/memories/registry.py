@@ -47,11 +47,3 @@ def names() -> list[str]:
         True
     """
     return MEMORIES.names()
-
-
-def __getattr__(name: str) -> Any:
-    import sys
-
-    if name in ("read_argument", "type_hint"):
-        return getattr(sys.modules["lattice_am.memories.specs"], name)
-    raise AttributeError(name)

@@ -6,8 +6,8 @@ state there is a least one, and below any that is above θ a greatest.
 
 import numpy as np
 
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import FRACTIONS
 from lattice_am.errors import ConvergenceError
 from lattice_am.memories.recall import iterate
 from lattice_am.memories.restoration.heights import heights_for
@@ -36,7 +36,7 @@ class FixedPoints:
     def __init__(self, rule: WeightedRule, dtype: DType) -> None:
         engine = self._engine = rule.engine
         self._rule, self._dtype, size = rule, dtype, rule.data.size
-        self._rounds = rule.data.lattice.carrier is FRACTIONS and dtype != engine.bottom.dtype
+        self._rounds = rule.data.lattice.encoding is FRACTIONS and dtype != engine.bottom.dtype
         self.patterns, self.lattice = rule.X, engine.lattice
         self.least, self.top = rule.threshold, engine.top
         self.heights = heights_for(rule, dtype)
@@ -55,7 +55,7 @@ class FixedPoints:
         state = self._rounded(self.lattice.join(state, self.least))
         rising = (violations or self.violations()).suspects(state, by_violator=True)
         for _ in range(self._rule.step_limit):
-            recalled = self._recall(self.lattice.carrier.where(rising, state, self._engine.bottom))
+            recalled = self._recall(self.lattice.encoding.where(rising, state, self._engine.bottom))
             before, state = state, self._rounded(self.lattice.join(state, recalled))
             # Rounding up can disturb a fixed point, as can a product that rounds.
             is_exact = not self._rounds and state.dtype.kind != "f"
@@ -88,7 +88,7 @@ class FixedPoints:
         The fixed points within a radius of z lie between two of them. For about the least radius
         that leaves any, each element in turn takes its allowed value nearest z, and narrows both.
         """
-        heights, lattice, where = self.heights, self.lattice, self.lattice.carrier.where
+        heights, lattice, where = self.heights, self.lattice, self.lattice.encoding.where
         state, low = heights.codes(z), self.least_above(heights.codes(z), violations)
         radius = (heights.of(low) - z).max()
         while (less := 3 / 4 * radius) > heights.step / 2:
@@ -108,7 +108,7 @@ class FixedPoints:
 
     def extend(self, cue: Array, kept: Mask, filling: Array) -> Array:
         """Return a fixed point that equals the cue where it is kept, and is near `filling`."""
-        where, violations = self.lattice.carrier.where, self.violations()
+        where, violations = self.lattice.encoding.where, self.violations()
         violated = kept & violations.suspects(where(kept, cue, filling), by_violator=False)
         ceiling = self._greatest_below(where(violated, cue, self.top))
         result = self.least_above(where(kept, cue, self.lattice.meet(filling, ceiling)), violations)
@@ -127,7 +127,7 @@ class FixedPoints:
             known & self.exceeds(self._rule.W.dilate_from(np.union1d(probes, suspects), cue), cue)
         ).any():
             return False
-        partial = self.lattice.carrier.where(known, cue, self._engine.bottom)
+        partial = self.lattice.encoding.where(known, cue, self._engine.bottom)
         return not (known & self.exceeds(self.least_above(partial), cue)).any()
 
     def violation_matrix(self, cue: Array, elements: Array) -> Mask:

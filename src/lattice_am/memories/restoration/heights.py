@@ -12,8 +12,8 @@ import numpy as np
 from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.engine.coding import Keys
 from lattice_am.algebra.lattice import NumericChain, Opposite, upright
-from lattice_am.algebra.values import FRACTIONS, full_scale
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.memories.algebraic import AlgebraicRule
 
 # Stands for infinity, so that sums of squares of heights do not overflow.
@@ -61,7 +61,7 @@ class _Numbers(Heights):
     def __init__(self, rule: AlgebraicRule, dtype: DType) -> None:
         engine = self._engine = self.finest = rule.engine
         self._sign = -1.0 if isinstance(engine.lattice, Opposite) else 1.0
-        self._dtype, self.are_fractions = dtype, rule.data.lattice.carrier is FRACTIONS
+        self._dtype, self.are_fractions = dtype, rule.data.lattice.encoding is FRACTIONS
         if self.are_fractions or engine.bottom.dtype.kind == "f":
             self.finest = rule.algebra.engine(np.zeros(0), *rule.sources)
         self._least, self._greatest = sorted([float(self.finest.bottom), float(self.finest.top)])

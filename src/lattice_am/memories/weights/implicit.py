@@ -98,7 +98,7 @@ class Implicit(Product):
         with progress.task("recalling", len(cue)) as advance:
             while not (dead := lattice.leq(x, reach := self._forgiving(z))).all():
                 headroom = self._headroom(
-                    lattice.carrier.where(dead, self.engine.bottom, x), patterns
+                    lattice.encoding.where(dead, self.engine.bottom, x), patterns
                 )
                 rank = self._rank(headroom) if rank is None else rank
                 finished = dead & lattice.leq(self._ceiling(headroom, patterns, x[~dead]), reach)

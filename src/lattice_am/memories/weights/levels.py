@@ -8,8 +8,8 @@ import numpy as np
 from lattice_am.algebra.engine import Arithmetic, Engine, maximum
 from lattice_am.algebra.engine.coding import Keys
 from lattice_am.algebra.engine.levels import level_tables
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.lookup import join_looked_up
@@ -26,7 +26,7 @@ _PANEL, _STRIP, _STEPS_TO_WIDEN = 128, 512, 8
 def _can_tabulate(engine: Engine) -> bool:
     """Tell whether an engine runs compiled, on [0, 1] in float64."""
     is_compiled = isinstance(engine.inf_residual, CompiledFold)
-    return is_compiled and engine.lattice.carrier is FRACTIONS and engine.bottom.dtype == float
+    return is_compiled and engine.lattice.encoding is FRACTIONS and engine.bottom.dtype == float
 
 
 def _are_levels(codes: Array) -> bool:
@@ -45,7 +45,7 @@ def on_levels(
     W: Product, form: Callable[[], Weights], is_transitive: bool, coarse: Weights | None
 ) -> Weights:
     """Return a fully connected W that holds no matrix, with the shortcuts that levels allow."""
-    is_of_fractions = W.engine.lattice.carrier is FRACTIONS
+    is_of_fractions = W.engine.lattice.encoding is FRACTIONS
     if is_of_fractions and isinstance(coarse, Dense) and coarse.engine.bottom.dtype.kind == "u":
         return _Widened(W, form, coarse)
     weights = _Deferred(W, form)
