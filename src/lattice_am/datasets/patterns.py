@@ -59,7 +59,9 @@ class Patterns:
         """Return how the patterns were read, for a memory's `notes`, where `read_cues` looks."""
         given = {"columns": self.columns, **self.reading}
         names = self.rows or [Path(name).name for name in self.names]
-        return {"names": names} | {key: value for key, value in given.items() if value}
+        return {"names": names, "resized": False} | {
+            key: value for key, value in given.items() if value
+        }
 
 
 def channel_axis_after(layout: Layout, stack: Array) -> ChannelAxis:

@@ -102,18 +102,23 @@ def _block(every: list[Row], has_gaps: bool) -> tuple[int, list[str], list[Row]]
     model = next((row for row in typical if len(_numbers_in(row)) > 1), typical[0])
     places = set(range(width)) - model.words if has_gaps else _numbers_in(model)
     line, header = _header(list(takewhile(lambda row: row is not model, every)), model, places)
+    return line, header, _body([r for r in rows if r.line > line], model, bool(line), has_gaps)
+
+
+def _body(rows: list[Row], model: Row, is_headed: bool, has_gaps: bool) -> list[Row]:
+    """Return the rows from the first number to the last, and those beside them that lack theirs."""
+    width = len(model.cells)
 
     def is_unfilled(row: Row) -> bool:
         # Under the header or the first cue, one word may be a cue's only number, mistyped.
-        is_cue = has_gaps and width > 2 and (line or row.line > model.line)
+        is_cue = has_gaps and width > 2 and (is_headed or row.line > model.line)
         is_kept = not row.is_empty or (has_gaps and not model.words)
         return is_kept and len(row.cells) >= width and len(row.words - model.words) <= bool(is_cue)
 
-    rows = [row for row in rows if row.line > line]
     first = next((n for n, row in enumerate(rows) if _has_number(row)), 0)
     end = next((n + 1 for n in reversed(range(len(rows))) if _has_number(rows[n])), 0)
     above = list(filter(is_unfilled, rows[:first]))
-    if not line:
+    if not is_headed:
         # What is cut off from the numbers is a title, and so are the empty rows that pad one.
         above = list(takewhile(is_unfilled, reversed(rows[:first])))[::-1]
         is_padded = any(len(row.cells) >= width for row in rows[: first - len(above)])
@@ -123,7 +128,7 @@ def _block(every: list[Row], has_gaps: bool) -> tuple[int, list[str], list[Row]]
     below = (filter if has_gaps else takewhile)(
         lambda row: is_unfilled(row) or (len(row.cells) == width and len(row.words) > 1), rows[end:]
     )
-    return line, header, [*above, *within, *below] or [model]
+    return [*above, *within, *below] or [model]
 
 
 def _header(above: list[Row], model: Row, places: set[int]) -> tuple[int, list[str]]:
@@ -135,7 +140,8 @@ def _header(above: list[Row], model: Row, places: set[int]) -> tuple[int, list[s
     for row in above:
         # R leaves out the heading over the rows' names.
         shift = int(bool(has_row_names) and len(row.cells) == width - 1 and not row.is_comment)
-        cells = [*[""] * shift, re.sub(r"^[#%]\s*(?=\w)", "", row.cells[0]), *row.cells[1:]]
+        first = re.sub(r"^[#%]\s*(?=\w)", "", row.cells[0]) if row.is_comment else row.cells[0]
+        cells = [*[""] * shift, first, *row.cells[1:]]
         fits = not any(cells[width:]) and not any(model.cells[len(cells) :])
         is_prose = not fits and (row.is_comment or row.delimiter == " ")
         is_worded = 2 * sum(n + shift in places for n in row.words) >= len(places)

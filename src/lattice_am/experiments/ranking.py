@@ -19,9 +19,9 @@ from lattice_am.experiments.arguments import (
     named_memories,
     rules_of,
 )
-from lattice_am.experiments.bars import progress_bar
 from lattice_am.experiments.scoring import Damaged, Entry, Outcome
 from lattice_am.experiments.trials import Data, trials_of
+from lattice_am.kernels.progress import shown, task
 
 #: Ten kinds of heavy damage, by label.
 DAMAGE = {
@@ -165,17 +165,17 @@ def leaderboard(
     # An entry that was too slow runs no more, and so keeps that outcome at greater counts.
     outcomes: dict[Entry, Outcome] = {entry: {} for entry in entries}
     rivals: dict[tuple[str, int], list[list[dict[str, Any]]]] = {}
-    with progress_bar(len(entries) * len(counts), "memory", progress) as bar:
+    with shown(progress), task("memories", len(entries) * len(counts)) as advance:
         for count in counts:
             data = Data(stack[:count], None, others, axis)
             cues = {label: Damaged.draw(data, plan) for label, plan in plans.items()}
             left = [entry for entry in entries if not _is_too_slow(outcomes[entry])]
             jobs = (joblib.delayed(entry.run)(data, cues, time_limit) for entry in left)
             finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)
-            bar.update(len(entries) - len(left))
+            advance(len(entries) - len(left))
             for entry, outcome in zip(left, finished, strict=True):
                 outcomes[entry] = outcome
-                bar.update()
+                advance(1)
             for entry, outcome in outcomes.items():
                 facts = {"memory": entry.label, "setting": entry.setting, "rule": entry.rule}
                 usual = {"stored": count, "trials": trials, "status": "ok", "note": ""}

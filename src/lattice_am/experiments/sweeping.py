@@ -22,8 +22,8 @@ from lattice_am.experiments.arguments import (
     named_memories,
     rules_of,
 )
-from lattice_am.experiments.bars import progress_bar
 from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
+from lattice_am.kernels.progress import shown, task
 from lattice_am.measurements import ABSENT
 from lattice_am.memories import LatticeMemory, Memory, get
 from lattice_am.memories.patterns import by_pattern
@@ -154,12 +154,11 @@ def sweep(
             for key, todo in left.items()
             for i in range(0, len(todo), _BATCH)
         )
-        total, missing = len(wanted), sum(map(len, left.values()))
         try:
-            with progress_bar(total, "trial", progress, total - missing) as bar:
+            with shown(progress), task("trials", sum(map(len, left.values()))) as advance:
                 for results in joblib.Parallel(n_jobs, return_as="generator_unordered")(batches):
                     add_results(kept, results)
-                    bar.update(len(results))
+                    advance(len(results))
         finally:
             running.last_fitted.clear()
         done = results_in(kept)
