@@ -14,13 +14,13 @@ from lattice_am.laws.proving.claims import holds_exactly, stated
 from lattice_am.laws.proving.memories import PROOFS
 from lattice_am.laws.proving.prover import prove
 from lattice_am.laws.proving.ranges import UNIT
+from lattice_am.laws.proving.restating import Restatement
+from lattice_am.laws.questions import statement_question
 from lattice_am.laws.report import Result
 from lattice_am.tnorms.catalogue import ENTRIES
 
 #: cvc5's own steps for one query, so that no machine's speed decides.
 WORK = 300_000
-#: The laws with a query that cvc5 does not finish within those.
-UNFINISHED = {}
 
 
 @cache
@@ -51,15 +51,15 @@ def unfinished(results):
 
 
 @pytest.mark.parametrize("name", ENTRIES)
-def test_the_axioms_and_properties_of_the_catalogue_replay(name):
+def test_cvc5_finishes_every_axiom_and_property_of_the_catalogue(name):
     results = [*laws.check(name, theorems=False, sample=False), *laws.classify(name)]
-    assert unfinished(results) <= UNFINISHED.get(name, set())
+    assert not unfinished(results)
 
 
-def test_the_theorems_replay():
+def test_cvc5_finishes_every_theorem():
     report = laws.check(algebra.LukasiewiczChain(2), sample=False, examples=1)
     assert {report[name].method for name in PROOFS} == {"proved"}
-    assert unfinished(report) <= UNFINISHED.get("theorems", set())
+    assert not unfinished(report)
     assert "associativity (enumerated)" in report["one step"].certificate
 
 
@@ -93,6 +93,26 @@ def test_a_certificate_of_a_wrong_proof_does_not_replay(monkeypatch, text):
     assert replay(Result(text, text, "held", "proved", steps=proof.steps).certificate) == ["sat"]
 
 
+@pytest.mark.parametrize(
+    ("subject", "true", "false"),
+    [
+        ("einstein", "S(a, b) >= max(a, b)", "S(a, b) >= min(1, a + b)"),
+        ("nilpotent-minimum", "T(a, T(b, c)) == T(T(a, b), c)", "T(a, b) <= abs(-a^2 + b^3)"),
+        ("mayor-torrens", "p == 0 -> T(a, a) == a", "p < 1e-9 -> T(a, a) == a"),
+    ],
+)
+def test_a_rational_statement_is_also_given_as_typed(subject, true, false):
+    def restated(text):
+        asked = statement_question(text, subject)
+        [piece] = asked.pieces
+        return "\n".join(Restatement(asked.statement, piece.meanings, piece.region).lines)
+
+    assert "(define-fun T" in restated(true) in laws.decide(true, subject).certificate
+    assert replay(f"(set-logic QF_NRA){restated(true)}(check-sat)") == ["unsat"]
+    with pytest.raises(RuntimeError, match="Z3 finds it false"):
+        restated(false)
+
+
 def test_verify_writes_a_file_for_each_proof_and_replaces_none_unasked(tmp_path, capsys):
     folder = tmp_path / "proofs"
 
@@ -105,7 +125,7 @@ def test_verify_writes_a_file_for_each_proof_and_replaces_none_unasked(tmp_path,
         for law in ("law-1", "continuous", "idempotent", "divisible", "lipschitz")
     }
     first = (file := folder / "minimum.law-1.smt2").read_text()
-    assert replay(first) == ["unsat"]
+    assert set(replay(first)) == {"unsat"}
     assert (verify("T(a, b) <= b"), file.read_text()) == (2, first)
     assert "--force" in capsys.readouterr().err
     assert verify("T(a, b) <= b", "--force") == 0

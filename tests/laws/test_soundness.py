@@ -106,6 +106,13 @@ def test_a_limit_that_floats_miss_is_not_proved():
     assert not laws.decide("T(1, 1) == 0.5", T)
 
 
+@pytest.mark.parametrize(("f", "negation"), [("(1 - t) * t / t", 0.75), ("-log(t) * t / t", 0)])
+def test_a_generator_without_a_value_at_zero_has_its_limit_there(f, negation):
+    T = tnorms.from_generator(f)
+    assert T.residuum(0.25, 0.0) == pytest.approx(negation, abs=1e-12)
+    assert laws.decide("N(N(a)) == a", T).method == ("proved" if negation else "refuted")
+
+
 # Criteria
 
 
@@ -176,6 +183,7 @@ def test_a_summand_above_the_minimum_is_not_taken_at_its_word():
         ("T(a, b) > 2 -> a == 2", tnorms.implications.sn_implication("minimum"), "no operator"),
         ("I(a, b) > 2 -> a == 2", tnorms.implications.sn_implication("minimum"), "no case"),
         ("1e-400 == 0", "product", "not a number that a float can hold"),
+        (f"1e-{10**30} == 0", "product", "not a number that a float can hold"),
     ],
 )
 def test_a_clash_of_names_and_empty_premises_are_refused(statement, subject, message):
@@ -273,6 +281,12 @@ def test_a_family_of_ones_own_has_its_member_at_infinity():
 )
 def test_where_leaves_out_only_what_is_refuted(statement, T, U, where):
     assert laws.decide(statement, T=T, U=U).where == where
+
+
+def test_a_family_without_one_formula_has_no_where():
+    family = tnorms.Family("odd", {"p": (1, 3)}, lambda own: tnorms.from_formula(YAGER, **own))
+    result = laws.decide("T(a, b) >= a * b", family)
+    assert (result.method, result.where) == ("refuted", None)
 
 
 # Enumeration

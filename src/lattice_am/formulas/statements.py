@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import cached_property
 from typing import Any, cast
 
@@ -26,7 +26,7 @@ EPS, BOTTOM, TOP = "eps", "bottom", "top"
 
 _LOGIC = str.maketrans({"≠": "!=", "¬": " not ", "→": "->", "⇒": "->"})
 _SINGLE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
-_DECIMAL = re.compile(r"(?<![\w.])(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d{1,9})?(?![\w.])")
+_DECIMAL = re.compile(r"(?<![\w.])(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d[\d_]*)?")
 _LARGEST_EXPONENT = 300
 
 
@@ -150,10 +150,10 @@ def parse_statement(
 
 def _with_every_digit(match: re.Match[str]) -> str:
     """Write as a quotient a decimal that would lose digits as a float."""
-    number = Decimal(match[0])
+    number = Decimal(match[0], Context(traps=[]))
     if number == Decimal(repr(float(number))):
         return match[0]
-    if abs(number.adjusted()) > _LARGEST_EXPONENT:
+    if number.is_nan() or abs(number.adjusted()) > _LARGEST_EXPONENT:
         raise TooLargeError(f"{match[0]} is not a number that a float can hold")
     return "({}/{})".format(*number.as_integer_ratio())
 

@@ -23,9 +23,9 @@ class Call:
     advance: progress.Advance
 
     def step(self, decide: Callable[[], Result]) -> Result:
-        """Decide one thing with at most half of the work that is left; say if more might help."""
+        """Decide one thing with a third of the work that is left, and say if more might help."""
         before = self.budget.shortfalls
-        with self.budget.share(1 / 2):
+        with self.budget.share(1 / 3):
             result = decide()
         self.advance(1)
         is_open = result.method == "sampled" or "undecided" in (result.where or "")

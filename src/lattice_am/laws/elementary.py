@@ -68,10 +68,12 @@ def lattice_laws(lattice: Lattice) -> Iterator[Law]:
 
 def adjunction_laws(pair: Adjunction) -> Iterator[Law]:
     """Yield the adjunction and its consequences."""
+    sides = pair.source, pair.target
     for rule in adjunctions.EQUIVALENCE + adjunctions.CONSEQUENCES:
         domains = {name: pair.source if "x" in name else pair.target for name in rule.variables}
         predicate = partial(rule.holds, pair, Comparison(pair.source))
-        yield ForAll(predicate, domains).law(rule.name, rule.statement)
+        claim = ForAll(predicate, domains, is_exact=lambda: all(map(numerical.is_whole, sides)))
+        yield claim.law(rule.name, rule.statement)
 
 
 def algebra_laws(algebra: Algebra, pieces: Sequence[Piece] | None = None) -> Iterator[Law]:
@@ -130,7 +132,7 @@ def _left_continuity(algebra: Algebra, is_mirrored: bool = False) -> Law:
     def holds(w: float, a: float) -> Mask:
         return ~continuity.jumps(subject, np.asarray(w), np.asarray(a))
 
-    def search(*_: int) -> Search:
+    def search(*_: float) -> Search:
         known = (case for law, case in algebra.violations() if statement in law)
         return Search(continuity.POINTS, continuity.first_jump(subject) or next(known, None))
 

@@ -9,6 +9,9 @@ from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.resolving import Operators
 from lattice_am.laws.search import Case
 
+# However many members are tried, together they get no more points than this many would.
+_WHOLE_GRIDS = 6
+
 
 @dataclass(frozen=True)
 class FamilyLaw:
@@ -45,11 +48,11 @@ class FamilyLaw:
                 refuted = replace(own, proof=lambda: replace(verdict, point=case))
                 return self._at([values], refuted.run(seed, examples))
             probes.insert(0, values)
-        tried = []
+        tried, share = [], min(1, _WHOLE_GRIDS / len(probes))
         for values in probes:
             if member_law := self._member_law(values):
                 tried.append(values)
-                if not (result := member_law.run(seed, examples, sample=sample)):
+                if not (result := member_law.run(seed, examples, sample=sample, share=share)):
                     return self._at([values], result)
         return self._at(
             tried, replace(result, method="sampled", proof="", detail="sampled", steps=())

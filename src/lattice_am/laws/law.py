@@ -19,7 +19,8 @@ class Law:
 
     Attributes:
         holds: Tells whether it holds for a case, given as keywords.
-        search: Tries the compiled code, given a seed and a number of examples to draw.
+        search: Tries the compiled code, given a seed, a number of examples to draw, and the share
+            of its usual grid that it may try.
         inapplicable: Why it does not apply, if it does not.
         proof: Proves or refutes it for the subject's formula, over the real numbers.
         holds_exactly: Tells whether it holds of that formula for a case, or gives `None`.
@@ -28,12 +29,12 @@ class Law:
     name: str
     statement: str
     holds: Callable[..., Any]
-    search: Callable[[int, int], Search]
+    search: Callable[[int, int, float], Search]
     inapplicable: str | None = None
     proof: Callable[[], Verdict] = lambda: UNKNOWN
     holds_exactly: Callable[[Case], bool | None] = lambda _: None
 
-    def run(self, seed: int, examples: int, *, sample: bool = True) -> Result:
+    def run(self, seed: int, examples: int, *, sample: bool = True, share: float = 1) -> Result:
         """Decide it. Without `sample`, the compiled code is not tried where there is a proof."""
         if self.inapplicable:
             return Result(self.name, self.statement, "not applicable", detail=self.inapplicable)
@@ -45,7 +46,7 @@ class Law:
             return Result(
                 self.name, self.statement, "held", "proved", proof=proof, steps=verdict.steps
             )
-        found: Search | str = or_error(lambda: self.search(seed, examples))
+        found: Search | str = or_error(lambda: self.search(seed, examples, share))
         if verdict.status == "refuted":
             case = found.failure if isinstance(found, Search) else None
             return self._failed(case or {}, "", proof, "refuted")

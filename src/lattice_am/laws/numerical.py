@@ -37,12 +37,12 @@ def for_all(
             return np.broadcast_to(statement.holds_in(interpreter), np.broadcast_shapes(*shapes))
 
     def is_exact() -> bool:
-        return _is_whole(lattice) and "f" not in kinds
+        return is_whole(lattice) and "f" not in kinds
 
     return ForAll(holds, dict.fromkeys(statement.variables, lattice), special, is_exact=is_exact)
 
 
-def _is_whole(lattice: Lattice) -> bool:
+def is_whole(lattice: Lattice) -> bool:
     """Tell whether a lattice is a list of whole numbers."""
     return (elements := lattice.elements()) is not None and elements.dtype.kind != "f"
 
@@ -58,7 +58,7 @@ class _OnArrays(Interpreter):
         self, lattice: Lattice, names: Mapping[str, Any], kinds: set[str], *, exact: bool = False
     ) -> None:
         self._lattice, self._names, self._kinds, self._exact = lattice, names, kinds, exact
-        self._is_whole = _is_whole(lattice)
+        self._is_whole = is_whole(lattice)
         self._is_interval = isinstance(lattice, UnitInterval)
 
     def constant(self, value: Any) -> Array:

@@ -17,6 +17,7 @@ from lattice_am.laws.proving.constructions import Generated
 from lattice_am.laws.proving.definitions import Formula, Meanings
 from lattice_am.laws.proving.ranges import Region, at
 from lattice_am.laws.proving.reals import rational
+from lattice_am.laws.proving.restating import Restatement
 from lattice_am.laws.proving.verdicts import (
     UNKNOWN,
     Verdict,
@@ -61,6 +62,8 @@ def confirmed(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
     if verdict:
         found = (values.counterexample(part, meanings, region) for part in claim.conjuncts)
         objection = next(filter(None, found), None)
+        as_typed = (Restatement(part, meanings, region) for part in claim.conjuncts)
+        verdict = replace(verdict, steps=(*as_typed, *verdict.steps))
     elif verdict.status == "refuted" and verdict.has_point:
         objection = values.example(claim, meanings, _with_others(claim, verdict.point))
     else:
@@ -118,21 +121,18 @@ def with_axiom_proof(law: Law, algebra: Any, pieces: Sequence[Piece]) -> Law:
         return proving(law, AXIOMS[law.name], pieces)
     # A unit that was found on floats is known only up to rounding, and may be a parameter.
     simple = Fraction(float(algebra.unit)).limit_denominator(_SIMPLE_DENOMINATOR)
-    certain = [simple] if math.isclose(simple, algebra.unit, abs_tol=_SAME_UNIT) else []
-    parameters = dict.fromkeys(name for name, _ in pieces[0].region)
-    units = [*certain, rational(float(algebra.unit)), *parameters]
-    candidates = [stated(f"T({unit}, a) == a", *parameters) for unit in units]
-    named = [piece.naming({name: name for name in parameters}) for piece in pieces]
-    are_finite = all(math.isfinite(value) for piece in pieces for _, value in piece.limits)
+    certain = [simple] if math.isclose(simple, algebra.unit, rel_tol=0, abs_tol=_SAME_UNIT) else []
+    numbers = [stated(f"T({unit}, a) == a") for unit in (*certain, rational(float(algebra.unit)))]
+    is_finite = all(math.isfinite(value) for piece in pieces for _, value in piece.limits)
 
     def proof() -> Verdict:
-        verdicts = [verdict_on(claim, pieces) for claim in candidates[: len(certain) + 1]]
-        verdicts += [
-            verdict_on(claim, named) for claim in candidates[len(verdicts) :] if are_finite
-        ]
+        verdicts = [verdict_on(claim, pieces) for claim in numbers]
+        for name, _ in pieces[0].region if is_finite else ():
+            named = [piece.naming({"e": name}) for piece in pieces]
+            verdicts.append(verdict_on(stated("T(e, a) == a", "e"), named))
         return next(filter(None, verdicts), verdicts[0] if certain else UNKNOWN)
 
-    return replace(proving(law, candidates[0], pieces), proof=proof)
+    return replace(proving(law, numbers[0], pieces), proof=proof)
 
 
 def _is_residuated(grounds: Iterable[Statement], pieces: Sequence[Piece]) -> Verdict:

@@ -177,7 +177,7 @@ def _with_premises_met(asked: Question, result: Result, seed: int, examples: int
 
 def _with_where(asked: Question, result: Result) -> Result:
     names = list(asked.operators.public_names().values())
-    if len(names) != 1 or result.method not in ("proved", "refuted"):
+    if len(names) != 1 or not asked.pieces or result.method not in ("proved", "refuted"):
         return result
     return replace(result, where=where(asked.statement, asked.pieces, names[0]))
 

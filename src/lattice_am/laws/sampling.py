@@ -55,8 +55,8 @@ class ForAll:
             raise TypeError(f"a case of this law has values for {names}")
         return self.predicate(*(np.asarray(case[name]) for name in self.domains))
 
-    def _search(self, seed: int, examples: int) -> Search:
-        return simplified(self._holds, self._enumerate() or self._sample(seed, examples))
+    def _search(self, seed: int, examples: int, share: float) -> Search:
+        return simplified(self._holds, self._enumerate() or self._sample(seed, examples, share))
 
     def _enumerate(self) -> Search | None:
         """Try every tuple of elements, if they can be listed and are not too many."""
@@ -68,20 +68,21 @@ class ForAll:
         is_exact = self.is_exact() and all(pool.dtype.kind != "f" for pool in pools.values())
         return Search(_count(pools), failure, is_exact, "cases" if is_exact else "cases, in floats")
 
-    def _sample(self, seed: int, examples: int) -> Search:
+    def _sample(self, seed: int, examples: int, share: float) -> Search:
         """Try some drawn tuples, every tuple of a sample, and every tuple of the special points."""
         holds, domains, special = self.predicate, self.domains, self.special()
         choose = random.Random(int(seed)).randrange
         drawn = {k: drawing.array(choose, v, examples, is_mixed=True) for k, v in domains.items()}
         if (failing := np.flatnonzero(~np.asarray(holds(*drawn.values())))).size:
             return Search(examples, {name: column[failing[0]] for name, column in drawn.items()})
-        side = min(4096, round(_GRID_CASES ** (1 / len(domains))))
+        side = min(4096, round((share * _GRID_CASES) ** (1 / len(domains))))
         grid = {name: bounds_and_sample(lattice, side, seed) for name, lattice in domains.items()}
         count, failure = examples + _count(grid), first_failure(holds, grid)
         if failure is not None or not special:
             return Search(count, failure)
         near = np.random.default_rng(seed).permutation(np.r_[0.0, 1.0, breakpoints.around(special)])
-        grid = dict.fromkeys(domains, near[: int(_CASES_AT_BREAKPOINTS ** (1 / len(domains)))])
+        side = int((share * _CASES_AT_BREAKPOINTS) ** (1 / len(domains)))
+        grid = dict.fromkeys(domains, near[:side])
         test = self._holds_nearby if self.is_nested else holds
         return Search(count + _count(grid), first_failure(test, grid))
 

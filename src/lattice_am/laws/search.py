@@ -47,7 +47,7 @@ def fault(holds: Callable[..., Any], case: Case) -> str | None:
 
 
 def one_by_one(
-    holds: Callable[..., Any], draw: Callable[[Choose], Case], seed: int, examples: int
+    holds: Callable[..., Any], draw: Callable[[Choose], Case], seed: int, examples: int, *_: float
 ) -> Search:
     """Try random cases, the smallest first, and then those that Hypothesis draws.
 

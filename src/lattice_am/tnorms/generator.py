@@ -1,7 +1,9 @@
 """Additive generators: T(a, b) = f⁽⁻¹⁾(f(a) + f(b))."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -78,9 +80,15 @@ class Generator:
         points = FRACTIONS.as_floats(read_operands(FRACTIONS, t=t)[0][0])
         values = self.formula(points, *self.values)
         # Limits such as 0/0 and ∞/∞ at the ends.
-        ends = np.where(points == 1, 0.0, np.where(points == 0, np.inf, np.nan))
+        ends = np.where(points == 1, 0.0, np.where(points == 0, self._limit_at_zero, np.nan))
         result: Array = np.where(np.isnan(values) | (points == 1), ends, values)[()]
         return attach(result, t.axes) if is_pandas(t) else result
+
+    @cached_property
+    def _limit_at_zero(self) -> float:
+        """The value that f has come to rest at by the least floats, or ∞ if it is still rising."""
+        far, near = self.formula([1e-150, 1e-300], *self.values).tolist()
+        return float(near) if math.isclose(far, near, rel_tol=_CLOSE) else math.inf
 
     def inverse(self, u: Any) -> Array:
         """Undo f.

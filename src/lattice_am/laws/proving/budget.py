@@ -8,7 +8,7 @@ from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 #: The work of one call, in Z3's units, at an effort of 1.
-CALL_WORK = 400_000_000
+CALL_WORK = 300_000_000
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 

@@ -5,19 +5,19 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from lattice_am.laws.proving.cases import Case
 from lattice_am.laws.proving.polynomials import Term, compared, normal, smt
-from lattice_am.laws.proving.solver import Solver
+from lattice_am.laws.proving.solver import Solver, asserted
 
 _WIDTH = 100
 _ADVICE = (
     "Every (check-sat) must answer unsat. Replay it with `cvc5 --incremental FILE` or `z3 FILE`."
 )
 _READING = (
-    "A query asks for real numbers that escape a proof by cases. Each `or` lists the ways out of a "
-    "case: a comparison made there is wrong, the numbers lie in a half that was ruled out, or they "
+    "Most queries ask for real numbers that escape a proof by cases. Each `or` lists the ways out: "
+    "a comparison made in a case is wrong, the numbers lie in a half that was ruled out, or they "
     "escape the other half. Where every comparison is as stated, the claim holds.",
     "Assumed: SymPy expands the formulas rightly into the polynomials below. A comparison that "
     "holds `eps` is decided by the signs of its coefficients, the lowest power first. An unknown "
@@ -25,6 +25,16 @@ _READING = (
     "value on an edge of the square, it is evaluated with infinities, as floats are; if that gives "
     "no real number, it is 0 if an argument is 0, and otherwise its limit from below.",
 )
+
+
+class Query(Protocol):
+    """Something that a solver has shown, as assertions that contradict each other."""
+
+    logic: ClassVar[str]
+
+    @property
+    def lines(self) -> Sequence[str]:
+        """Its comments and commands; none if it is to be left out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +50,10 @@ class Cases:
     names: Sequence[str]
     whole: Case
 
-    logic = "QF_NRA"
+    logic: ClassVar[str] = "QF_NRA"
 
-    @cached_property
     def _idle_hints(self) -> set[str]:
-        """The hints that no contradiction needs. They would only slow a reader and a solver."""
+        """Return the hints that no contradiction needs, which only slow a reader and a solver."""
         idle = {hint for case in self.whole.cases() for hint in case.hints}
         for case in self.whole.cases():
             doubtful = [fact for fact in case.contradiction if fact in idle]
@@ -52,37 +61,33 @@ class Cases:
             idle -= {*_needed(doubtful, kept, Solver())}
         return idle
 
-    def lines(self) -> Iterator[str]:
-        """Yield the query for numbers that escape the cases."""
+    @cached_property
+    def lines(self) -> Sequence[str]:
+        """The query for numbers that escape the cases."""
         # Any other unknown gets a name that no variable can have.
         own = {f"x{i}": name for i, name in enumerate(self.names) if name.isascii()}
-        body = [*_indented(_escape(self.whole, self._idle_hints))]
+        body = [*_indented(_escape(self.whole, self._idle_hints()))]
         used = sorted(set(re.findall(r"\bx(\d+)", "\n".join(body))), key=int)
         names = {f"x{i}": own.get(f"x{i}", f"aux{i}") for i in used}
-        yield from _comments(self.about)
-        for i, name in enumerate(self.names):
-            if not name.isascii():
-                yield from _comments([f"aux{i} is {name}"])
-        yield from (f"(declare-const {name} Real)" for name in names.values())
-        for line in ("(assert", *body, ")"):
-            yield re.sub(r"\bx\d+", lambda found: names[found[0]], line)
+        renamed = (f"aux{i} is {name}" for i, name in enumerate(self.names) if not name.isascii())
+        return [
+            *comments([*self.about, *renamed]),
+            *(f"(declare-const {name} Real)" for name in names.values()),
+            *(re.sub(r"\bx\d+", lambda x: names[x[0]], line) for line in ("(assert", *body, ")")),
+        ]
 
 
 @dataclass(frozen=True)
 class Inference:
     """A step of a proof about any algebra: declarations, premises and the denied conclusion."""
 
-    commands: tuple[str, ...]
+    lines: tuple[str, ...]
 
-    logic = "UF"
-
-    def lines(self) -> Iterator[str]:
-        """Yield the query for an algebra in which the step fails."""
-        yield from self.commands
+    logic: ClassVar[str] = "UF"
 
 
 #: What a solver showed, or the text of a fact that is taken as known.
-Step: TypeAlias = Cases | Inference | str
+Step: TypeAlias = Query | str
 
 
 def certificate(heading: Sequence[str], steps: Sequence[Step]) -> str:
@@ -90,14 +95,15 @@ def certificate(heading: Sequence[str], steps: Sequence[Step]) -> str:
     cited = [f"Taken as known: {step}" for step in steps if isinstance(step, str)]
     queries = [step for step in steps if not isinstance(step, str)]
     [logic] = {query.logic for query in queries}
-    lines = [*_comments([*heading, "", *cited, _ADVICE, *_READING * (logic == Cases.logic)])]
+    lines = [*comments([*heading, "", *cited, _ADVICE, *_READING * (logic == Cases.logic)])]
     lines += ["(set-info :smt-lib-version 2.6)", f"(set-logic {logic})"]
-    for text in dict.fromkeys("\n".join(query.lines()) for query in queries):
+    for text in dict.fromkeys("\n".join(query.lines) for query in queries if query.lines):
         lines += ["", "(push 1)", text, "(check-sat)", "(pop 1)"]
     return "\n".join([*lines, ""]).encode("ascii", "backslashreplace").decode()
 
 
-def _comments(paragraphs: Iterable[str]) -> Iterator[str]:
+def comments(paragraphs: Iterable[str]) -> Iterator[str]:
+    """Yield text as SMT-LIB's comments."""
     for paragraph in paragraphs:
         lines = textwrap.wrap(" ".join(paragraph.split()), _WIDTH - 2, subsequent_indent="  ")
         yield from (f"; {line}".rstrip() for line in lines or [""])
@@ -105,7 +111,7 @@ def _comments(paragraphs: Iterable[str]) -> Iterator[str]:
 
 def _needed(doubtful: list[str], kept: list[str], solver: Solver) -> list[str]:
     """Return few of some facts that still contradict some others (Junker's QuickXplain)."""
-    if not doubtful or solver.quickly_contradicts(kept):
+    if not doubtful or solver.quickly(asserted(kept)) == "unsat":
         return []
     if len(doubtful) == 1:
         return doubtful

@@ -55,7 +55,7 @@ def used_by(claim: Statement, meanings: Meanings) -> Meanings:
 def holds_exactly(claim: Statement, meanings: Meanings, scope: Scope) -> bool:
     """Tell whether a claim holds for the values in a scope."""
     other = {OTHER_EPS: scope[EPS].infinitesimal()} if OTHER_EPS in claim.names else {}
-    return bool(claim.holds_in(Exact(scope, {**other, **scope, **dict(with_derived(meanings))})))
+    return bool(claim.holds_in(Exact(scope, {**other, **dict(with_derived(meanings)), **scope})))
 
 
 def about(claim: Statement, meanings: Meanings) -> Iterator[str]:

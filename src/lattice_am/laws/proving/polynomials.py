@@ -9,7 +9,7 @@ import sympy
 #: A SymPy expression that holds only symbols, rationals, sums, products and whole powers.
 Term: TypeAlias = Any
 
-_MOST_MONOMIALS = 30_000
+_MOST_MONOMIALS, _HIGHEST_DEGREE = 30_000, 200
 _cached = lru_cache(maxsize=2**14)
 
 
@@ -20,6 +20,8 @@ class UndecidedError(Exception):
 def _polynomials(*terms: Term) -> list[Any]:
     symbols = sorted(set().union(*(term.free_symbols for term in terms)), key=str)
     for count, degree in map(_size, terms):
+        if degree > _HIGHEST_DEGREE:
+            raise UndecidedError
         if min(count, math.comb(degree + len(symbols), degree)) > _MOST_MONOMIALS:
             raise UndecidedError
     ring = sympy.ring(symbols, sympy.QQ)[0]
@@ -33,7 +35,7 @@ def _size(term: Term) -> tuple[int, int]:
         return 1, int(term.is_Symbol)
     counts, degrees = zip(*map(_size, term.args), strict=True)
     if term.is_Pow:
-        return counts[0] ** int(term.exp), degrees[0] * int(term.exp)
+        return counts[0] ** min(int(term.exp), _HIGHEST_DEGREE), degrees[0] * int(term.exp)
     return (sum(counts), max(degrees)) if term.is_Add else (math.prod(counts), sum(degrees))
 
 

@@ -78,6 +78,13 @@ def unknowns_in(fact: str) -> frozenset[str]:
     return frozenset(re.findall(r"x\d+", fact))
 
 
+def asserted(facts: Sequence[str]) -> str:
+    """Return the commands that declare the unknowns of some facts, and assert those."""
+    names = sorted(frozenset().union(*map(unknowns_in, facts)), key=lambda name: int(name[1:]))
+    declarations = "".join(f"(declare-const {name} Real)" for name in names)
+    return f"{declarations}(assert (and true {' '.join(facts)}))"
+
+
 class Solver:
     """Answers the queries of one search. Those about real numbers are lists of facts in SMT-LIB."""
 
@@ -115,12 +122,14 @@ class Solver:
                     del undecided[position]
         return None
 
-    def quickly_contradicts(self, facts: Sequence[str]) -> bool:
-        """Tell whether a little work shows that some facts contradict each other."""
+    def quickly(self, text: str) -> str:
+        """Return "sat" or "unsat" if a little work shows that of some assertions about reals."""
         with suppress(UndecidedError):
-            statuses = (self._on_reals(facts, self._most // 16, tactic)[0] for tactic in _TACTICS)
-            return next((status for status in statuses if status != "unknown"), "") == "unsat"
-        return False
+            for tactic, options in _TACTICS.items():
+                status, _ = self.check(text, options | {"rlimit": self._most // 16}, tactic)
+                if status != "unknown":
+                    return status
+        return "unknown"
 
     def model(self, facts: Sequence[str], wanted: Sequence[str]) -> list[Any] | None:
         """Return values of some unknowns with which the facts hold, or `None` if Z3 finds none."""
@@ -133,10 +142,8 @@ class Solver:
     def _on_reals(
         self, facts: Sequence[str], work: int, tactic: str, wanted: Sequence[str] = ()
     ) -> tuple[str, Any]:
-        names = sorted(frozenset().union(*map(unknowns_in, facts)), key=lambda name: int(name[1:]))
-        declarations = "".join(f"(declare-const {name} Real)" for name in names)
-        text = f"{declarations}(assert (and true {' '.join(facts)}))"
-        status, values = self.check(text, {"rlimit": work, **_TACTICS[tactic]}, tactic, wanted)
+        options = {"rlimit": work, **_TACTICS[tactic]}
+        status, values = self.check(asserted(facts), options, tactic, wanted)
         if status == "unknown" and work == self._most:
             self._count(round(_FAILURE_WORK * self._budget.effort))
             self._budget.fall_short()

@@ -169,7 +169,7 @@ class Theory:
             self.assume(claim)
 
     def _is_contradictory(self, step: Inference, options: dict[str, Any]) -> bool:
-        status, _ = self._solver.check("\n".join(step.lines()), options | {"rlimit": STEP_WORK})
+        status, _ = self._solver.check("\n".join(step.lines), options | {"rlimit": STEP_WORK})
         return status == "unsat"
 
     def conclude(self, *steps: Indexed) -> None:

@@ -234,7 +234,7 @@ class _Trial:
 
     def shows(self, truth: bool, point: Point) -> Objection | None:
         claim, self._is_exact = self._claim, EPS not in self._claim.names
-        names = {EPS: _TINY, **point, **self._names(self._meanings, point)}
+        names = {EPS: _TINY, **self._names(self._meanings, point), **point}
         is_shown = claim.holds_in(_OnNumbers(names, doubt=truth == claim.is_denial)) == truth
         return Objection(point, self._is_exact) if is_shown else None
 

@@ -109,7 +109,7 @@ def _inclusion(s: Setting) -> Law:
         U, V, W = drawing.matrix_chain(choose, s.algebra)
         return {"U": U, "V": V, "W": W, "x": drawing.array(choose, s.lattice, len(W))}
 
-    def search(seed: int, examples: int) -> Search:
+    def search(seed: int, examples: int, *_: float) -> Search:
         found = simplified(holds, one_by_one(holds, draw, seed, examples))
         return found if found.failure else _enumerate_inclusion(s) or found
 

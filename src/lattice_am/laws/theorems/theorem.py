@@ -55,7 +55,7 @@ class Theorems(list[Callable[[Setting], Law]]):
             others = (k for k in arguments if k not in AXES)
             return arrays | {k: one_of(choose, self._choices[k](s)) for k in others}
 
-        def search(seed: int, examples: int) -> Search:
+        def search(seed: int, examples: int, *_: float) -> Search:
             return simplified(holds, one_by_one(holds, draw, seed, examples))
 
         reasons = (condition(s) for condition in (self._needs_memories, *needs))
