@@ -37,8 +37,8 @@ def recalling(change, when=lambda self, cues, options: True, base=la.Implicative
         result = base.recall(self, cues, **options)
         if not when(self, cues, options):
             return result
-        return UNIT.carrier.convert(
-            change(UNIT.carrier.convert(result, np.dtype(float))), result.dtype
+        return UNIT.encoding.convert(
+            change(UNIT.encoding.convert(result, np.dtype(float))), result.dtype
         )
 
     return memory(base, recall=recall)

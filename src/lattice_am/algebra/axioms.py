@@ -172,7 +172,7 @@ def _unchecked(algebra: Algebra, operation: Callable[..., Array], *operands: Arr
     """Apply an operation to results that may have left the lattice; `closure` reports those."""
     lattice = algebra.lattice
     inside = [
-        lattice.carrier.where(lattice.contains(x), x, lattice.bounds(x.dtype)[0]) for x in operands
+        lattice.encoding.where(lattice.contains(x), x, lattice.bounds(x.dtype)[0]) for x in operands
     ]
     return np.asarray(operation(*inside))
 
@@ -184,8 +184,8 @@ def _closure(A: Algebra, compare: Comparison, w: Array, a: Array) -> Mask:
 
 @axiom(ALGEBRA_AXIOMS, "unit", "e ⊗ a = a, for the unit e", without_unit)
 def _unit(A: Algebra, compare: Comparison, a: Array) -> Mask:
-    carrier, claimed = A.lattice.carrier, 1.0 if A.claims_t_norm else A.unit
-    unit = carrier.convert(np.asarray(claimed), carrier.common_dtype(a.dtype))
+    encoding, claimed = A.lattice.encoding, 1.0 if A.claims_t_norm else A.unit
+    unit = encoding.convert(np.asarray(claimed), encoding.common_dtype(a.dtype))
     return compare.same(A.product(np.broadcast_to(unit, a.shape), a), a)
 
 

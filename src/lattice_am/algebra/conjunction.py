@@ -12,13 +12,12 @@ import numpy as np
 
 from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.algebra.display.equations import Equation, displayed
-from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine import Arithmetic, Engine, rounding_slack
 from lattice_am.algebra.engine.chart import Chart
 from lattice_am.algebra.engine.mending import mirrored
 from lattice_am.algebra.unit_interval import UnitInterval
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, DType
+from lattice_am.encoding import FRACTIONS
 from lattice_am.errors import AxiomError
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.scalars import complement
@@ -159,7 +158,7 @@ class Conjunction(CompiledAlgebra):
             >>> tnorms.get("product").reduce([[0.5, 0.5, 0.5], [1, 0.75, 1]], axis=1)
             array([0.125, 0.75 ])
         """
-        (array,), write = read_operands(FRACTIONS, values=values)
+        (array,), encoding = FRACTIONS.read_operands(values=values)
         rows = array.ravel() if axis is None else np.moveaxis(array, axis, 0)
         if not len(rows):
             if self.unit is None:
@@ -171,7 +170,7 @@ class Conjunction(CompiledAlgebra):
             even = len(codes) // 2 * 2
             codes = np.concatenate([product(codes[:even:2], codes[1::2]), codes[even:]])
         total = np.array(functools.reduce(product, codes[:, None]))[0]
-        result: Array = write(engine.decode(np.asarray(total), array.dtype))[()]
+        result: Array = encoding.write(engine.decode(np.asarray(total), array.dtype))[()]
         return result
 
     def _require_residuum(self) -> None:

@@ -77,7 +77,7 @@ def identity(algebra: Algebra, size: int) -> Array:
     if algebra.unit is None:
         raise ValueError(f"{algebra!r} has no left unit, and so no identity matrix")
     lattice = algebra.lattice
-    return lattice.carrier.where(np.eye(size, dtype=bool), algebra.unit, lattice.bottom)
+    return lattice.encoding.where(np.eye(size, dtype=bool), algebra.unit, lattice.bottom)
 
 
 def matrix_chain(
@@ -90,7 +90,7 @@ def matrix_chain(
     def weakened(W: Array) -> Array:
         lower = lattice.meet(W, array(choose, lattice, n, n))
         kept = np.array([choose(2) for _ in range(n * n)], bool).reshape(n, n)
-        return lattice.join(least, lattice.carrier.where(kept, W, lower))
+        return lattice.join(least, lattice.encoding.where(kept, W, lower))
 
     if choose(2):
         X = patterns(choose, lattice, size=n)

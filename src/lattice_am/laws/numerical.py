@@ -84,7 +84,7 @@ class _OnArrays(Interpreter):
 
     def choose(self, test: ast.expr, body: ast.expr, other: ast.expr) -> Any:
         exact = _OnArrays(self._lattice, self._names, self._kinds, exact=True)
-        value = self._lattice.carrier.where(
+        value = self._lattice.encoding.where(
             exact.is_so(test), self.number(body), self.number(other)
         )
         has_value = exact.is_so(test) | exact.is_so(test, False)

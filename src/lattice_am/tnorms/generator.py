@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.encoding import read_operands
 from lattice_am.algebra.engine.chart import Unary
 from lattice_am.algebra.engine.mending import Formula
 from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, is_pandas
+from lattice_am.encoding import FRACTIONS
+from lattice_am.encoding.labels import attach
 from lattice_am.formulas.expression import Expression, parse
 from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Parameters, Scalar
-from lattice_am.labels import attach
 
 _CLOSE, _SATURATED = 1e-9, 1e-6
 
@@ -77,7 +76,7 @@ class Generator:
         Returns:
             Floats from 0 to f(0), which may be infinite.
         """
-        points = FRACTIONS.as_floats(read_operands(FRACTIONS, t=t)[0][0])
+        points = FRACTIONS.as_floats(FRACTIONS.read(t, "t"))
         values = self.formula(points, *self.values)
         # Limits such as 0/0 and ∞/∞ at the ends.
         ends = np.where(points == 1, 0.0, np.where(points == 0, self._limit_at_zero, np.nan))

@@ -13,8 +13,8 @@ import numpy as np
 
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.elementwise import apply
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS
 
 
 def on_unit_interval(formula: Callable[..., Array], *operands: Any) -> Array:

@@ -52,7 +52,7 @@ def _partial_fit(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
 
 @law(CONTRACT, "unknown elements", "the values where a cue is not known have no effect")
 def _unknown_elements(s: Subject, X: Array, cues: Array, others: Array, known: Array) -> bool:
-    memory, changed = s.fit(X), s.memory.lattice.carrier.where(known, cues, others)
+    memory, changed = s.fit(X), s.memory.lattice.encoding.where(known, cues, others)
     return s.same(memory.recall(cues, known=known), memory.recall(changed, known=known))
 
 

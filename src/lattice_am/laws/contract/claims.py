@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.axioms import TOLERANCE, Comparison
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS
 from lattice_am.laws.contract.subject import Laws, Subject, law
 from lattice_am.registry import normalise
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.axioms import Comparison
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array, Shape
+from lattice_am.encoding import FRACTIONS
 from lattice_am.laws.drawing import Choose, one_of
 from lattice_am.memories import Memory
 from lattice_am.topology import Adjacency

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from lattice_am import tnorms
-from lattice_am.algebra.values import FRACTIONS
 from lattice_am.arrays import Array
+from lattice_am.encoding import FRACTIONS
 from lattice_am.laws.theorems.setting import Setting
 from lattice_am.laws.theorems.theorem import Theorems, needs_unit
 from lattice_am.memories import PotentialFieldMemory, ProjectionMemory

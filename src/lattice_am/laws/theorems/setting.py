@@ -95,7 +95,7 @@ class Setting:
             if self.algebra.has_unbounded_powers and count >= len(z):
                 # Every path without a cycle has been followed, so what still rises has no bound.
                 rises = ~Comparison(self.lattice).same(following, z)
-                following = self.lattice.carrier.where(rises, self.lattice.top, z)
+                following = self.lattice.encoding.where(rises, self.lattice.top, z)
             if np.array_equal(following, z):
                 break
             z = following
@@ -108,7 +108,7 @@ class Setting:
     def shown(self, memory: Any, like: Array) -> tuple[Array, Array]:
         """Return a memory's weights and threshold, in the dtype of some patterns."""
         if self._is_interval:
-            return memory.weights(like.dtype), self.lattice.carrier.convert(
+            return memory.weights(like.dtype), self.lattice.encoding.convert(
                 memory.threshold_, like.dtype
             )
         return memory.weights(), memory.threshold_
@@ -118,7 +118,7 @@ class Setting:
         raised = values
         for sign in (-1, 1) if values.dtype.kind == "f" else ():
             moved = values + sign * 1e-13 * np.clip(np.abs(values), 1, 1e300) * (values != 0)
-            inside = self.lattice.carrier.where(self.lattice.contains(moved), moved, values)
+            inside = self.lattice.encoding.where(self.lattice.contains(moved), moved, values)
             raised = self.lattice.join(raised, inside)
         return raised
 
@@ -142,7 +142,7 @@ class Setting:
         has_levels = self._is_interval and self.primal.working_dtype(np.zeros(0, levels)) == levels
         if has_levels and choose(2):
             # Levels that are all 0 or 1 would be read as booleans, so the level 1 is left out.
-            rounded = {name: self.lattice.carrier.convert(v, levels) for name, v in drawn.items()}
+            rounded = {name: self.lattice.encoding.convert(v, levels) for name, v in drawn.items()}
             return {name: v - (v == 1) for name, v in rounded.items()}
         return drawn
 
