@@ -155,7 +155,7 @@ def test_every_law_has_a_mutant():
     )
     names = {law.name for subject in subjects for law in _laws(subject)}
     # The laws of restoration have their mutants in a file of their own.
-    assert {name for name in names if not name.startswith("restoration")} == dict(MUTANTS).keys()
+    assert {name for name in names if "restoration" not in name} == dict(MUTANTS).keys()
 
 
 def test_a_plausible_formula_fails_associativity_alone():
