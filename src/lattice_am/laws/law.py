@@ -55,7 +55,7 @@ class Law:
             return self._failed({}, found, proof_of_formula)
         if (case := found.failure) is not None:
             return self._failed(case, fault(self.holds, case) or "", proof_of_formula)
-        if found.is_exhaustive and not verdict:
+        if found.is_exhaustive:
             detail = f"enumerated: all {found.count:,} {found.unit}"
             return Result(self.name, self.statement, "held", "enumerated", detail, proof=proof)
         method: Method = "proved" if verdict else "sampled"

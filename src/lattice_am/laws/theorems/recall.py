@@ -121,7 +121,7 @@ def _inclusion(s: Setting) -> Law:
 def _enumerate_inclusion(s: Setting) -> Search | None:
     """List F whole for every 2 × 2 matrix above I, and compare the sets of each pair V ≤ W."""
     lattice, elements = s.lattice, s.lattice.elements()
-    if elements is None:
+    if elements is None or elements.dtype.kind == "f":
         return None
     diagonal = elements[lattice.leq(s.algebra.unit, elements)]
     if (len(diagonal) * len(elements)) ** 2 > _MOST_ENUMERATED_MATRICES:
