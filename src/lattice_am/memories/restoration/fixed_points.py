@@ -53,7 +53,10 @@ class FixedPoints:
     def least_above(self, state: Array, violations: Violations | None = None) -> Array:
         """Return the least fixed point above a state."""
         state = self._rounded(self.lattice.join(state, self.least))
-        rising = (violations or self.violations()).suspects(state, by_violator=True)
+        return self._closed(state, (violations or self.violations()).suspects(state, True))
+
+    def _closed(self, state: Array, rising: Mask) -> Array:
+        """Recall until nothing changes, from a state in which only some elements can violate."""
         for _ in range(self._rule.step_limit):
             recalled = self._recall(self.lattice.encoding.where(rising, state, self._engine.bottom))
             before, state = state, self._rounded(self.lattice.join(state, recalled))
@@ -101,9 +104,10 @@ class FixedPoints:
         # Those nearest the middle of their bounds go first, in groups that double.
         for group in np.split(order, 2 ** np.arange(len(z).bit_length())):
             is_next = np.bincount(group, minlength=len(z)) > 0
-            nearest = lattice.join(low, lattice.meet(state, high))
-            low = self.least_above(where(is_next, nearest, low), violations)
-            high = lattice.meet(high, self._greatest_below(where(is_next, low, self.top)))
+            nearest = lattice.meet(state, high)
+            rising = is_next & ~lattice.leq(nearest, low)
+            low = self._closed(self._rounded(where(rising, nearest, low)), rising)
+            high = lattice.meet(high, self._greatest_below(where(is_next & ~lattice.leq(high, low), low, self.top)))
         return low
 
     def extend(self, cue: Array, kept: Mask, filling: Array) -> Array:

@@ -73,8 +73,8 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
         return _complete(space, cue, unflooded, simple)
     if combinations.leaves_impulses(simple, unflooded):
         return simple
-    if noise == "auto" and combinations.leaves_noise(simple := combinations.nearest(), known):
-        return simple
+    if noise == "auto" and combinations.leaves_noise(nearest := combinations.nearest(), known):
+        return nearest
 
     # Where the best choice can be found exactly, a sample shows dense noise soonest.
     sampled = np.bincount(space.sample(unflooded, MOST_EXACT), minlength=len(cue)) > 0
@@ -93,7 +93,7 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
             judged
         ].mean():
             return _nearest(space, cue, unflooded, noise)
-        return _smooth(space, cue, known, kept, simple)
+        return _smooth(space, cue, known, kept, nearest)
     return _complete(space, cue, kept, simple)
 
 
