@@ -107,7 +107,9 @@ class FixedPoints:
             nearest = lattice.meet(state, high)
             rising = is_next & ~lattice.leq(nearest, low)
             low = self._closed(self._rounded(where(rising, nearest, low)), rising)
-            high = lattice.meet(high, self._greatest_below(where(is_next & ~lattice.leq(high, low), low, self.top)))
+            high = lattice.meet(
+                high, self._greatest_below(where(is_next & ~lattice.leq(high, low), low, self.top))
+            )
         return low
 
     def extend(self, cue: Array, kept: Mask, filling: Array) -> Array:

@@ -19,6 +19,9 @@ NOISES: tuple[Noise, ...] = get_args(Noise)
 # However a share f ≤ 0.99 of the elements is chosen from under Gaussian noise, their mean absolute
 # error is at least this, times f, times that of the others.
 _THINNEST_LAYER = 1 / 4
+# On fewer elements chance passes the checks. A cue is then a combination if no fixed point keeps
+# more of it, and otherwise it is projected, which does no harm.
+_LEAST_FOR_STATISTICS = 128
 # A cell's variance passes that of its noise by this factor by chance.
 _CHANCE = 1.25
 
@@ -40,7 +43,7 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     covering = patterns[lattice.leq(cue, patterns).all(axis=1)]
     if (lattice.equal(cue, covering) | ~known).all(axis=1).any():
         return lattice.infimum(covering)
-    result = _nearest(space, cue, known, noise)
+    result = _nearest(space, cue, known, known & ~_floods(space, cue, known), noise)
     if noise != "auto" or not len(covering):
         return result
     # A darkened copy keeps some of its pattern, where a darker fixed point with noise keeps none.
@@ -50,10 +53,9 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     return lattice.meet(result, lattice.infimum(covering))
 
 
-def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array:
+def _nearest(space: FixedPoints, cue: Array, known: Mask, unflooded: Mask, noise: Noise) -> Array:
     """Try the explanations of a cue in turn: no damage, salt and pepper, a shortcut, the rest."""
     lattice, combinations = space.lattice, Combinations(space, cue, known)
-    unflooded = known & ~_floods(space, cue, known)
     simple = combinations.most_equal(unflooded)
     differs = ~lattice.equal(simple, cue)
     is_sound = not (differs & unflooded).any() or space.keeps(cue, unflooded)
@@ -66,8 +68,13 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
         is_salt = lattice.equal(cue, space.top) & ~lattice.equal(cue, space.patterns).any(axis=0)
         return _complete(space, cue, keep_most(space, cue, possible & ~is_salt), simple)
     if (finite := known & is_finite(space.heights.of(cue))).sum() < known.sum():
-        return _nearest(space, cue, finite, noise) if finite.any() else simple
+        return _nearest(space, cue, finite, unflooded & finite, noise) if finite.any() else simple
     if noise == "dense":
+        return project(space, _filled(space, cue, known, simple))
+    if known.sum() < _LEAST_FOR_STATISTICS and noise == "auto":
+        kept = keep_most(space, cue, possible & unflooded)
+        if (~differs & known).sum() >= max(kept.sum(), known.sum() / 2):
+            return simple
         return project(space, _filled(space, cue, known, simple))
     if is_sound and unflooded.any():
         return _complete(space, cue, unflooded, simple)
@@ -88,11 +95,11 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
         layer = _THINNEST_LAYER * kept.sum() / judged.sum()
         if kept.any() and errors[kept].mean() <= layer * errors[judged & ~kept].mean():
             continue
-        # Clipped elements err at most twice as much as others. More is salt, pepper or a cover.
-        if (flood := known & ~unflooded).any() and errors[flood].mean() > 2.5 * errors[
-            judged
-        ].mean():
-            return _nearest(space, cue, unflooded, noise)
+        # Clipped elements err at most twice as much as others. Many that err more are salt, pepper
+        # or a cover, which only hide the pattern.
+        flood = errors[known & ~unflooded]
+        if len(flood) > space.PROBES / 4 and flood.mean() > 2.5 * errors[judged].mean():
+            return _nearest(space, cue, unflooded, unflooded, noise)
         return _smooth(space, cue, known, kept, nearest)
     return _complete(space, cue, kept, simple)
 

@@ -50,7 +50,7 @@ def project(space: FixedPoints, start: Array, removed: float | None = None) -> A
             error, is_convex = solver.gain + (removed or 0), is_convex and not is_bent
             advance(1)
             # Tangents to other curves can contradict each other, and then more rounds do harm.
-            is_last = not is_convex and number > max(10, len(start).bit_length())
+            is_last = not is_convex and number >= _MOST_ROUNDS // 4
             if gained > patience * error and not is_last and 2 * number < _MOST_ROUNDS:
                 continue
             # What is left of the violations is removed by lifting the state, as recall does.
