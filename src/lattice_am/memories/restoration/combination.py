@@ -71,7 +71,9 @@ class Combinations:
         is_covered = values == np.median(values[:: 1 + len(values) // _LEAST_SAMPLE])
         is_wrong |= is_covered & (2 * np.count_nonzero(is_covered & is_wrong) > len(misfits))
         doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))
-        return is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts[self._elements], variance)
+        # Resizing spreads impulses into a faint darkening, which is systematic, so more is allowed.
+        is_detail = self._is_systematic(doubts[self._elements], 2 * variance)
+        return is_wrong.mean() > 1 / 2 and not is_detail
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
         """Tell whether what a pattern leaves could all be noise, by three tests."""
