@@ -180,6 +180,11 @@ class Conjunction(CompiledAlgebra):
             )
 
     @property
+    def definition(self) -> Any:
+        """What it is made from."""
+        return self
+
+    @property
     def params(self) -> Mapping[str, float]:
         """The values of its parameters, read-only; `with_params` gives one with others."""
         return MappingProxyType(self._params)
