@@ -51,6 +51,7 @@ SECTIONS = {
     "faces": quality.faces,
     "saliency": quality.saliency,
     "restoration": restoration.accuracy,
+    "restoration-levels": restoration.levels,
     "restoration-rivals": restoration.rivals,
     "restoration-topologies": restoration.topologies,
     "restoration-fading": restoration.fading,

@@ -34,7 +34,7 @@ def originals(images, count=8):
 
 
 def damaged(clean, noise):
-    damage, level = NOISES[noise]
+    damage, level = (NOISES | {"Gaussian 0.0001": (imaging.gaussian, 0.0001)})[noise]
     return damage(clean, level, seed=0)
 
 
@@ -58,6 +58,33 @@ def accuracy(cases=((64, 8), (512, 4))):
         for noise in NOISES:
             row(noise, *(show(error(restore, clean, noise)) for clean in kinds.values()))
         print()
+
+
+def levels(size=64, seeds=3):
+    """Each cell has the mean and the worst RNMSE, over eight originals and some seeds."""
+    images, variances = photographs(size), (0.00005, 0.0005, 0.005, 0.01, 0.1)
+    a, b, c = (np.roll(images, -shift, axis=0).astype(int) for shift in range(3))
+    kinds = {
+        "a + 30": a + 30,
+        "(a − 20) ∨ (b + 15) ∨ (c − 5)": np.max([a - 20, b + 15, c - 5], axis=0),
+        "median of three": np.median([a, b, c], axis=0),
+        "mean": (a + b) // 2,
+        "another photograph": 0.7 * np.array(list(imaging.sample_images(size).values())),
+    }
+    header("algebra", "recall of", *map(show, variances))
+    for name in ("lukasiewicz", "product", "minimum"):
+        memory = la.ImplicativeMemory(name).fit(images)
+        for kind, values in kinds.items():
+            clean, cells = np.clip(values, 0, 255).astype(np.uint8), []
+            while not np.array_equal(recalled := memory.recall(clean), clean):
+                clean = recalled
+            for variance in variances:
+                errors = []
+                for seed in range(seeds):
+                    cues = imaging.gaussian(clean, variance, seed=seed)
+                    errors += map(imaging.rnmse, clean, cues, memory.restore(cues))
+                cells.append(f"{show(np.mean(errors))}; {show(max(errors))}")
+            row(f"`{name}`", kind, *cells)
 
 
 def rivals(size=128):
@@ -119,6 +146,6 @@ def times(size=512):
     memory, kinds = la.ImplicativeMemory().fit(images), originals(images, 1)
     unit = seconds(partial(memory.recall, damaged(images[0], "pepper 0.3")))
     header(f"against recall of a peppered cue, {show_time(unit)}", *kinds)
-    for noise in ("salt 0.01", *TYPICAL_NOISES):
+    for noise in ("salt 0.01", *TYPICAL_NOISES, "Gaussian 0.0001"):
         cues = (damaged(clean[0], noise) for clean in kinds.values())
         row(noise, *(show_ratio(seconds(partial(memory.restore, cue)) / unit) for cue in cues))
