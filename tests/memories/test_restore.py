@@ -92,7 +92,7 @@ def check_guarantees(name, topology, shape, rng):
     memory = la.LatticeMemory(algebra, topology, dual=dual).fit(list(patterns))
     lattice, hit = memory.lattice, rng.random((3, *shape)) < 0.2
     unstored = memory.recall(lattice.meet(patterns, others)).astype(patterns.dtype)
-    cues = np.stack([others[0], *lattice.carrier.where(hit, others, [patterns, unstored])[:, 1]])
+    cues = np.stack([others[0], *lattice.encoding.where(hit, others, [patterns, unstored])[:, 1]])
     assert memory.can_restore
     for noise in NOISES:
         assert np.array_equal(memory.restore(patterns, noise=noise), patterns)
@@ -101,7 +101,7 @@ def check_guarantees(name, topology, shape, rng):
             assert_same(memory.recall(results), results)
             assert np.array_equal(memory.restore(results, noise=noise), results)
         assert np.array_equal(memory.restore(cues[2], noise=noise, known=~hit[2]), results[2])
-    below = lattice.carrier.where(hit, lattice.meet(patterns, others), patterns)
+    below = lattice.encoding.where(hit, lattice.meet(patterns, others), patterns)
     restored = memory.restore(below)
     assert lattice.leq(restored, patterns).all()
     assert_same(lattice.join(restored, memory.recall(below)), restored)

@@ -278,11 +278,6 @@ class Lattice(ABC):
         """What arrays of each dtype mean as its elements: it checks and converts values."""
         return Encoding(self)
 
-    @property
-    def carrier(self) -> Encoding:
-        """The old name of `encoding`."""
-        return self.encoding
-
     def bounds(self, dtype: DType) -> tuple[Array, Array]:
         """Return the two ends as arrays of a dtype hold them.
 

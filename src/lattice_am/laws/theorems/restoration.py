@@ -108,7 +108,7 @@ def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
     else:
         # A fixed point that keeps a set of elements lies above the recall of those elements alone.
         subsets = np.array(list(itertools.product([False, True], repeat=len(x))))
-        vectors = s.apply_to_rows(W, lattice.carrier.where(subsets, x, least))
+        vectors = s.apply_to_rows(W, lattice.encoding.where(subsets, x, least))
     is_fixed = lattice.leq(s.apply_to_rows(W, vectors), vectors)
     is_allowed = (is_fixed & lattice.leq(least, vectors)).all(axis=1)
     is_salt = lattice.equal(x, lattice.bounds(x.dtype)[1]) & ~lattice.equal(x, X).any(axis=0)
