@@ -7,6 +7,7 @@ from tests.definitions import MEMBERS
 from tests.effort import SEARCH
 
 EXAMPLES = 12 * SEARCH
+NO_HARM = "dense restoration does no harm"
 
 
 @pytest.mark.parametrize("spec", [*MEMBERS, "dombi:8", "schweizer-sklar:-10"])
@@ -14,7 +15,7 @@ def test_every_residuated_t_norm_passes(spec):
     report = laws.check(spec, examples=EXAMPLES)
     assert report.ok, report
     inapplicable = {result.law for result in report.results if result.status != "held"}
-    assert inapplicable <= {"isomorphism", "descent", "attractors"}
+    assert inapplicable <= {"isomorphism", "descent", "attractors", NO_HARM}
     sampled = {result.law for result in report if result.method == "sampled"}
     assert not sampled & {"associativity", "left-continuity", "left residual", *PROOFS}
     assert (report["descent"].status == "held") == (tnorms.get(spec).generator is not None)

@@ -226,7 +226,8 @@ def test_a_result_says_what_each_letter_was_taken_for():
 )
 def test_a_limit_keeps_what_lies_between_the_samples(formula, p):
     T = tnorms.from_formula(formula, p=p)
-    assert T.expression(0.975, 0.975, p) == pytest.approx(0.975**2 + 0.05 * 0.025**2, 1e-12)
+    formula = T.definition.expression
+    assert formula(0.975, 0.975, p) == pytest.approx(0.975**2 + 0.05 * 0.025**2, 1e-12)
     assert axioms(T)["associativity"].method == "refuted"
 
 

@@ -22,7 +22,6 @@ from lattice_am.tnorms import Family, implications, negations
 from lattice_am.tnorms.builtin import Builtin
 from lattice_am.tnorms.catalogue import ENTRIES
 from lattice_am.tnorms.ordinal import OrdinalSum
-from lattice_am.tnorms.user_defined import GeneratedTNorm
 
 
 @dataclass(frozen=True)
@@ -71,18 +70,20 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
         definition = define(subject)
         return [Piece(((name, definition),))] if definition else []
     member = typical(subject)
-    is_catalogued = isinstance(member, Builtin) and member.entry in ENTRIES
-    whole = ENTRIES[member.entry] if is_catalogued else member
+    given = getattr(member, "definition", member)
+    is_catalogued = isinstance(given, Builtin) and given.entry in ENTRIES
+    whole = ENTRIES[given.entry] if is_catalogued else member
     # Only these ways of making members are known to use one definition for all of them.
-    maker = getattr(subject.build, "__name__", None), getattr(subject.build, "__self__", None)
-    if maker != ("member", whole) and not (maker[0] == "rebuilt" and maker[1] == member):
+    owner = getattr(subject.build, "__self__", None)
+    is_rebuilt = isinstance(owner, Conjunction) and subject.build == owner.rebuilt
+    if not (is_rebuilt or (is_catalogued and subject.build == whole.member)):
         return []
     held = {key: _exact(value) for key, value in member.params.items()}
     parameters = tuple((held | {k: unknown(k, name) for k in subject.ranges}).items())
     # The typical member may itself be a limit, which says nothing of the others.
-    is_written = isinstance(member, Written)
+    is_written = isinstance(given, Written)
     definition = (
-        _written(member, member.typed, parameters) if is_written else define(whole, parameters)
+        _written(given, given.typed, parameters) if is_written else define(whole, parameters)
     )
     if definition is None:
         return []
@@ -108,13 +109,13 @@ def _pieces(name: str, subject: Any) -> list[Piece]:
     return [*(Piece(((name, definition),), part) for part in regions), *found]
 
 
-def _limit_members(family: Family, bounds: Range) -> dict[float, Written]:
+def _limit_members(family: Family, bounds: Range) -> dict[float, Conjunction]:
     """Return the members of a family with one parameter that are a limit of its formula.
 
     Only likely values are looked at. Any other stays with the formula, of which nothing is then
     proved, since it must be shown to have values.
     """
-    member = typical(family)
+    member = typical(family).definition
     constants = constants_of_formula(member.typed, tuple(member.params.values()))
     likely = (bounds.low, bounds.high, *CUTS, *(sign * c for c in constants for sign in (1, -1)))
     members = {}
@@ -131,8 +132,9 @@ def _exact(value: Any) -> Any:
     return value if isinstance(value, str) or math.isinf(value) else rational(value)
 
 
-def _is_drastic(member: Written) -> bool:
-    return member.expression.text == parse(ENTRIES["drastic"].formula, "ab").text
+def _is_drastic(member: Conjunction) -> bool:
+    written: Any = member.definition
+    return bool(written.expression.text == parse(ENTRIES["drastic"].formula, "ab").text)
 
 
 def define(subject: Any, parameters: Meanings | None = None) -> Any:
@@ -144,18 +146,16 @@ def define(subject: Any, parameters: Meanings | None = None) -> Any:
         params = getattr(subject, "params", {}).items()
         parameters = tuple((k, _exact(x)) for k, x in params)
     names = [name for name, _ in parameters]
-    match subject:
+    match given := getattr(subject, "definition", subject):
         case Builtin():
-            own = subject.generator_texts
-            texts = (own, *subject.special_generators.values()) if own else ()
+            own = given.generator_texts
+            texts = (own, *given.special_generators.values()) if own else ()
             known = tuple(parse(f, "t", names) for f, _ in texts)
-            return Formula(parse(subject.formula, "ab", names), parameters, True, known)
+            return Formula(parse(given.formula, "ab", names), parameters, True, known)
         case Written():
-            return _written(subject, subject.expression, parameters)
+            return _written(given, given.expression, parameters)
         case OrdinalSum():
-            parts = [
-                (rational(low), rational(high), define(t)) for low, high, t in subject.summands
-            ]
+            parts = [(rational(low), rational(high), define(t)) for low, high, t in given.summands]
             summands = tuple((low, high, t) for low, high, t in parts if t)
             return constructions.OrdinalSum(summands) if len(summands) == len(parts) else None
         case implications.Implication(name, formula):
@@ -176,6 +176,6 @@ def _written(subject: Written, formula: Expression, parameters: Meanings) -> Def
     # A parameter may have another name inside the formula, as `lambda` does.
     inner = dict(zip([*subject.params][::-1], formula.names[::-1], strict=False))
     meanings = tuple((inner[name], value) for name, value in parameters)
-    if isinstance(subject, GeneratedTNorm):
+    if subject.kind == "generator":
         return constructions.Generated(Formula(formula, meanings, typed=subject.typed))
     return Formula(formula, meanings, has_corners=True, typed=subject.typed)

@@ -100,6 +100,7 @@ def meanings(statement: Statement, operators: Operators, lattice: Lattice) -> di
 
 
 def _operator(subject: Any) -> str:
-    if isinstance(subject, Written) and subject.expression != subject.typed:
-        return f"{describe(subject)}, taken for its limit {subject.expression.text}"
+    given = getattr(subject, "definition", None)
+    if isinstance(given, Written) and given.expression != given.typed:
+        return f"{describe(subject)}, taken for its limit {given.expression.text}"
     return describe(subject)

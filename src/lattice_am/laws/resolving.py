@@ -141,7 +141,7 @@ class Operators:
 
 def _spanning(family: Family, key: str) -> list[float]:
     low, high = family.ranges[key]
-    has_limits = isinstance(typical(family), Builtin)
+    has_limits = isinstance(getattr(typical(family), "definition", None), Builtin)
     ends = [end for end in (low, high) if has_limits or math.isfinite(end)]
     inside = [value for value in (1, 0, 0.5, -0.5, 5, -5) if low < value < high]
     middle = [float(value) for value in Range(low, high, False, False).simple_values()[-1:]]
