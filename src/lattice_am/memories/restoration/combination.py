@@ -37,8 +37,9 @@ class Combinations:
         self._stored = space.heights.of(space.patterns.take(elements, axis=1))
         self._heights = heights = space.heights.of(cue[elements])
         self._is_inner = (heights.min() < heights) & (heights < heights.max())
-        # A small pattern affords its checks more neighbours.
-        self._neighbours = max(space.PROBES, 2**9 * _SAMPLED_VALUES // space.patterns.size)
+        # Each pattern weakens the weights, so more neighbours are needed; small ones afford them.
+        affordable = 2**9 * _SAMPLED_VALUES // space.patterns.size
+        self._neighbours = max(space.PROBES, 8 * len(space.patterns), affordable)
 
     def most_equal(self, trusted: Mask) -> Array:
         """Return the combination that equals the cue at the most trusted elements."""
