@@ -1,5 +1,6 @@
 """Every call ends, shows that it is working, and can be interrupted."""
 
+import itertools
 import os
 import threading
 from contextlib import contextmanager
@@ -56,6 +57,52 @@ def test_a_query_that_escapes_the_count_of_steps_is_ended(monkeypatch):
     assert (stalled.check(ENDLESS, {})[0], stalled.is_spent) == ("unknown", True)
     monkeypatch.undo()
     assert solver.Solver().impossible(["(< x0 x0)"]) == 0
+
+
+@pytest.mark.parametrize("period", [1, 7, 40])
+def test_whichever_queries_stall_a_verdict_is_the_same_or_is_sampled(monkeypatch, period):
+    answer, turns = solver._Process.answer, itertools.count(1)
+    monkeypatch.setattr(
+        solver._Process, "answer", lambda *query: answer(*query) if next(turns) % period else None
+    )
+    # An effort of its own keeps these results apart from those that other tests remember.
+    effort = 1 + period / 1000
+    for statement, truth in (("T(a, b) <= a * b", True), ("T(a, b) <= a * b * 0.999", False)):
+        result = laws.decide(statement, "einstein", effort=effort, examples=2)
+        assert bool(result) == truth
+        assert result.method != "sampled" or "bound on work" in result.detail
+
+
+def test_without_a_proof_the_drastic_end_of_a_family_is_still_not_held_to_a_residuum():
+    family = laws.over_ranges("sugeno-weber", {"p": (-1, 0)})
+    report = laws.check(family, theorems=False, effort=1e-5, examples=2)
+    assert (report.ok, report["left-continuity"].method) == (True, "sampled"), report
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it forks")
+def test_z3_serves_a_script_its_threads_and_its_forks_and_ends_with_each(python):
+    code = """
+        import os, threading, warnings
+        from lattice_am.laws.proving import solver
+        children = []
+        def ask():
+            print(solver.Solver().impossible(["true"], ["false"]), flush=True)
+            children.append(solver._of_thread.process._child)
+        ask()
+        thread = threading.Thread(target=ask)
+        thread.start(), thread.join()
+        warnings.simplefilter("ignore", DeprecationWarning)
+        if not os.fork():
+            ask()
+            raise SystemExit
+        os.wait(), ask()
+        print([child.poll() is None for child in children], children[0].pid)
+    """
+    *answers, last = python(code).splitlines()
+    are_running, _, process = last.rpartition(" ")
+    assert (answers, are_running) == (["1"] * 4, "[True, False, True]")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(process), 0)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends a signal")

@@ -70,6 +70,7 @@ def test_cvc5_finishes_every_theorem():
         ("I(T(a, b), c) == I(a, I(b, c))", "yager:2", "Taken as known: if f is continuous"),
         ("p >= 1 -> T(a, b) >= a + b - 1", "yager", "Moynihan"),
         ("T(a, b) == T(b, a)", tnorms.ordinal_sum((0, 0.5, "product")), "an ordinal sum"),
+        ("mod(a, b) <= a", {"mod": "product"}, "(define-fun mod!"),
         ("T(α, x1) <= x1 + log(2) - 0.5", "minimum", "is log(2)"),
         ("T(0.5, 0.5) == 0.25", "formula:max(0, a^p + b^p - 1)^(1/p); p=0", "tends to a * b"),
     ],

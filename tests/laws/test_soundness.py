@@ -17,6 +17,7 @@ from lattice_am.laws.proving.definitions import Formula
 from lattice_am.laws.proving.prover import evaluate, prove
 from lattice_am.laws.proving.ranges import UNIT
 from lattice_am.laws.proving.verdicts import UNKNOWN, Verdict, by_theorem
+from tests.algebras import OTHERS
 
 YAGER = "max(0, 1 - ((1 - a)^p + (1 - b)^p)^(1/p))"
 BUMP = "max(0, a + b - 1.9) * (1 - a) * (1 - b)"
@@ -152,6 +153,22 @@ def test_a_fact_gives_no_proof_without_proofs_of_its_hypotheses():
         Verdict("proved")
 
 
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "conjunction:min(1, a * b / 0.4444444444444443)",
+        laws.over_ranges("conjunction:min(1, a * b / p^2)", {"p": (0.3, 0.7)}),
+    ],
+)
+def test_a_unit_is_not_refuted_because_it_is_near_a_simple_fraction(subject):
+    assert axioms(subject)["unit"].status == "held"
+
+
+def test_a_unit_that_fails_between_the_samples_is_refuted():
+    dented = "conjunction:a * b * (1 - 1e-9) if 0.7 < b < 0.8 else a * b"
+    assert axioms(dented)["unit"].method == "refuted"
+
+
 def test_a_summand_above_the_minimum_is_not_taken_at_its_word():
     glued = tnorms.ordinal_sum((0, 1, "min(1, 2*a*b)"))
     assert glued(0.75, 0.75) == 0.75
@@ -265,6 +282,15 @@ def test_a_family_of_ones_own_has_its_member_at_infinity():
     assert (result.counterexample["p"], result.where) == (math.inf, "p in [1, inf)")
 
 
+def test_an_infinite_end_is_tried_or_else_is_said_to_be_left_out():
+    statement, ranges = "0 < a < 1 -> T(a, a) > 0", {"p": (1, math.inf)}
+    result = laws.decide(statement, laws.over_ranges("conjunction:(a * b)^p", ranges), examples=2)
+    assert result.counterexample["p"] == math.inf
+    result = laws.decide(statement, laws.over_ranges("generator:(1 - t) / (t + p * t^2)", ranges))
+    assert result.method == "proved"
+    assert "without the members at inf" in result.letters["T"]
+
+
 # Where
 
 
@@ -282,6 +308,21 @@ def test_a_family_of_ones_own_has_its_member_at_infinity():
 )
 def test_where_leaves_out_only_what_is_refuted(statement, T, U, where):
     assert laws.decide(statement, T=T, U=U).where == where
+
+
+@pytest.mark.parametrize(
+    ("statement", "formula"),
+    [
+        ("limit(T(a, b) + eps) == a * b", "a * b / (1 + (p - 2.3)^2)"),
+        (
+            "w > 0 -> limit(T(w - eps, a)) == T(w, a)",
+            "a*b if a >= 0.5 else a*b/(1 + (p - 2.3)^2)",
+        ),
+    ],
+)
+def test_where_keeps_the_one_member_for_which_a_statement_with_a_limit_holds(statement, formula):
+    family = laws.over_ranges(f"conjunction:{formula}", {"p": (2, 3)})
+    assert laws.decide(statement, family).where == "p = 2.3"
 
 
 def test_a_family_without_one_formula_has_no_where():
@@ -306,6 +347,11 @@ def test_a_family_without_one_formula_has_no_where():
 )
 def test_only_what_is_exact_and_complete_is_enumerated(statement, subject, method):
     assert laws.decide(statement, subject).method == method
+
+
+@pytest.mark.parametrize("statement", ["a <= -1", "max(a, -1) == top"])
+def test_a_number_that_is_no_element_of_a_table_is_not_taken_for_one(statement):
+    assert "no element of the lattice" in laws.decide(statement, OTHERS["diamond"]).detail
 
 
 def test_a_finite_lattice_of_floats_is_only_sampled():

@@ -25,7 +25,7 @@ class Call:
     def step(self, decide: Callable[[], Result]) -> Result:
         """Decide one thing with a third of the work that is left, and say if more might help."""
         before = self.budget.shortfalls
-        with self.budget.share(1 / 3):
+        with self.budget.share():
             result = decide()
         self.advance(1)
         is_open = result.method == "sampled" or "undecided" in (result.where or "")

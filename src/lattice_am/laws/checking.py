@@ -70,10 +70,17 @@ def _family_laws(subject: Any, theorems: bool) -> dict[str, FamilyLaw]:
         absent = replace(law, inapplicable="it is not asked of this member")
         return laws_of(member.named["T"]).get(law.name, absent)
 
-    return {
-        law.name: FamilyLaw(operators, law, partial(for_member, law), _VARIABLES)
-        for law in _laws(subject, theorems)
-    }
+    def of_the_family(law: Law) -> FamilyLaw:
+        exempt = drastic if law.name in (*proofs.RESIDUATION, "left-continuity") else ()
+        return FamilyLaw(operators, law, partial(for_member, law), _VARIABLES, exempt=exempt)
+
+    drastic = _drastic_members(subject)
+    return {law.name: of_the_family(law) for law in _laws(subject, theorems)}
+
+
+def _drastic_members(subject: Any) -> list[dict[str, float]]:
+    pieces = formal.pieces({"T": subject}) if isinstance(subject, Family) else []
+    return [dict(piece.limits) for piece in pieces if not piece.is_residuated]
 
 
 def check(
@@ -132,8 +139,7 @@ def check(
 
 
 def _without_residuum(subject: Any) -> str:
-    pieces = formal.pieces({"T": subject}) if isinstance(subject, Family) else []
-    ends = [f"{end:g}" for piece in pieces if not piece.is_residuated for _, end in piece.limits]
+    ends = [f"{end:g}" for member in _drastic_members(subject) for end in member.values()]
     note = " (at {} it is drastic, and is held only to the axioms of a t-norm)"
     return note.format(" and ".join(ends)) if ends else ""
 

@@ -1,7 +1,7 @@
 """Deciding a law for all members of a family."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lattice_am.laws.law import Law, as_float, is_exact
@@ -22,12 +22,14 @@ class FamilyLaw:
         law: The law for a typical member, with a proof that is about all members.
         for_member: Gives the law for other members; `None` if only the typical one is to be tried.
         variables: Names that a parameter must not share in a counterexample.
+        exempt: The members of which the law is not asked.
     """
 
     operators: Operators
     law: Law
     for_member: Callable[[Operators], Law] | None
     variables: Collection[str]
+    exempt: Collection[Case] = field(default=(), kw_only=True)
 
     def run(self, seed: int, examples: int, *, sample: bool = True) -> Result:
         """Decide it. Where there is no proof, members from all over the ranges are tried."""
@@ -37,14 +39,15 @@ class FamilyLaw:
         verdict = law.proof()
         if verdict or self.for_member is None:
             return self._at([typical], law.run(seed, examples, sample=sample))
-        probes: list[Case] = [*self.operators.probes()]
+        probes: list[Case] = [v for v in self.operators.probes() if v not in self.exempt]
         if verdict.status == "refuted":
             values = {name: verdict.point[name] for name in typical}
             case = {name: value for name, value in verdict.point.items() if name not in typical}
-            own = self._member_law(values) or law
+            member_law = self._member_law(values)
+            own = member_law or law
             # Members of a family of conjunctions may differ in their units, and in what they claim.
             # And where a family's generator has no value, the member has its limit.
-            if not (own.inapplicable or (own.name in ("unit", "generator") and own.proof())):
+            if not (own.inapplicable or (member_law and own.name in ("unit", "generator"))):
                 refuted = replace(own, proof=lambda: replace(verdict, point=case))
                 return self._at([values], refuted.run(seed, examples))
             probes.insert(0, values)

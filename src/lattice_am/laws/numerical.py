@@ -11,6 +11,7 @@ import numpy as np
 
 from lattice_am.algebra import Lattice, UnitInterval
 from lattice_am.algebra.axioms import TOLERANCE, Comparison
+from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array, Mask
 from lattice_am.formulas.expression import CONSTANTS
 from lattice_am.formulas.interpreter import ON_FLOATS, Interpreter
@@ -61,6 +62,13 @@ class _OnArrays(Interpreter):
         self._is_whole = is_whole(lattice)
         self._is_interval = isinstance(lattice, UnitInterval)
 
+    def _elements(self, *xs: Array) -> tuple[Array, ...]:
+        """Refuse a number that is no element, unless the lattice is ordered as numbers are."""
+        is_table = self._is_whole and not isinstance(upright(self._lattice), NumericChain)
+        if is_table and not all(self._lattice.contains(np.asarray(x)).all() for x in xs):
+            raise ValueError("it compares a number that is no element of the lattice")
+        return xs
+
     def constant(self, value: Any) -> Array:
         if self._is_whole:
             return _plain(rational(value))
@@ -73,9 +81,8 @@ class _OnArrays(Interpreter):
 
     def function(self, name: str) -> Callable[..., Any]:
         if name in ("min", "max"):
-            return lambda *xs: reduce(
-                self._lattice.meet if name == "min" else self._lattice.join, xs
-            )
+            extreme = self._lattice.meet if name == "min" else self._lattice.join
+            return lambda *xs: reduce(extreme, self._elements(*xs))
         if callable(operator := self._names.get(name)):
             return partial(_within_the_interval, operator) if self._is_interval else operator
         if self._is_whole:
@@ -99,6 +106,7 @@ class _OnArrays(Interpreter):
     def compares(self, relation: type, left: ast.expr, right: ast.expr, truth: bool) -> Any:
         a, b = self.number(left), self.number(right)
         self._kinds |= (kinds := {np.asarray(x).dtype.kind for x in (a, b)})
+        a, b = self._elements(a, b)
         if "f" in kinds:
             a, b = np.asarray(a, np.float64), np.asarray(b, np.float64)
         a, b = (b, a) if relation in (ast.Gt, ast.GtE) else (a, b)

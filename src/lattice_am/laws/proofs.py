@@ -11,7 +11,16 @@ from lattice_am.algebra.axioms import LATTICE_AXIOMS
 from lattice_am.formulas.statements import Statement
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
-from lattice_am.laws.proving import claims, generators, limits, memories, tactics, theory, values
+from lattice_am.laws.proving import (
+    budget,
+    claims,
+    generators,
+    limits,
+    memories,
+    tactics,
+    theory,
+    values,
+)
 from lattice_am.laws.proving.claims import AXIOMS, stated
 from lattice_am.laws.proving.constructions import Generated
 from lattice_am.laws.proving.definitions import Formula, Meanings
@@ -130,9 +139,23 @@ def with_axiom_proof(law: Law, algebra: Any, pieces: Sequence[Piece]) -> Law:
         for name, _ in pieces[0].region if is_finite else ():
             named = [piece.naming({"e": name}) for piece in pieces]
             verdicts.append(verdict_on(stated("T(e, a) == a", "e"), named))
-        return next(filter(None, verdicts), verdicts[0] if certain else UNKNOWN)
+        if not any(verdicts) and certain and verdicts[0].status == "refuted":
+            return _with_no_unit_near(simple, verdicts[0], pieces)
+        return next(filter(None, verdicts), UNKNOWN)
 
     return replace(proving(law, numbers[0], pieces), proof=proof)
+
+
+def _with_no_unit_near(unit: Fraction, refutation: Verdict, pieces: Sequence[Piece]) -> Verdict:
+    """Return the refutation of a unit, if it serves for all that rounding could hide behind it."""
+    point = refutation.point
+    if not (refutation.has_point and all(isinstance(x, Fraction | float) for x in point.values())):
+        return UNKNOWN
+    a = point["a"]
+    claim = stated(f"abs(e - {unit}) <= {2 * _SAME_UNIT} -> T(e, {a}) != {a}")
+    piece = next(piece for piece in pieces if piece.covers(point))
+    member = at({name: point[name] for name, _ in piece.region})
+    return refutation.given([tactics.decide(claim, piece.meanings, member)])
 
 
 def _is_residuated(grounds: Iterable[Statement], pieces: Sequence[Piece]) -> Verdict:
@@ -152,7 +175,8 @@ def generator_laws(pieces: Sequence[Piece]) -> Iterator[Law]:
         verdict = proof or generators.is_generator(f, region, refute=True)
         return verdict.given(limits.is_as_typed(f, region))
 
-    verdict = together(on_piece(f, piece.region) for f, piece in generated)
+    with budget.current().share():
+        verdict = together(on_piece(f, piece.region) for f, piece in generated)
 
     def exactly(case: Case) -> bool | None:
         own = (generators.is_generator_at(f, case) for f, piece in generated if piece.covers(case))

@@ -87,7 +87,7 @@ _ARCHIMEDEAN = _criterion(
     (*_ON_THE_DIAGONAL, *_BELOW_THE_DIAGONAL),
     {
         "a t-norm is Archimedean if, for each a in (0, 1), T(a, a) < a, and T(x, x) does not stay "
-        f"above a as x falls to a ({SOURCE}, chapter 2).": (
+        f"above a as x falls to a ({SOURCE}).": (
             *_ON_THE_DIAGONAL,
             *claims.T_NORM_AXIOMS,
         ),

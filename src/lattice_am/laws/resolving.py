@@ -8,6 +8,7 @@ from typing import Any
 
 from lattice_am import algebra, memories, specs, tnorms
 from lattice_am.algebra import Adjunction, Algebra, Lattice
+from lattice_am.formulas.written import Written
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.proving.ranges import Range
 from lattice_am.memories import Memory
@@ -78,12 +79,28 @@ def describe(subject: Any) -> str:
     """Return what a report calls a subject."""
     if isinstance(subject, Family):
         ends = (end for pair in subject.ranges.values() for end in pair)
-        # With several parameters, a limit at infinity depends on the order in which it is taken.
-        note = " (finite values only)" * (len(subject.ranges) > 1 and any(map(math.isinf, ends)))
+        left_out = " or ".join(sorted({str(end) for end in ends if not _counts(subject, end)}))
+        note = left_out and f" (without the members at {left_out})"
         return f"{subject.name}, {subject.describe_ranges()}{note}"
     if isinstance(subject, Implication | Negation):
         return subject.name
     return getattr(subject, "spec", None) or repr(subject)
+
+
+def _counts(family: Family, end: float) -> bool:
+    """Tell whether an end of a range is checked: it is finite, or the formula has a limit there."""
+    if math.isfinite(end):
+        return True
+    # With several parameters, a limit at infinity depends on the order in which it is taken.
+    if len(family.ranges) > 1 or not isinstance(
+        getattr(typical(family), "definition", None), Builtin | Written
+    ):
+        return False
+    try:
+        family(end)
+    except ValueError:
+        return False
+    return True
 
 
 def typical(subject: Any) -> Any:
@@ -141,8 +158,7 @@ class Operators:
 
 def _spanning(family: Family, key: str) -> list[float]:
     low, high = family.ranges[key]
-    has_limits = isinstance(getattr(typical(family), "definition", None), Builtin)
-    ends = [end for end in (low, high) if has_limits or math.isfinite(end)]
+    ends = [end for end in (low, high) if _counts(family, end)]
     inside = [value for value in (1, 0, 0.5, -0.5, 5, -5) if low < value < high]
     middle = [float(value) for value in Range(low, high, False, False).simple_values()[-1:]]
     return list(dict.fromkeys(map(float, [family.typical[key], *ends, *inside, *middle])))

@@ -129,9 +129,10 @@ def _moves(point: dict[str, Any], member: Fraction, part: Range) -> Iterator[_Mo
                 x * p / member if x <= member else 1 - (1 - x) * (1 - p) / (1 - member)
             )
         )
+    # This makes the coordinates equal, and so is far less work than the moves after it.
+    yield lambda x, step, p: 1 - step
     for last in (0, *sorted({x for x in point.values() if 0 < x < 1}, reverse=True)):
         yield partial(_into_the_corners, last)
-    yield lambda x, step, p: 1 - step
 
 
 def _into_the_corners(last: Any, x: Any, step: Any, _: Any) -> Any:

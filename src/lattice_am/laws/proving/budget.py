@@ -52,10 +52,10 @@ class Budget:
         self._running[-1].fell_short = True
 
     @contextmanager
-    def share(self, fraction: float) -> Iterator[None]:
-        """Allow only a part of what is left, so that one hard question leaves work for the rest."""
+    def share(self) -> Iterator[None]:
+        """Allow a third of what is left, so that one hard question leaves work for the rest."""
         whole = self._limit
-        self._limit = self.spent + (whole - self.spent) * fraction
+        self._limit = self.spent + (whole - self.spent) / 3
         try:
             yield
         finally:

@@ -9,6 +9,7 @@ from lattice_am.algebra.display.equations import COMPARISONS
 from lattice_am.formulas.interpreter import Interpreter
 from lattice_am.formulas.statements import BOTTOM, EPS, TOP
 from lattice_am.laws.proving import functions
+from lattice_am.laws.proving.polynomials import UndecidedError
 from lattice_am.laws.proving.prover import Scope
 from lattice_am.laws.proving.reals import Real, UndefinedError
 
@@ -46,6 +47,9 @@ class Exact(Interpreter):
         raise UndefinedError
 
     def limit(self, node: ast.expr) -> Real:
+        # A variable that is infinitely near a point must stay there while `eps` vanishes.
+        if not all(x.is_standard for name, x in self._scope.items() if name != EPS):
+            raise UndecidedError
         if not isinstance(value := self.number(node).limit(), Real):
             raise UndefinedError
         return value

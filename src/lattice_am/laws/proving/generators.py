@@ -23,12 +23,12 @@ SOURCE = "Klement, Mesiar and Pap, Triangular Norms"
 CHANGE_OF_SCALE = (
     "if f is continuous and falls strictly on (0, 1] to f(1) = 0, then f^(-1)(f(a) + f(b)) is a "
     "t-norm. After a rising change of scale of [0, 1] it is the product if f is unbounded, and "
-    f"Lukasiewicz's t-norm if not ({SOURCE}, chapters 3 and 5). Such a change keeps the truth of a "
+    f"Lukasiewicz's t-norm if not ({SOURCE}). Such a change keeps the truth of a "
     "statement that speaks only of order."
 )
 CONVEXITY = (
     "a t-norm with a continuous additive generator f is 1-Lipschitz exactly when f is convex "
-    "(Moynihan, 1978). A smooth f is convex exactly when f'' >= 0, and SymPy found f''."
+    "(Moynihan). A smooth f is convex exactly when f'' >= 0, and SymPy found f''."
 )
 PRODUCT = Formula(parse("a * b", "ab"))
 LUKASIEWICZ = Formula(parse("max(0, a + b - 1)", "ab"))

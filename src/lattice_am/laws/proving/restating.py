@@ -133,7 +133,8 @@ class _Writer(Interpreter):
             variables = [v for v in operator.expression.names if v not in meanings]
             inner = _Writer(meanings | {v: v for v in variables}, self._lines, self._defined)
             body, head = inner.number(operator.tree), " ".join(f"({v} Real)" for v in variables)
-            self._defined[operator] = name
+            # SMT-LIB's own functions, such as mod, are in lower case.
+            self._defined[operator] = name = name + "!" * name[0].islower()
             self._lines += [
                 f"(define-fun {name} ({head}) Real {body})",
                 f"(define-fun has!{name} ({head}) Bool {self.all(iter(inner.needs))})",

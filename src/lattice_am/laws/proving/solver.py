@@ -163,6 +163,7 @@ class Solver:
         )
         if answer is None:
             self._count(round(4 * SEARCH_WORK * patience))
+            self._budget.fall_short()
             return "unknown", {}
         if "error" in answer:
             raise RuntimeError(f"Z3 cannot read a query: {answer['error']}")

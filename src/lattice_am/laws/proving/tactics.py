@@ -30,7 +30,7 @@ from lattice_am.laws.proving.verdicts import (
 
 _SUMS = (
     "an ordinal sum of t-norms is a t-norm, and is continuous from one side, Lipschitz or "
-    f"divisible if each summand is ({generators.SOURCE}, section 3.3)."
+    f"divisible if each summand is ({generators.SOURCE})."
 )
 
 
