@@ -55,9 +55,8 @@ class Combinations:
         """Tell whether the trusted elements that differ from a pattern are shown to be wrong."""
         space, cue = self._space, self._cue
         agrees = trusted & space.lattice.equal(pattern, cue)
-        if not len(misfits := np.flatnonzero(trusted & ~agrees)) or not self._peaks(
-            pattern, trusted
-        ):
+        misfits = np.flatnonzero(trusted & ~agrees)
+        if not (len(misfits) and self._peaks(pattern, trusted)):
             return False
         values, count = space.heights.of(cue[misfits]), np.count_nonzero(trusted)
         errors = values - space.heights.of(pattern[misfits])
@@ -100,18 +99,14 @@ class Combinations:
         Gaussian noise of s steps leaves 0.4 / s of them, and moves twice as many by one step.
         Clipping leaves more, so the extremes count only if there is nothing else.
         """
-        cue, fit = self._heights, self._space.heights.of(pattern[self._elements])
-        moves = np.abs(cue - fit)[
-            trusted[self._elements] & (self._is_inner | ~self._is_inner.any())
-        ]
+        counted = trusted[self._elements] & (self._is_inner | ~self._is_inner.any())
+        moves = np.abs(self._heights - self._space.heights.of(pattern[self._elements]))[counted]
         step, untouched = moves[moves > 0].min(initial=np.inf), np.sum(moves == 0)
         nudged = np.sum(moves < 1.5 * step) - untouched
         if untouched <= nudged / 2 + _CERTAIN * np.sqrt(untouched):
             return False
-        return bool(
-            2 * untouched > len(moves)
-            or untouched * np.sqrt(np.square(moves).mean()) > step * len(moves)
-        )
+        deviation = np.sqrt(np.square(moves).mean())
+        return bool(2 * untouched > len(moves) or untouched * deviation > step * len(moves))
 
     def _is_systematic(self, errors: Array, variance: float) -> bool:
         """Tell whether errors, which noise would leave uncorrelated, agree within cells."""

@@ -71,37 +71,46 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, unflooded: Mask, noise
         return _nearest(space, cue, finite, unflooded & finite, noise) if finite.any() else simple
     if noise == "dense":
         return project(space, _filled(space, cue, known, simple))
-    if known.sum() < _LEAST_FOR_STATISTICS and noise == "auto":
-        kept = keep_most(space, cue, possible & unflooded)
-        if (~differs & known).sum() >= max(kept.sum(), known.sum() / 2):
-            return simple
-        return project(space, _filled(space, cue, known, simple))
     if is_sound and unflooded.any():
         return _complete(space, cue, unflooded, simple)
+    if noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS:
+        most = keep_most(space, cue, possible & unflooded).sum()
+        is_simple = (known & ~differs).sum() >= max(most, known.sum() / 2)
+        return simple if is_simple else project(space, _filled(space, cue, known, simple))
     if combinations.leaves_impulses(simple, unflooded):
         return simple
-    if noise == "auto" and combinations.leaves_noise(nearest := combinations.nearest(), known):
+    if noise == "impulse":
+        return _complete(space, cue, keep_most(space, cue, possible & unflooded), simple)
+    if combinations.leaves_noise(nearest := combinations.nearest(), known):
         return nearest
 
+    kept, errors = _undamaged(space, cue, unflooded, simple)
+    if errors is None:
+        return _complete(space, cue, kept, simple)
+    # Clipped elements err at most twice as much as others. Many that err more are salt, pepper or a
+    # cover, which only hide the pattern.
+    flood = errors[known & ~unflooded]
+    if len(flood) > space.PROBES / 4 and flood.mean() > 2.5 * errors[unflooded].mean():
+        return _nearest(space, cue, unflooded, unflooded, noise)
+    return _smooth(space, cue, known, kept, nearest)
+
+
+def _undamaged(
+    space: FixedPoints, cue: Array, among: Mask, simple: Array
+) -> tuple[Mask, Array | None]:
+    """Return elements without a conflict; if the noise is dense, with the errors of their fit."""
     # Where the best choice can be found exactly, a sample shows dense noise soonest.
-    sampled = np.bincount(space.sample(unflooded, MOST_EXACT), minlength=len(cue)) > 0
-    has_sample = noise == "auto" and space.is_transitive and (sampled != unflooded).any()
-    for judged in (sampled, unflooded) if has_sample else (unflooded,):
-        kept = keep_most(space, cue, judged & possible)
-        if noise == "impulse" or np.array_equal(kept, judged):
-            continue
-        heights = space.heights.of(cue)
-        errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
-        layer = _THINNEST_LAYER * kept.sum() / judged.sum()
-        if kept.any() and errors[kept].mean() <= layer * errors[judged & ~kept].mean():
-            continue
-        # Clipped elements err at most twice as much as others. Many that err more are salt, pepper
-        # or a cover, which only hide the pattern.
-        flood = errors[known & ~unflooded]
-        if len(flood) > space.PROBES / 4 and flood.mean() > 2.5 * errors[judged].mean():
-            return _nearest(space, cue, unflooded, unflooded, noise)
-        return _smooth(space, cue, known, kept, nearest)
-    return _complete(space, cue, kept, simple)
+    sampled = np.bincount(space.sample(among, MOST_EXACT), minlength=len(cue)) > 0
+    has_sample = space.is_transitive and (sampled != among).any()
+    for judged in (sampled, among) if has_sample else (among,):
+        kept = keep_most(space, cue, judged & space.lattice.leq(space.least, cue))
+        if not np.array_equal(kept, judged):
+            heights = space.heights.of(cue)
+            errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
+            layer = _THINNEST_LAYER * kept.sum() / judged.sum()
+            if not kept.any() or errors[kept].mean() > layer * errors[judged & ~kept].mean():
+                return kept, errors
+    return kept, None
 
 
 def _floods(space: FixedPoints, cue: Array, known: Mask) -> Mask:
