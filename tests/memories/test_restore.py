@@ -245,3 +245,20 @@ def test_other_memories_are_refused_with_the_reason(make, reason):
 def test_an_unknown_kind_of_noise_is_refused():
     with pytest.raises(ValueError, match="'auto', 'impulse' or 'dense'; got 'salt'"):
         la.ImplicativeMemory().fit([[0.5, 1.0]]).restore([1.0, 1.0], noise="salt")
+
+
+@pytest.mark.parametrize(("count", "size"), [(8, 100), (30, 1000)])
+def test_flipped_bits_of_stored_patterns_are_mostly_mended(count, size, rng):
+    X = rng.random((count, size)) < 0.5
+    cues = X ^ (rng.random((10, count, size)) < 0.1)
+    results = la.ImplicativeMemory().fit(X).restore(cues.reshape(-1, size)).reshape(cues.shape)
+    assert (results == X).all(axis=2).mean() > 0.8
+
+
+def test_a_short_cue_with_dense_noise_comes_no_farther_from_its_original(rng):
+    for _ in range(40):
+        X = rng.uniform(0.2, 0.7, (4, 24))
+        original = np.median(X[:3], axis=0) + 0.25
+        cue = original + rng.normal(0, 0.01, 24)
+        result = la.ImplicativeMemory().fit(X).restore(cue)
+        assert np.linalg.norm(result - original) <= np.linalg.norm(cue - original)

@@ -56,7 +56,7 @@ class Combinations:
         space, cue = self._space, self._cue
         agrees = trusted & space.lattice.equal(pattern, cue)
         misfits = np.flatnonzero(trusted & ~agrees)
-        if not (len(misfits) and self._peaks(pattern, trusted)):
+        if not len(misfits) or (peak := self._peak(pattern, trusted)) <= 1 / 2:
             return False
         values, count = space.heights.of(cue[misfits]), np.count_nonzero(trusted)
         errors = values - space.heights.of(pattern[misfits])
@@ -67,13 +67,17 @@ class Combinations:
         lessened[misfits] = space.heights.codes(values - errors / 8)
         first, second = (space.conflicts(lessened, group[half::2]) for half in (0, 1))
         is_wrong = (first & second)[misfits]
-        # A cover is one value over most of the damage, and is wrong as a whole.
+        # A cover is one value over most of the damage. If some of it is wrong, all of it is.
         is_covered = values == np.median(values[:: 1 + len(values) // _LEAST_SAMPLE])
-        is_wrong |= is_covered & (2 * np.count_nonzero(is_covered & is_wrong) > len(misfits))
-        doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))
+        is_wrong |= is_covered & (is_covered.mean() > 1 / 2 and is_wrong[is_covered].mean() > 1 / 8)
+        doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))[self._elements]
         # Resizing spreads impulses into a faint darkening, which is systematic, so more is allowed.
-        is_detail = self._is_systematic(doubts[self._elements], 2 * variance)
-        return is_wrong.mean() > 1 / 2 and not is_detail
+        if is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts, 2 * variance):
+            return True
+        # Weak weights forbid little. Many misfits then show themselves by falling at random.
+        hits = (trusted * (~agrees - len(misfits) / count))[self._elements]
+        are_many = peak > 1 and len(misfits) > min(2 * space.PROBES, count / 32)
+        return are_many and not self._is_systematic(hits, hits.var())
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
         """Tell whether what a pattern leaves could all be noise, by three tests."""
@@ -93,20 +97,21 @@ class Combinations:
         group = space.neighbours(known, self._neighbours)[::2]
         return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 1
 
-    def _peaks(self, pattern: Array, trusted: Mask) -> bool:
-        """Tell whether more elements equal the pattern than dense noise would leave.
+    def _peak(self, pattern: Array, trusted: Mask) -> float:
+        """Return how many elements surely equal the pattern, for each that is one step from it.
 
-        Gaussian noise of s steps leaves 0.4 / s of them, and moves twice as many by one step.
-        Clipping leaves more, so the extremes count only if there is nothing else.
+        Gaussian noise gives about a half. If it is of s steps it leaves 0.4 / s of the elements
+        untouched, and the result is 0 unless far more are. Clipping leaves more too, so the
+        extremes count only if there is nothing else.
         """
         counted = trusted[self._elements] & (self._is_inner | ~self._is_inner.any())
         moves = np.abs(self._heights - self._space.heights.of(pattern[self._elements]))[counted]
         step, untouched = moves[moves > 0].min(initial=np.inf), np.sum(moves == 0)
-        nudged = np.sum(moves < 1.5 * step) - untouched
-        if untouched <= nudged / 2 + _CERTAIN * np.sqrt(untouched):
-            return False
-        deviation = np.sqrt(np.square(moves).mean())
-        return bool(2 * untouched > len(moves) or untouched * deviation > step * len(moves))
+        deviation = np.sqrt(np.square(moves).sum() / max(1, len(moves)))
+        if untouched <= len(moves) * min(1 / 2, step / (deviation or 1)):
+            return 0.0
+        nudged = max(1, np.sum(moves < 1.5 * step) - untouched)
+        return float((untouched - _CERTAIN * np.sqrt(untouched)) / nudged)
 
     def _is_systematic(self, errors: Array, variance: float) -> bool:
         """Tell whether errors, which noise would leave uncorrelated, agree within cells."""

@@ -19,8 +19,8 @@ NOISES: tuple[Noise, ...] = get_args(Noise)
 # However a share f ≤ 0.99 of the elements is chosen from under Gaussian noise, their mean absolute
 # error is at least this, times f, times that of the others.
 _THINNEST_LAYER = 1 / 4
-# On fewer elements chance passes the checks. A cue is then a combination if no fixed point keeps
-# more of it, and otherwise it is projected, which does no harm.
+# On fewer elements chance passes the tests for dense noise. A cue is then a combination if no fixed
+# point keeps more of it, and otherwise it is projected, which does no harm.
 _LEAST_FOR_STATISTICS = 128
 # A cell's variance passes that of its noise by this factor by chance.
 _CHANCE = 1.25
@@ -71,14 +71,16 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, unflooded: Mask, noise
         return _nearest(space, cue, finite, unflooded & finite, noise) if finite.any() else simple
     if noise == "dense":
         return project(space, _filled(space, cue, known, simple))
-    if is_sound and unflooded.any():
+    is_short = noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS
+    # In a short cue an extreme comes twice by chance.
+    if is_sound and unflooded.any() and (known & ~unflooded).sum() > 2 * is_short:
         return _complete(space, cue, unflooded, simple)
-    if noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS:
+    if combinations.leaves_impulses(simple, unflooded):
+        return simple
+    if is_short:
         most = keep_most(space, cue, possible & unflooded).sum()
         is_simple = (known & ~differs).sum() >= max(most, known.sum() / 2)
         return simple if is_simple else project(space, _filled(space, cue, known, simple))
-    if combinations.leaves_impulses(simple, unflooded):
-        return simple
     if noise == "impulse":
         return _complete(space, cue, keep_most(space, cue, possible & unflooded), simple)
     if combinations.leaves_noise(nearest := combinations.nearest(), known):
