@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from lattice_am import algebra, tnorms, topology
-from lattice_am.algebra import Algebra, Lattice
+from lattice_am.algebra import Algebra, Conjunction, Lattice
 from lattice_am.algebra.samples import few_elements
 from lattice_am.arrays import Array
 from lattice_am.errors import MissingCodeError
 from lattice_am.formulas.written import Written
 from lattice_am.specs import get_algebra, is_library_spec
 from lattice_am.tnorms.builtin import Builtin
-from lattice_am.tnorms.ordinal import OrdinalSum, Summand
+from lattice_am.tnorms.ordinal import OrdinalSum
 from lattice_am.tnorms.registry import TNORMS
 from lattice_am.topology.base import Rows
 from lattice_am.topology.text import KINDS
@@ -44,21 +44,21 @@ def to_data(value: Any) -> Any:
     so that `from_data` can tell it from another of that name. A function leaves only its name.
     """
     match value:
-        case Builtin():
-            return {"kind": "catalogue", "spec": value.catalogue_spec, "name": value.name}
-        case Written():
+        case Conjunction(definition=Builtin() as entry):
+            return {"kind": "catalogue", "spec": entry.catalogue_spec, "name": value.name}
+        case Conjunction(definition=Written() as text):
             _ = value.arithmetic
             # JSON's numbers lack the infinities.
             params = {k: v if np.isfinite(v) else repr(v) for k, v in value.params.items()}
-            definition = {"text": value.typed.text, "params": params}
-            return {"kind": value.kind, "name": value.name, "derived": value.derived, **definition}
-        case OrdinalSum() if not _rests_on_code(value):
-            summands = [[low, high, to_data(tnorm)] for low, high, tnorm in value.summands]
+            definition = {"text": text.typed.text, "params": params}
+            return {"kind": text.kind, "name": value.name, "derived": text.derived, **definition}
+        case Conjunction(definition=OrdinalSum() as whole) if not _rests_on_code(value):
+            summands = [[low, high, to_data(tnorm)] for low, high, tnorm in whole.summands]
             return {"kind": "ordinal-sum", "name": value.name, "summands": summands}
         case Algebra() | Lattice() if not _rests_on_code(value):
             return {"kind": type(value).__name__, "arguments": to_data(list(_arguments(value)))}
         case Algebra():
-            name = value.spec if isinstance(value, algebra.Conjunction) and value.name else None
+            name = value.spec if isinstance(value, Conjunction) and value.name else None
             probe = few_elements(value.lattice, _PROBE_POINTS)
             return {
                 "kind": "code",
@@ -120,11 +120,9 @@ def from_data(
             tnorm = tnorms.get(spec)
         case {"kind": str(kind), "text": str(text), "params": dict(params)} if kind in _WRITTEN:
             tnorm = _WRITTEN[kind](text, **params)
-            tnorm.derived = dict(data["derived"])
+            tnorm.definition.derived = dict(data["derived"])
         case {"kind": "ordinal-sum", "summands": list(summands)}:
-            tnorm = OrdinalSum(
-                [Summand(low, high, tnorms.get(inner(t))) for low, high, t in summands]
-            )
+            tnorm = tnorms.ordinal_sum([(low, high, inner(t)) for low, high, t in summands])
         case {"kind": "code"}:
             return _matching_code(data, supplied)
         case {"kind": "adjacency"}:
@@ -154,8 +152,6 @@ def from_data(
 
 
 def _arguments(value: Any) -> tuple[Any, ...]:
-    if isinstance(value, OrdinalSum):
-        return tuple(summand.tnorm for summand in value.summands)
     if isinstance(value, algebra.Dual):
         return (value.primal,)
     if hasattr(value, "arguments"):
@@ -164,10 +160,12 @@ def _arguments(value: Any) -> tuple[Any, ...]:
 
 
 def _rests_on_code(value: Any) -> bool:
-    if isinstance(value, Builtin | Written) or not isinstance(value, Algebra | Lattice):
+    match value:
+        case Conjunction(definition=Builtin() | Written() | OrdinalSum()):
+            return any(map(_rests_on_code, value.parts))
+    if not isinstance(value, Algebra | Lattice):
         return False
-    is_known = type(value) in (OrdinalSum, *_CLASSES.values())
-    return not is_known or any(map(_rests_on_code, _arguments(value)))
+    return type(value) not in _CLASSES.values() or any(map(_rests_on_code, _arguments(value)))
 
 
 def _behaviour(value: Algebra, points: Array) -> Array:

@@ -56,7 +56,9 @@ def is_drastic(algebra: Algebra) -> bool:
 
     The catalogue vouches for its product, so only its residuals need be refused.
     """
-    return not algebra.is_verified and isinstance(primal(algebra), Builtin)
+    if algebra.is_verified:
+        return False
+    return isinstance(getattr(primal(algebra), "definition", None), Builtin)
 
 
 def takes_meets(algebra: Algebra) -> bool:
