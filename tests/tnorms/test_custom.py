@@ -11,8 +11,9 @@ import pytest
 import sympy
 
 import lattice_am as la
-from lattice_am import tnorms
+from lattice_am import algebra, tnorms
 from lattice_am.formulas import symbolic
+from lattice_am.formulas.expression import parse
 from tests.definitions import exactly, on_reals
 
 GRID = np.meshgrid(*[np.array([0, 0.01, 0.25, 0.3, 0.5, 0.72, 0.99, 1])] * 2)
@@ -55,6 +56,45 @@ def test_each_way_in_gives_a_full_t_norm_that_survives_pickling(way, rng):
     np.testing.assert_array_equal(la.ImplicativeMemory(t).fit(X).recall(X), X)
 
 
+SCHWEIZER_SKLAR = "(1 - t^lambda) / lambda"
+EVERY_WAY = {way: make for way, (_, make) in WAYS_IN.items()} | {
+    "catalogue": lambda: tnorms.get("lukasiewicz"),
+    "catalogue's family": lambda: tnorms.get("frank:2"),
+    "catalogue's limit": lambda: tnorms.get("frank:0"),
+    "spec": lambda: tnorms.get("generator:1 - t"),
+    "SymPy": lambda: tnorms.from_formula(sympy.Symbol("a") * sympy.Symbol("b")),
+    "formula found to be one": lambda: algebra.from_formula(EINSTEIN),
+    "function found to be one": lambda: algebra.from_function(frank, p=5),
+    "member found to be one": lambda: algebra.from_formula("a * b^p", p=2).with_params(p=1),
+    "family": lambda: tnorms.family("power", generator="(1-t)^p", params={"p": (1, 4)})(3),
+    "limit": lambda: tnorms.from_generator(SCHWEIZER_SKLAR, **{"lambda": 0}),
+    "named": lambda: tnorms.from_generator(SCHWEIZER_SKLAR, **{"lambda": 2}).named("mine"),
+    "nested sum": lambda: tnorms.ordinal_sum(
+        (0.1, 0.4, tnorms.from_generator(SCHWEIZER_SKLAR, **{"lambda": -1})),
+        (0.4, 1, tnorms.ordinal_sum((0, 0.5, "hamacher:0"), (0.5, 1, "yager:2"))),
+    ),
+}
+ONLY_CODE = {"function", "with residuum", "function found to be one"}
+
+
+def members(t):
+    return {name for name in dir(t) if not name.startswith("_") and hasattr(t, name)}
+
+
+@pytest.mark.parametrize("way", EVERY_WAY)
+def test_a_t_norm_has_the_same_members_however_it_was_made(way):
+    t = EVERY_WAY[way]()
+    assert type(t) is tnorms.TNorm
+    assert members(t) == members(tnorms.get("product")) > {"formula", "generator", "residuum"}
+    assert (t.formula is None) == (t.residuum_formula is None) == (way in ONLY_CODE)
+    if way in ONLY_CODE:
+        return
+    b, a = np.sort(np.random.default_rng(0).random((2, 200)), axis=0)
+    values = t.params.values()
+    np.testing.assert_allclose(parse(t.formula, "ab", [*t.params])(a, b, *values), t(a, b), 0, 1e-7)
+    np.testing.assert_allclose(t.residuum_formula(a, b, *values), t.residuum(a, b), 0, 1e-7)
+
+
 @pytest.mark.parametrize(
     ("formula", "params", "has_generator"),
     [
@@ -72,7 +112,9 @@ def test_sympy_derives_the_closed_forms_that_exist(formula, params, has_generato
     assert t.residuum_formula is not None
     assert (t.generator is not None) == has_generator
     if f := t.generator:
-        assert f.inverse(f(0.8) + f(0.7)) == pytest.approx(t.expression(0.8, 0.7, *params.values()))
+        assert f.inverse(f(0.8) + f(0.7)) == pytest.approx(
+            t.definition.expression(0.8, 0.7, *params.values())
+        )
 
 
 def test_without_time_or_a_right_form_bisection_finds_the_greatest_float(monkeypatch, rng):
@@ -86,9 +128,9 @@ def test_without_time_or_a_right_form_bisection_finds_the_greatest_float(monkeyp
 
 
 def test_a_derived_form_that_is_wrong_is_not_trusted(monkeypatch):
-    from lattice_am.formulas import derivation, expression
+    from lattice_am.formulas import derivation
 
-    wrong = [expression.parse("b/a", "ab")]
+    wrong = [parse("b/a", "ab")]
     monkeypatch.setattr(derivation, "residuum_candidates", lambda _: wrong)
     assert tnorms.from_formula(EINSTEIN).residuum_formula is None
 
@@ -98,9 +140,9 @@ def test_a_generator_with_no_inverse_in_closed_form_is_inverted_by_search():
         return 1 - t - mpmath.log(t)
 
     expected = mpmath.findroot(lambda t: f(t) - f(0.7) - f(0.6), 0.4)
-    assert tnorms.from_generator("1 - t - log(t)")(0.7, 0.6) == pytest.approx(
-        float(expected), 1e-14
-    )
+    t = tnorms.from_generator("1 - t - log(t)")
+    assert t(0.7, 0.6) == pytest.approx(float(expected), 1e-14)
+    assert t.formula is t.residuum_formula is None
 
 
 @pytest.mark.parametrize(
@@ -130,9 +172,9 @@ def test_sympy_expressions_keep_their_cases_and_digits():
     a, b = sympy.symbols("a b")
     assert tnorms.from_formula(sympy.Max(0, a + b - 1))(0.75, 0.5) == 0.25
     cases = sympy.Piecewise((sympy.Min(a, b), (a + b > 1) & (a > 0)), (0, True))
-    assert tnorms.from_formula(cases).expression([0.75, 0.25], 0.5).tolist() == [0.5, 0]
+    assert tnorms.from_formula(cases).definition.expression([0.75, 0.25], 0.5).tolist() == [0.5, 0]
     for constant in (sympy.Float(0.1 + 0.2) * a, "(0.1+0.2)*a"):
-        assert tnorms.from_formula(constant).expression(1, 1) == 0.30000000000000004
+        assert tnorms.from_formula(constant).definition.expression(1, 1) == 0.30000000000000004
 
 
 def test_a_function_that_numba_cannot_compile_runs_as_python():
@@ -210,7 +252,7 @@ def test_an_installed_plugin_adds_its_t_norms_and_a_broken_one_is_named(python, 
     subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
     code = """
         import warnings
-        from lattice_am import tnorms
+        from lattice_am import algebra, tnorms
         print(tnorms.get("quadratic")(0.75, 0.75), tnorms.get("rational:2")(0.5, 0.5))
         with warnings.catch_warnings(record=True) as caught:
             print("quadratic" in tnorms.names(), caught[0].message)

@@ -242,8 +242,8 @@ def test_a_family_of_your_own_is_its_limit_where_its_formula_is_undefined(formul
     for p in values:
         t, T = family(p), textbook(name, p)[0]
         assert_shows(t, T)
-        assert all(abs(t.expression(*map(float, x), p) - T(*x)) < 1e-12 for x in PAIRS)
-        assert t.with_params(p=2).expression == parse(formula, "ab", "p")
+        assert all(abs(t.definition.expression(*map(float, x), p) - T(*x)) < 1e-12 for x in PAIRS)
+        assert t.with_params(p=2).definition.expression == parse(formula, "ab", "p")
 
 
 @pytest.mark.parametrize(("p", "limit"), [(1, "product"), (inf, "lukasiewicz")])
@@ -269,4 +269,4 @@ def test_a_limit_that_does_not_exist_is_not_made_up():
         algebra.from_formula("a * b * p", p=inf)
     # It differs from the product only in a narrow square.
     text = "0 if 0.701 < a < 0.702 and 0.701 < b < 0.702 else max(0, a^p + b^p - 1)^(1/p)"
-    assert tnorms.from_formula(text, p=0).expression(0.7015, 0.7015, 0) == 0
+    assert tnorms.from_formula(text, p=0).definition.expression(0.7015, 0.7015, 0) == 0

@@ -34,7 +34,17 @@ def lazy(method: Callable[[Any], _Value]) -> _Value:
     return cast(_Value, cached_property(method))
 
 
-class Algebra(ABC):
+class Rederived:
+    """An object that is copied and pickled without its lazy attributes, and derives them again."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        own, cls = cast(dict[str, Any], super().__getstate__() or {}), type(self)
+        return {
+            k: v for k, v in own.items() if not isinstance(getattr(cls, k, None), cached_property)
+        }
+
+
+class Algebra(Rederived, ABC):
     """A lattice with a product ⊗, by which a memory recalls, and its residual, by which it stores.
 
     The residual b / a undoes the product as far as it can be undone: it is the greatest w with w ⊗
@@ -320,13 +330,6 @@ class Algebra(ABC):
         operator = fold.bounded if self.has_indeterminate_forms else fold.pointwise
         codes = operator(engine.encode(a), engine.encode(b))
         return engine.decode(codes, self.lattice.encoding.common_dtype(a.dtype, b.dtype))
-
-    def __getstate__(self) -> dict[str, Any]:
-        # What is derived from the definition is derived again.
-        own, cls = cast(dict[str, Any], super().__getstate__() or {}), type(self)
-        return {
-            k: v for k, v in own.items() if not isinstance(getattr(cls, k, None), cached_property)
-        }
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"

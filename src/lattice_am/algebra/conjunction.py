@@ -2,19 +2,21 @@
 
 import copy
 import functools
-from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from lattice_am.algebra.base import CompiledAlgebra
+from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation, displayed
-from lattice_am.algebra.engine import Arithmetic, Engine, rounding_slack
+from lattice_am.algebra.engine import Arithmetic, Engine
 from lattice_am.algebra.engine.chart import Chart
 from lattice_am.algebra.engine.mending import mirrored
+from lattice_am.algebra.screen import Violation
 from lattice_am.algebra.unit_interval import UnitInterval
 from lattice_am.arrays import Array, DType
 from lattice_am.encoding import FRACTIONS
@@ -23,9 +25,9 @@ from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.scalars import complement
 
 
-def format_number(value: float) -> str:
-    """Write a parameter as briefly as it can be read back."""
-    return repr(float(value)).removesuffix(".0")
+def _defined(name: str) -> Any:
+    """Return a read-only attribute that is the definition's of this name."""
+    return property(attrgetter(f"definition.{name}"), doc="")
 
 
 class Conjunction(CompiledAlgebra):
@@ -38,16 +40,26 @@ class Conjunction(CompiledAlgebra):
     Its operations broadcast, and take floats or the levels of `uint8` and `uint16` images. A
     notebook shows it as a formula, and so too its `residuum`, `conorm`, `coimplication` and `dual`.
 
+    Args:
+        definition: What it is made from. The functions that make operators give this.
+
     Attributes:
         name: Its name, or its family's, if it has one.
         source: Where it was published.
         family: The family that it is a member of, if any.
+        formula: T(a, b) as text that `from_formula` takes with `params`. It is `None` where that
+            needs a Python function, or a generator whose inverse has no closed form.
+        residuum_formula: The closed form of I(a, b) where that is less than 1, if one is known.
         is_residuated: False if it is known to have no residuum.
         generator: Its additive generator, if it is a t-norm and one is known.
         is_continuous: Whether it is known to be continuous.
         arithmetic: Its scalar operators on floats.
         dual_arithmetic: Those of its dual, if it has better ones than 1 − T(1 − a, 1 − b).
         level_arithmetic: Those on `uint8` and `uint16`, if they map levels to levels.
+        equation: The definition of T(a, b) as it is shown, unless that is only Python code.
+        family_equation: The same for all values of its parameters.
+        residuum_equation: The definition of I(a, b): in closed form if one is known, and else as a
+            supremum.
 
     Examples:
         >>> from lattice_am import tnorms
@@ -57,16 +69,29 @@ class Conjunction(CompiledAlgebra):
 
     lattice = UnitInterval()
 
-    name: str | None = None
-    source: str = ""
-    family: "Callable[..., Any] | None" = None
-    is_residuated: bool = True
-    generator: Any = None
-    is_continuous: bool = False
-    arithmetic: Arithmetic
-    dual_arithmetic: Arithmetic | None = None
-    level_arithmetic: Arithmetic | None = None
-    _params: Mapping[str, float] = {}
+    source: str = _defined("source")
+    formula: str | None = _defined("formula")
+    residuum_formula: Any = _defined("residuum_formula")
+    generator: Any = _defined("generator")
+    parts = _defined("parts")
+    breakpoints = _defined("breakpoints")
+    unit = _defined("unit")
+    is_commutative = _defined("is_commutative")
+    is_associative = _defined("is_associative")
+    is_residuated: bool = _defined("is_residuated")
+    is_continuous: bool = _defined("is_continuous")
+    is_continuous_by_construction = _defined("is_continuous_by_construction")
+    arithmetic: Arithmetic = _defined("arithmetic")
+    dual_arithmetic: Arithmetic | None = _defined("dual_arithmetic")
+    level_arithmetic: Arithmetic | None = _defined("level_arithmetic")
+    equation: Equation | None = _defined("equation")
+    family_equation: Equation | None = _defined("family_equation")
+    residuum_equation: Equation | None = _defined("residuum_equation")
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.name, self.is_verified = definition.name, definition.is_verified
+        self.family: Callable[..., Any] | None = None
 
     def __call__(self, a: Any, b: Any) -> Array:
         """Apply the operator, element by element.
@@ -80,7 +105,7 @@ class Conjunction(CompiledAlgebra):
         """
         return self.product(a, b)
 
-    @displayed
+    @displayed("residuum_equation")
     def residuum(self, a: Any, b: Any) -> Array:
         """Return I(a, b), the fuzzy "if a then b": the greatest z with T(a, z) ≤ b.
 
@@ -102,7 +127,7 @@ class Conjunction(CompiledAlgebra):
         self._require_residuum()
         return self._apply(lambda engine: engine.inf_left_residual, a, b)
 
-    @displayed
+    @displayed("conorm_equation")
     def conorm(self, a: Any, b: Any) -> Array:
         """Return S(a, b) = 1 − T(1 − a, 1 − b), the fuzzy "or" that goes with T.
 
@@ -120,7 +145,7 @@ class Conjunction(CompiledAlgebra):
         """
         return self.dual.product(a, b)
 
-    @displayed
+    @displayed("coimplication_equation")
     def coimplication(self, a: Any, b: Any) -> Array:
         """Return J(a, b), the least z with S(a, z) ≥ b. A dual memory stores with it.
 
@@ -180,27 +205,14 @@ class Conjunction(CompiledAlgebra):
             )
 
     @property
-    def definition(self) -> Any:
-        """What it is made from."""
-        return self
-
-    @property
     def params(self) -> Mapping[str, float]:
         """The values of its parameters, read-only; `with_params` gives one with others."""
-        return MappingProxyType(self._params)
-
-    @property
-    def is_continuous_by_construction(self) -> bool:
-        return self.is_continuous and (self.is_verified or self.generator is not None)
+        return MappingProxyType(self.definition.params)
 
     @property
     def spec(self) -> str:
         """The text from which `get_algebra` makes it: for a named one, once it is registered."""
-        return self._anonymous_spec() if self.name is None else self._spec_under(self.name)
-
-    def _spec_under(self, name: str) -> str:
-        values = ",".join(map(format_number, self.params.values()))
-        return f"{name}:{values}" if values else name
+        return self.definition.spec(self.name)
 
     def with_params(self, **params: float) -> Self:
         """Make the operator of the same form with other values of its parameters.
@@ -223,10 +235,9 @@ class Conjunction(CompiledAlgebra):
             known = ", ".join(self.params) or "none"
             raise ValueError(f"{self!r} has no parameter {min(unknown)!r}; it has {known}")
         values = {name: float(params.get(name, old)) for name, old in self.params.items()}
-        other: Self = self.family(**values) if self.family else self.rebuilt(values)
-        return other
+        return cast(Self, self.family(**values) if self.family else self.rebuilt(values))
 
-    def rebuilt(self, params: dict[str, float]) -> Self:
+    def rebuilt(self, params: dict[str, float]) -> "Conjunction":
         """Make a member of a family from this one, without the family's check of the ranges.
 
         Args:
@@ -235,13 +246,11 @@ class Conjunction(CompiledAlgebra):
         Returns:
             A copy with those values.
         """
-        other = copy.copy(self)
-        other._take(params)
+        if not self.params:
+            return copy.copy(self)
+        other = conjunction_of(self.definition.with_values(params))
+        other.name, other.family = self.name, self.family
         return other
-
-    def _take(self, params: Mapping[str, Any]) -> None:
-        """Check values of the parameters, and make them its own."""
-        self._params = dict(params)
 
     def named(self, name: str) -> Self:
         """Give the operator a name, which tables show and by which `register` can enrol it.
@@ -261,16 +270,16 @@ class Conjunction(CompiledAlgebra):
         other.name = name
         return other
 
-    @abstractmethod
     def identity(self) -> tuple[Any, ...]:
         """Say what defines the operator, whatever it is named.
 
         Returns:
             A tuple that is equal for two operators exactly when they are.
         """
+        return self.definition.identity()
 
-    def _anonymous_spec(self) -> str:
-        return repr(self)
+    def violations(self) -> Iterator[Violation]:
+        return self.definition.violations()
 
     def working_dtype(self, *values: Array, factors: int = 3) -> DType:
         dtype = FRACTIONS.common_dtype(*(array.dtype for array in values), np.dtype(np.uint8))
@@ -305,10 +314,7 @@ class Conjunction(CompiledAlgebra):
     def _for_dtype(self, floats: Arithmetic, dtype: DType) -> Arithmetic:
         if dtype.kind != "f" and self.level_arithmetic:
             return self.level_arithmetic
-        return replace(floats, slack=self._slack(dtype))
-
-    def _slack(self, dtype: DType) -> float:
-        return rounding_slack(dtype) if self.is_continuous else 0.0
+        return replace(floats, slack=self.definition.slack(dtype))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Conjunction) and self.identity() == other.identity()
@@ -317,33 +323,6 @@ class Conjunction(CompiledAlgebra):
         return hash(self.identity())
 
     # How it is shown.
-
-    @property
-    def equation(self) -> Equation | None:
-        """The definition of T(a, b), unless that is only Python code."""
-        return None
-
-    @property
-    def family_equation(self) -> Equation | None:
-        """The definition of T(a, b) for all values of its parameters."""
-        return self.equation and self.equation.in_general()
-
-    @property
-    def _residuum_below_one(self) -> Equation | None:
-        """A closed form of I(a, b) where that is less than 1, if one is known."""
-        return None
-
-    @property
-    def residuum_equation(self) -> Equation | None:
-        """The definition of I(a, b): in closed form if one is known, and else as a supremum."""
-        if not self.is_residuated:
-            return None
-        own = (self.equation,) if self.equation else ()
-        if (form := self._residuum_below_one) is None:
-            return Equation("I(a, b)", "sup(z, T(a, z) <= b)", uses=own)
-        if self.unit == 1 and self.is_commutative:
-            return replace(form, formula=f"1 if a <= b else {form.formula}")
-        return replace(form, formula=f"1 if T(a, 1) <= b else {form.formula}", uses=own)
 
     @property
     def conorm_equation(self) -> Equation:
@@ -363,7 +342,34 @@ class Conjunction(CompiledAlgebra):
     @property
     def residuum_latex(self) -> str | None:
         """I(a, b) in LaTeX, where it is less than 1, if a closed form is known."""
-        return form.latex if (form := self._residuum_below_one) else None
+        return form.latex if (form := self.definition.residuum_below_one) else None
+
+    def __repr__(self) -> str:
+        return repr(self.definition)
 
     def _repr_latex_(self) -> str | None:
         return self.equation.display() if self.equation else None
+
+
+class TNorm(Conjunction):
+    """A triangular norm: a fuzzy "and" that is commutative and associative, with T(a, 1) = a.
+
+    `get` gives one from the catalogue, and `from_formula`, `from_generator`, `from_function` and
+    `ordinal_sum` make your own. Its operations are those of every `Conjunction`.
+
+    Attributes:
+        generator: Its additive `Generator`, or `None` if none is known.
+
+    Examples:
+        >>> from lattice_am import tnorms
+        >>> t = tnorms.get("lukasiewicz")
+        >>> float(t(0.75, 0.5)), float(t.residuum(0.75, 0.5)), float(t.conorm(0.75, 0.5))
+        (0.25, 0.75, 1.0)
+    """
+
+    uses_threshold = claims_t_norm = True
+
+
+def conjunction_of(definition: Definition) -> Conjunction:
+    """Return the operator of a definition: a `TNorm` if it is offered as one, or found to be."""
+    return (TNorm if definition.claims_t_norm else Conjunction)(definition)

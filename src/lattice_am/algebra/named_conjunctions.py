@@ -1,9 +1,11 @@
 """The library's own conjunctions that are not t-norms."""
 
-from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from lattice_am.algebra.conjunction import Conjunction
+from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine import Arithmetic
 from lattice_am.algebra.engine.mending import oriented
@@ -11,32 +13,45 @@ from lattice_am.algebra.engine.orientation import Orientation
 from lattice_am.kernels.scalars import Parameters, Scalar
 
 
-class _Oriented(Conjunction):
+@dataclass(eq=False)
+class _Oriented(Definition):
     """A product that only compares and complements, and so is exact on levels."""
 
-    is_verified = True
-    arguments = ()
-    #: T(a, b) in the formula language.
-    formula: str
+    name: str = field()
+    operators: Callable[[Orientation], Arithmetic]
+    _: KW_ONLY
+    formula: str = field()
+    implication: str
+    unit: float | None = None
+    is_associative: bool = False
+    is_commutative: bool = False
 
-    def __init__(self) -> None:
-        self.arithmetic, self.dual_arithmetic, self.level_arithmetic = oriented(self._arithmetic)
+    is_verified, claims_t_norm = True, False
 
-    @abstractmethod
-    def _arithmetic(self, order: Orientation) -> Arithmetic: ...
+    def __post_init__(self) -> None:
+        self.arithmetic, self.dual_arithmetic, self.level_arithmetic = oriented(self.operators)
 
     @property
-    def equation(self) -> Equation:
-        return Equation("T(a, b)", self.formula)
+    def residuum_equation(self) -> Equation:
+        return Equation("I(a, b)", self.implication)
 
     def identity(self) -> tuple[Any, ...]:
-        return (type(self),)
+        return "library", self.name
+
+
+class _Named(Conjunction):
+    """A conjunction that its class alone defines."""
+
+    arguments = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (), {"name": self.name}
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
 
-class KleeneDienes(_Oriented):
+
+class KleeneDienes(_Named):
     """The conjunction whose residual is the Kleene-Dienes implication b / a = max(1 − a, b).
 
     w ⊗ a is w if w + a > 1, and 0 otherwise. It has no left unit and is not associative. So its
@@ -48,8 +63,14 @@ class KleeneDienes(_Oriented):
         array([0.  , 0.75])
     """
 
-    name, formula = "kleene-dienes", "a if a + b > 1 else 0"
-    residuum_equation = Equation("I(a, b)", "1 if a <= b else 1 - a")
+    def __init__(self) -> None:
+        definition = _Oriented(
+            "kleene-dienes",
+            self._arithmetic,
+            formula="a if a + b > 1 else 0",
+            implication="1 if a <= b else 1 - a",
+        )
+        super().__init__(definition)
 
     def _arithmetic(self, order: Orientation) -> Arithmetic:
         meet, join, bottom, top, overlap, opposite = order
@@ -66,7 +87,7 @@ class KleeneDienes(_Oriented):
         return Arithmetic(product, residual, left_residual)
 
 
-class IdempotentUninorm(_Oriented):
+class IdempotentUninorm(_Named):
     """The conjunction that is max(w, a) if w + a > 1, and min(w, a) otherwise.
 
     A *uninorm* is like a t-norm, but with its unit inside [0, 1]. Here that is 1/2, so a weight can
@@ -77,10 +98,17 @@ class IdempotentUninorm(_Oriented):
         array([0.25, 0.5 , 0.75])
     """
 
-    name, formula = "uninorm", "max(a, b) if a + b > 1 else min(a, b)"
-    residuum_equation = Equation("I(a, b)", "max(1 - a, b) if a <= b else min(1 - a, b)")
-    unit = 0.5
-    is_associative = is_commutative = True
+    def __init__(self) -> None:
+        definition = _Oriented(
+            "uninorm",
+            self._arithmetic,
+            formula="max(a, b) if a + b > 1 else min(a, b)",
+            implication="max(1 - a, b) if a <= b else min(1 - a, b)",
+            unit=0.5,
+            is_associative=True,
+            is_commutative=True,
+        )
+        super().__init__(definition)
 
     def _arithmetic(self, order: Orientation) -> Arithmetic:
         meet, join, _, _, overlap, opposite = order

@@ -8,7 +8,7 @@ import ast
 import math
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from types import CodeType, FunctionType
@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.display.equations import COMPARISONS
 from lattice_am.errors import TooLargeError
 from lattice_am.kernels import elementary
 
@@ -40,7 +41,6 @@ _ALIASES = {"ln": "log", "minimum": "min", "maximum": "max", "fabs": "abs"} | {
 }
 _HEAD = re.compile(r"^\w+ ?\([\w ,]*\) ?:?=(?!=)")
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
-_COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,29 @@ def names_in(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
+def constants_of_formula(formula: Expression, values: Sequence[float]) -> Iterator[float]:
+    """Yield the value of each part of a formula that holds no variable, such as 1/3 or 1 − p."""
+    variables = formula.names[: len(formula.names) - len(values)]
+    yield from values
+    for node in ast.walk(formula.tree):
+        is_fixed = names_in(node).isdisjoint(variables)
+        if isinstance(node, ast.Constant | ast.BinOp | ast.Call) and is_fixed:
+            yield Expression(ast.unparse(node), formula.names)(*[0] * len(variables), *values)
+
+
+def substituted(formula: str, texts: Mapping[str, str]) -> str:
+    """Return a formula that has been checked, with other formulas in place of some of its names.
+
+    Examples:
+        >>> substituted("p^t * t", {"t": "1 - a", "p": "-2"})
+        '(-2) ** (1 - a) * (1 - a)'
+    """
+    # A parameter called lambda is λ inside a formula.
+    inner = {"λ" if name == "lambda" else name: f"({text})" for name, text in texts.items()}
+    whole = re.sub(r"\w+", lambda word: inner.get(word[0], word[0]), formula.translate(SPELLINGS))
+    return ast.unparse(ast.parse(whole, mode="eval"))
+
+
 def require_short(text: str, sort: str) -> None:
     """Refuse a formula or a statement of over `MAX_LENGTH` characters."""
     if len(text) > MAX_LENGTH:
@@ -213,7 +236,7 @@ class Reader:
     def condition(self, node: ast.expr, depth: int) -> ast.expr:
         inner = self._deeper(depth)
         match node:
-            case ast.Compare(left, ops, rest) if all(isinstance(op, _COMPARISONS) for op in ops):
+            case ast.Compare(left, ops, rest) if all(type(op) in COMPARISONS for op in ops):
                 sides = [self.number(side, inner) for side in (left, *rest)]
                 return ast.Compare(sides[0], ops, sides[1:])
             case ast.BoolOp(op, parts):

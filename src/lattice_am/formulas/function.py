@@ -1,30 +1,38 @@
 """Conjunctions from plain Python functions."""
 
+import copy
 import inspect
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from types import CodeType, FunctionType
+from typing import Any, Self
 
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.engine.mending import Formula, spread
+from lattice_am.algebra.screen import breakpoints as pieces
 from lattice_am.errors import UncompiledWarning
-from lattice_am.formulas import breakpoints as pieces
-from lattice_am.formulas.custom import Surveyed
+from lattice_am.formulas.custom import Surveyed, call_text, checked
 from lattice_am.kernels import loops
 from lattice_am.kernels.cache import compile_kernel
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.kernels.snapshot import digest, snapshot
 
 
-class FunctionConjunction(Surveyed):
+class Function(Surveyed):
     """T(a, b) as a scalar Python function, as it and all that it reads stood when it was given."""
 
     def __init__(
-        self, function: Formula, residuum: Formula | None, params: Mapping[str, Any]
+        self,
+        function: Formula,
+        residuum: Formula | None,
+        params: Mapping[str, Any],
+        *,
+        as_t_norm: bool,
     ) -> None:
         if not callable(function) or not (residuum is None or callable(residuum)):
             raise TypeError("from_function takes functions; for text, use from_formula")
@@ -35,8 +43,18 @@ class FunctionConjunction(Surveyed):
                 f"{self.label} must take a and b, and then {', '.join(params)}, by position"
             )
         self._mends_residuum = residuum is None
-        self._take({name: params[name] for name in taken})
+        self.params = checked({name: params[name] for name in taken})
+        self._keep(function, residuum)
+        self._classify(as_t_norm)
+
+    def _keep(self, function: Formula, residuum: Formula | None) -> None:
         self._function, self._given_residuum = snapshot(function), residuum and snapshot(residuum)
+
+    def with_values(self, params: Mapping[str, float]) -> Self:
+        other = copy.copy(self)
+        other.params = checked(params)
+        other._classify(self._is_offered_as_t_norm)
+        return other
 
     @property
     def _scalar(self) -> Callable[..., Any]:
@@ -44,8 +62,8 @@ class FunctionConjunction(Surveyed):
 
     @lazy
     def breakpoints(self) -> tuple[float, ...]:
-        constants = pieces.constants_of_function((self._values, self._function))
-        return pieces.find(lambda a, b: self._function(a, b, *self._values), constants)
+        constants = _constants((self.values, self._function))
+        return pieces.find(lambda a, b: self._function(a, b, *self.values), constants)
 
     @lazy
     def _is_compilable(self) -> bool:
@@ -53,7 +71,7 @@ class FunctionConjunction(Surveyed):
         try:
             for function in filter(None, (self._function, self._given_residuum)):
                 kernel = loops.pointwise(spread(function))
-                compile_kernel(kernel, (points, points, points, self._values))
+                compile_kernel(kernel, (points, points, points, self.values))
         except (NumbaError, UnsupportedBytecodeError):
             message = (
                 f"Numba cannot compile {self.label}, so it runs as slow plain Python; keep to "
@@ -97,17 +115,36 @@ class FunctionConjunction(Surveyed):
     def __setstate__(self, state: dict[str, Any]) -> None:
         import cloudpickle
 
-        function, residuum = cloudpickle.loads(state["_functions"])
-        vars(self).update({k: v for k, v in state.items() if k != "_functions"})
-        self._function, self._given_residuum = snapshot(function), residuum and snapshot(residuum)
+        self._keep(*cloudpickle.loads(state.pop("_functions")))
+        for name, value in state.items():
+            setattr(self, name, value)
 
     def __repr__(self) -> str:
-        return self._call_text("from_function", self.label)
+        return call_text(self, "from_function", self.label)
 
 
 def _positional_names(function: Formula) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     return [parameter.name for parameter in parameters if parameter.kind < parameter.VAR_POSITIONAL]
+
+
+def _constants(value: Any, parents: tuple[Any, ...] = ()) -> Iterator[float]:
+    """Yield the numbers that a snapshot of a function holds or reads, and its helpers'."""
+    parts: Iterable[Any] = ()
+    match value:
+        case float() | np.floating():
+            yield float(value)
+        case CodeType():
+            parts = value.co_consts
+        case tuple() | list() | np.ndarray():
+            parts = value.ravel() if isinstance(value, np.ndarray) else value
+        case FunctionType():
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            read = [value.__globals__.get(name) for name in value.__code__.co_names]
+            parts = value.__code__, value.__defaults__, *cells, *read
+    if not any(value is parent for parent in parents):
+        for part in islice(parts, pieces.MAX_BREAKPOINTS):
+            yield from _constants(part, (*parents, value))
 
 
 def _lenient(operator: Operator, label: str) -> Operator:

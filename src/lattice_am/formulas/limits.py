@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.samples import SPREAD, between
-from lattice_am.formulas import breakpoints
-from lattice_am.formulas.expression import FUNCTIONS, Expression, names_in
+from lattice_am.algebra.screen.breakpoints import MOST_ON_A_LINE
+from lattice_am.formulas.expression import FUNCTIONS, Expression, constants_of_formula, names_in
 
 #: SymPy cannot take a limit that depends on which of a and b is greater, as these often do.
 _USUAL_LIMITS = ("min(a, b)", "a * b", "max(0, a + b - 1)", "min(a, b) if max(a, b) == 1 else 0")
@@ -61,8 +61,8 @@ def as_meant(value: float) -> Fraction:
 
 def _points(formula: Expression, values: Sequence[float]) -> Iterator[tuple[Any, ...]]:
     """Yield arguments all over the open square or interval, and between the formula's constants."""
-    constants = {c for c in breakpoints.constants_of_formula(formula, values) if 0 < c < 1}
-    axis = np.r_[SPREAD[2::4], between(sorted(constants)[: breakpoints.MOST_ON_A_LINE])]
+    constants = {c for c in constants_of_formula(formula, values) if 0 < c < 1}
+    axis = np.r_[SPREAD[2::4], between(sorted(constants)[:MOST_ON_A_LINE])]
     return itertools.product(axis, repeat=len(formula.names) - len(values))
 
 

@@ -1,30 +1,51 @@
-"""Conjunctions from text, with the closed forms that SymPy finds for their residuals."""
+"""Definitions that are text, a formula or a generator, with the closed forms that SymPy finds."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
 from lattice_am.algebra.base import lazy
-from lattice_am.algebra.conjunction import format_number
+from lattice_am.algebra.definition import Definition, format_number
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine.mending import spread
+from lattice_am.algebra.engine import Arithmetic
+from lattice_am.algebra.engine.mending import SEARCH_COST, spread
 from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
+from lattice_am.algebra.screen import breakpoints as pieces
+from lattice_am.algebra.screen.survey import crosses
 from lattice_am.arrays import Array
-from lattice_am.formulas import breakpoints as pieces
-from lattice_am.formulas.custom import Custom, Surveyed
-from lattice_am.formulas.expression import Expression, parse
+from lattice_am.formulas.custom import Surveyed, call_text, checked, mended
+from lattice_am.formulas.expression import Expression, constants_of_formula, parse, substituted
+from lattice_am.formulas.generator import (
+    Generator,
+    fault_of,
+    generates,
+    inverse_by_search,
+    is_inverse,
+    unary,
+)
 from lattice_am.formulas.limits import limit_at
-from lattice_am.formulas.survey import crosses
-from lattice_am.kernels.scalars import Operator
+from lattice_am.kernels.compiled import SCALAR_COST
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 
 _DIGITS = 200
 _MOST_CLOSED_FORMS = 6
 
 
-class Written(Custom):
-    """An operator that is defined by text, and so can be saved as data.
+def read_formula(formula: Any, variables: str, params: Mapping[str, Any]) -> Expression:
+    """Read text or a SymPy expression."""
+    if not isinstance(formula, str):
+        from lattice_am.formulas import symbolic
+
+        formula = symbolic.to_text(formula)
+    return parse(formula, variables, list(params))
+
+
+class Written(Definition):
+    """A definition that is text, and so can be saved as data.
 
     Attributes:
         kind: `"conjunction"`, or for a t-norm `"formula"` or `"generator"`.
@@ -35,20 +56,15 @@ class Written(Custom):
     """
 
     kind: str
-    _takes_limits = True
 
-    def __init__(self, expression: Expression, params: Mapping[str, Any]) -> None:
-        self.typed = expression
-        self._take(params)
-
-    def _take(self, params: Mapping[str, Any]) -> None:
-        super()._take(params)
-        self.expression = limit_at(self.typed, tuple(self._params.values()))
+    def __init__(self, typed: Expression, params: Mapping[str, Any]) -> None:
+        self.typed, self.params = typed, checked(params, may_be_infinite=True)
+        self.expression = limit_at(typed, tuple(self.params.values()))
         self.derived: dict[str, str | None] = {}
 
     @property
     def _constants(self) -> list[float]:
-        return [*pieces.constants_of_formula(self.expression, self._values)]
+        return [*constants_of_formula(self.expression, self.values)]
 
     def derive(
         self,
@@ -61,12 +77,22 @@ class Written(Custom):
         if what not in self.derived:
             from lattice_am.formulas import derivation
 
-            proposals = getattr(derivation, f"{what}_candidates")(source)
+            propose: dict[str, Callable[[Expression], Iterable[Expression]]] = {
+                "residuum": derivation.residuum_candidates,
+                "generator": derivation.generator_candidates,
+                "inverse": derivation.inverse_candidates,
+            }
+            proposals = propose[what](source)
             self.derived[what] = next((p.text for p in proposals if is_right(p)), None)
         elif (text := self.derived[what]) and not is_right(parse(text, variables, [*self.params])):
             raise ValueError(f"the {what} {text!r} does not belong to {self!r}")
         text = self.derived[what]
         return parse(text, variables, [*self.params]) if text else None
+
+    def _with_inverse(self, f: Expression) -> Generator:
+        generator = Generator(f, None, tuple(self.params.values()))
+        inverse = self.derive("inverse", "u", f, partial(is_inverse, generator))
+        return replace(generator, inverse_formula=inverse)
 
     @property
     def _has_one_case(self) -> bool:
@@ -80,16 +106,24 @@ class Written(Custom):
         return f"{self.kind}:{self.typed.text}{values}"
 
     def __repr__(self) -> str:
-        return self._call_text(
+        return call_text(
+            self,
             "from_generator" if self.kind == "generator" else "from_formula",
             repr(self.typed.text),
         )
 
 
-class FormulaConjunction(Written, Surveyed):
+class Formula(Written, Surveyed):
     """T(a, b) as a formula."""
 
-    kind = "conjunction"
+    def __init__(self, typed: Expression, params: Mapping[str, Any], *, as_t_norm: bool) -> None:
+        super().__init__(typed, params)
+        self.formula = self.expression.text
+        self._classify(as_t_norm)
+        self.kind = "formula" if self.claims_t_norm else "conjunction"
+
+    def with_values(self, params: Mapping[str, float]) -> Self:
+        return type(self)(self.typed, params, as_t_norm=self._is_offered_as_t_norm)
 
     @property
     def _scalar(self) -> Callable[..., Any]:
@@ -101,10 +135,10 @@ class FormulaConjunction(Written, Surveyed):
 
     @lazy
     def breakpoints(self) -> tuple[float, ...]:
-        return pieces.find(lambda a, b: self._scalar(a, b, *self._values), self._constants)
+        return pieces.find(lambda a, b: self._scalar(a, b, *self.values), self._constants)
 
     def _as_typed(self, a: Array, b: Array) -> Array:
-        return np.asarray(self.expression(a, b, *self._values))
+        return np.asarray(self.expression(a, b, *self.values))
 
     def _evaluate_precisely(self, a: Array, b: Array) -> Array:
         import mpmath
@@ -123,22 +157,22 @@ class FormulaConjunction(Written, Surveyed):
             # mpmath would never finish a tower of powers, on which floats overflow at once.
             with np.errstate(all="ignore", over="raise"):
                 for pair in zip(a, b, strict=True):
-                    self.expression.function(*pair, *self._values)
+                    self.expression.function(*pair, *self.values)
         except FloatingPointError:
             return self._evaluate(a, b)
-        precise = np.array([scalar(x, y, *self._values) for x, y in zip(a, b, strict=True)])
+        precise = np.array([scalar(x, y, *self.values) for x, y in zip(a, b, strict=True)])
         return np.where(np.isfinite(precise), precise, self._evaluate(a, b))
 
     @lazy
     def residuum_formula(self) -> Expression | None:
         """The closed form of I(a, b) where that is less than 1, if one form serves throughout."""
-        if not self._is_t_norm:
+        if not self._survey.is_t_norm:
             forms = self._pieces(left=True)
             return forms[0] if forms and self._solved(forms[:1], left=True).all() else None
         b, a = ordered_pairs(np.union1d(SPREAD_TO_ZERO, self._survey.inner))
 
         def is_right(form: Expression) -> bool:
-            return bool(crosses(self._as_typed, a, form(a, b, *self._values), b).all())
+            return bool(crosses(self._as_typed, a, form(a, b, *self.values), b).all())
 
         return self.derive("residuum", "ab", self.expression, is_right)
 
@@ -172,21 +206,95 @@ class FormulaConjunction(Written, Surveyed):
 
         grid = np.meshgrid(self._survey.inner[::2], self._survey.inner[1::2])
         a, b = (axis[operation(grid[0], np.ones(())) > grid[1]] for axis in grid)
-        return np.array([crosses(operation, a, f(a, b, *self._values), b) for f in forms], bool)
+        return np.array([crosses(operation, a, f(a, b, *self.values), b) for f in forms], bool)
 
     @lazy
     def is_continuous(self) -> bool:
         # A formula that is 0/0 at a corner may jump there, unless it lies below the minimum.
         corners = self._as_typed(np.array([0.0, 0, 1, 1]), np.array([0.0, 1, 0, 1]))
         return self._has_one_case and bool(
-            np.isfinite(corners).all() or self._is_symmetric_below_minimum
+            np.isfinite(corners).all() or self._survey.is_symmetric_below_minimum
         )
+
+    @lazy
+    def generator(self) -> Generator | None:
+        def is_right(form: Expression) -> bool:
+            return generates(Generator(form, None, self.values), self._as_typed)
+
+        if not self.claims_t_norm:
+            return None
+        form = self.derive("generator", "t", self.expression, is_right)
+        return self._with_inverse(form) if form else None
+
+
+class Generated(Written):
+    """T(a, b) = f⁽⁻¹⁾(f(a) + f(b)), for an additive generator f."""
+
+    kind = "generator"
+
+    def __init__(self, typed: Expression, params: Mapping[str, Any]) -> None:
+        super().__init__(typed, params)
+        if fault := fault_of(Generator(self.expression, None, self.values)):
+            raise ValueError(f"{typed.text} is not an additive generator: {fault}")
+
+    def with_values(self, params: Mapping[str, float]) -> Self:
+        return type(self)(self.typed, params)
+
+    @lazy
+    def generator(self) -> Generator:
+        return self._with_inverse(self.expression)
+
+    @lazy
+    def breakpoints(self) -> tuple[float, ...]:
+        return pieces.find(lambda t, _: self.expression.function(t, *self.values), self._constants)
+
+    @lazy
+    def is_continuous(self) -> bool:
+        return self._has_one_case
+
+    @lazy
+    def arithmetic(self) -> Arithmetic:
+        f, closed = self.expression.function, self.generator.inverse_formula
+        inverse = unary(closed.function) if closed else inverse_by_search(f)
+
+        # The parameters are those of f, and then f(0).
+        def operation(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+            total = f(a, *p[0]) + f(b, *p[0])
+            return inverse(total, p[0]) if total < p[1] else 0.0
+
+        def residuum(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+            difference = max(0.0, (f(b, *p[0]) if b > 0 else p[1]) - f(a, *p[0]))
+            return inverse(difference, p[0]) if difference < p[1] else 0.0
+
+        parameters = self.values, np.float64(self.generator(0.0))
+        cost = SCALAR_COST * (1 if closed else SEARCH_COST)
+        return mended(operation, residuum, parameters, cost=cost)
+
+    def _written_out(self, form: str) -> str | None:
+        """Return f⁽⁻¹⁾ of a formula in `f_a`, `f_b` and `f_0`, if the inverse has a closed form."""
+        if (inverse := self.generator.inverse_formula) is None:
+            return None
+        f = {f"f_{x}": substituted(self.expression.text, {"t": x}) for x in "ab"}
+        u = substituted(form, f | {"f_0": repr(float(self.generator(0.0)))})
+        return substituted(inverse.text, {"u": u})
+
+    @lazy
+    def formula(self) -> str | None:
+        return self._written_out("f_a + f_b" if self.generator.is_strict else "min(f_a + f_b, f_0)")
+
+    @lazy
+    def residuum_formula(self) -> Expression | None:
+        text = self._written_out("f_b - f_a")
+        return Expression(text, ("a", "b", *self.expression.names[1:])) if text else None
+
+    def _by_generator(self, head: str, formula: str) -> Equation:
+        f = Generator(self.expression, None, self.values)
+        return Equation(head, formula, uses=(f.equation,))
 
     @property
     def equation(self) -> Equation:
-        return Equation("T(a, b)", self.expression.text, self.params)
+        return self._by_generator("T(a, b)", "inverse(f, f(a) + f(b))")
 
     @property
-    def _residuum_below_one(self) -> Equation | None:
-        form = self.residuum_formula
-        return Equation("I(a, b)", form.text, self.params) if form else None
+    def residuum_below_one(self) -> Equation:
+        return self._by_generator("I(a, b)", "inverse(f, f(b) - f(a))")

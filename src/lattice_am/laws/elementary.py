@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra import Adjunction, Algebra, Conjunction, Lattice, UnitInterval, continuity
+from lattice_am.algebra import Adjunction, Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Axiom, Comparison, axiom
+from lattice_am.algebra.screen import survey
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask
 from lattice_am.laws import adjunctions, formal, numerical, proofs
@@ -119,7 +120,7 @@ def _special_points(algebra: Algebra) -> list[float]:
 
 def _left_continuity(algebra: Algebra, is_mirrored: bool = False) -> Law:
     subject: Any = algebra
-    name, statement = "left-continuity", continuity.STATEMENT
+    name, statement = "left-continuity", survey.LEFT_CONTINUITY
     if is_mirrored:
         name += " in the second operand"
         statement = "a ⊗ w is the limit of a ⊗ v as v rises to w"
@@ -130,11 +131,11 @@ def _left_continuity(algebra: Algebra, is_mirrored: bool = False) -> Law:
         )
 
     def holds(w: float, a: float) -> Mask:
-        return ~continuity.jumps(subject, np.asarray(w), np.asarray(a))
+        return ~survey.jumps(subject, np.asarray(w), np.asarray(a))
 
     def search(*_: float) -> Search:
         known = (case for law, case in algebra.violations() if statement in law)
-        return Search(continuity.POINTS, continuity.first_jump(subject) or next(known, None))
+        return Search(survey.JUMP_POINTS, survey.first_jump(subject) or next(known, None))
 
     reason = None if isinstance(algebra.lattice, UnitInterval) else "the lattice is not [0, 1]"
     return Law(name, statement, holds, search, reason)

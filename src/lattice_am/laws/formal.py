@@ -9,8 +9,7 @@ from functools import reduce
 from typing import Any
 
 from lattice_am.algebra import Conjunction, IdempotentUninorm, KleeneDienes
-from lattice_am.formulas.breakpoints import constants_of_formula
-from lattice_am.formulas.expression import Expression, parse
+from lattice_am.formulas.expression import Expression, constants_of_formula, parse
 from lattice_am.formulas.limits import limit_at
 from lattice_am.formulas.written import Written
 from lattice_am.laws.proving import constructions

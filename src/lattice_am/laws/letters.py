@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
 from lattice_am.algebra import Lattice, UnitInterval
-from lattice_am.algebra.conjunction import format_number
+from lattice_am.algebra.definition import format_number
 from lattice_am.formulas.expression import FUNCTIONS, names_in
 from lattice_am.formulas.statements import BOTTOM, EPS, TOP, Statement, parse_statement
 from lattice_am.formulas.written import Written

@@ -4,10 +4,10 @@ A *t-norm* is a way to say "and" of two degrees of truth in [0, 1], such as thei
 product. `get` gives one by name.
 """
 
+from lattice_am.algebra.conjunction import TNorm
+from lattice_am.formulas.generator import Generator
 from lattice_am.tnorms import implications, negations
-from lattice_am.tnorms.base import TNorm
 from lattice_am.tnorms.families import Family
-from lattice_am.tnorms.generator import Generator
 from lattice_am.tnorms.making import (
     family,
     from_formula,

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.base import lazy
+from lattice_am.algebra.conjunction import TNorm
+from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine import Arithmetic
-from lattice_am.tnorms.base import TNorm
+from lattice_am.formulas.expression import Expression, parse
+from lattice_am.formulas.generator import Generator
 from lattice_am.tnorms.families import Family
-from lattice_am.tnorms.generator import Generator
 
 
 @dataclass(eq=False, repr=False)
-class Builtin(TNorm):
+class Builtin(Definition):
     """A t-norm of the catalogue, or the pattern of a family, whose operators take p.
 
     Attributes:
@@ -27,6 +29,7 @@ class Builtin(TNorm):
         p_range: The range of a family's parameter.
         limits: The t-norms that a family becomes at values of p where its formulas fail.
         special_generators: Generators for values of p where only the generator's formula fails.
+        pattern: For a member of a family, the entry of the whole family.
     """
 
     entry: str
@@ -34,7 +37,7 @@ class Builtin(TNorm):
     dual_arithmetic: Arithmetic = field()
     level_arithmetic: Arithmetic | None = None
     _: KW_ONLY
-    formula: str
+    formula: str = field()
     implication: str | None
     generator_texts: tuple[str, str] | None = None
     plain_generator: str | None = None
@@ -43,6 +46,8 @@ class Builtin(TNorm):
     limits: Mapping[float, "Builtin"] = field(default_factory=dict)
     special_generators: Mapping[float, tuple[str, str]] = field(default_factory=dict)
     source: str = "Klement, Mesiar and Pap, Triangular Norms (2000)"
+    params: Mapping[str, float] = field(default_factory=dict)
+    pattern: "Builtin | None" = None
 
     def __post_init__(self) -> None:
         self.name = self.entry
@@ -51,22 +56,25 @@ class Builtin(TNorm):
     def publish(self) -> TNorm | Family:
         """Return the t-norm or the family that this entry describes."""
         if self.p_range is None:
-            return replace(self)
+            return TNorm(self)
         return Family(self.entry, {"p": self.p_range}, self.member)
 
-    def member(self, params: dict[str, float]) -> "Builtin":
+    def member(self, params: dict[str, float]) -> TNorm:
         """Return the family's t-norm at a value of p."""
-        p = np.float64(params["p"])
-        form = self.limits.get(p) or replace(
-            self,
-            arithmetic=replace(self.arithmetic, parameters=(p,)),
-            dual_arithmetic=replace(self.dual_arithmetic, parameters=(p,)),
-            generator_texts=self.special_generators.get(p, self.generator_texts),
-            plain_generator=None if p in self.special_generators else self.plain_generator,
+        return TNorm(self.with_values(params))
+
+    def with_values(self, params: Mapping[str, float]) -> "Builtin":
+        whole, p = self.pattern or self, np.float64(params["p"])
+        form = whole.limits.get(p) or replace(
+            whole,
+            arithmetic=replace(whole.arithmetic, parameters=(p,)),
+            dual_arithmetic=replace(whole.dual_arithmetic, parameters=(p,)),
+            generator_texts=whole.special_generators.get(p, whole.generator_texts),
+            plain_generator=None if p in whole.special_generators else whole.plain_generator,
         )
-        member = replace(form, entry=self.entry, source=self.source)
-        member._params = dict(params)
-        return member
+        return replace(
+            form, entry=whole.entry, source=whole.source, params=dict(params), pattern=whole
+        )
 
     @lazy
     def generator(self) -> Generator | None:
@@ -74,13 +82,10 @@ class Builtin(TNorm):
             return None
         return replace(Generator.of(*self.generator_texts, self.params), plain=self.plain_generator)
 
-    @property
-    def equation(self) -> Equation:
-        return Equation("T(a, b)", self.formula, self.params)
-
-    @property
-    def _residuum_below_one(self) -> Equation | None:
-        return Equation("I(a, b)", self.implication, self.params) if self.implication else None
+    @lazy
+    def residuum_formula(self) -> Expression | None:
+        names = ["p"] if self.p_range else [*self.params]
+        return parse(self.implication, "ab", names) if self.implication else None
 
     @property
     def family_equation(self) -> Equation:
@@ -93,7 +98,7 @@ class Builtin(TNorm):
     @property
     def catalogue_spec(self) -> str:
         """Its spec in the catalogue."""
-        return self._spec_under(self.entry)
+        return self.spec(self.entry)
 
     def __repr__(self) -> str:
         return f"tnorms.get({self.catalogue_spec!r})"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from lattice_am.algebra.conjunction import format_number
+from lattice_am.algebra.definition import format_number
 
 
 @dataclass(frozen=True)

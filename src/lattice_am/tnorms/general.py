@@ -4,16 +4,38 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from lattice_am.algebra import Conjunction
+from lattice_am.algebra.conjunction import Conjunction, conjunction_of
 from lattice_am.algebra.engine.mending import Formula
-from lattice_am.formulas.function import FunctionConjunction
+from lattice_am.formulas import written
+from lattice_am.formulas.function import Function
 from lattice_am.tnorms.families import Family
-from lattice_am.tnorms.making import conjunction as from_formula
 from lattice_am.tnorms.making import family_of
 from lattice_am.tnorms.registry import register
-from lattice_am.tnorms.user_defined import FunctionTNorm
 
 __all__ = ["family", "from_formula", "from_function", "register"]
+
+
+def from_formula(formula: Any, /, **params: float) -> Conjunction:
+    """Make any conjunction on [0, 1] from its formula.
+
+    Its unit, and whether it is commutative and associative, are found out by trying numbers. One
+    that has no residual is refused when a memory or a relation first uses it.
+
+    Args:
+        formula: T(a, b), as text or as a SymPy expression. In a memory, a is the weight.
+        **params: The values of its named parameters.
+
+    Returns:
+        The conjunction, which is a `TNorm` if it is found to be one.
+
+    Examples:
+        >>> from lattice_am import algebra
+        >>> uninorm = algebra.from_formula("a*b / (a*b + (1 - a)*(1 - b))")
+        >>> uninorm.unit, uninorm.is_associative, float(uninorm(0.75, 0.75))
+        (0.5, True, 0.9)
+    """
+    typed = written.read_formula(formula, "ab", params)
+    return conjunction_of(written.Formula(typed, params, as_t_norm=False))
 
 
 def from_function(f: Formula, residuum: Formula | None = None, **params: float) -> Conjunction:
@@ -35,7 +57,7 @@ def from_function(f: Formula, residuum: Formula | None = None, **params: float) 
         >>> skew.unit, skew.is_commutative
         (None, False)
     """
-    return FunctionConjunction(f, residuum, params).classified(FunctionTNorm, FunctionConjunction)
+    return conjunction_of(Function(f, residuum, params, as_t_norm=False))
 
 
 def family(

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.conjunction import TNorm
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.arrays import Array
 from lattice_am.tnorms import making, registry
-from lattice_am.tnorms.base import TNorm
 from lattice_am.tnorms.negations import Negation, on_unit_interval, standard
 
 

@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, Conjunction, UnitInterval
+from lattice_am.algebra.conjunction import TNorm, conjunction_of
 from lattice_am.algebra.engine.mending import Formula
 from lattice_am.algebra.screen import ADVICE
 from lattice_am.errors import AxiomError
-from lattice_am.formulas.expression import Expression, parse
-from lattice_am.formulas.written import FormulaConjunction
+from lattice_am.formulas import written
+from lattice_am.formulas.function import Function
 from lattice_am.tnorms import registry
-from lattice_am.tnorms.base import TNorm
 from lattice_am.tnorms.families import Family, typical_values
 from lattice_am.tnorms.ordinal import OrdinalSum, Summand
-from lattice_am.tnorms.user_defined import FormulaTNorm, FunctionTNorm, GeneratedTNorm
 
 _LOOKS_LIKE_A_NAME = re.compile(r"[\w .-]*")
 
@@ -87,38 +86,16 @@ def read(spec: Any, *, offered_as_t_norm: bool) -> Algebra:
 @lru_cache(maxsize=256)
 def _from_text(kind: str, text: str) -> Conjunction:
     formula, params = text.split(";")[0], _assignments(text)
-    if kind == "conjunction":
-        return conjunction(formula, **params)
-    return (from_formula if kind == "formula" else from_generator)(formula, **params)
+    if kind == "generator":
+        return from_generator(formula, **params)
+    typed = written.read_formula(formula, "ab", params)
+    return conjunction_of(written.Formula(typed, params, as_t_norm=kind == "formula"))
 
 
 # A summand's name may be registered anew, so the text alone does not say what is meant.
 @lru_cache(maxsize=256)
 def _first_made(text: str, made: TNorm) -> TNorm:
     return made
-
-
-def conjunction(formula: Any, /, **params: float) -> Conjunction:
-    """Make any conjunction on [0, 1] from its formula.
-
-    Its unit, and whether it is commutative and associative, are found out by trying numbers. One
-    that has no residual is refused when a memory or a relation first uses it.
-
-    Args:
-        formula: T(a, b), as text or as a SymPy expression. In a memory, a is the weight.
-        **params: The values of its named parameters.
-
-    Returns:
-        The conjunction, which is a `TNorm` if it is found to be one.
-
-    Examples:
-        >>> from lattice_am import algebra
-        >>> uninorm = algebra.from_formula("a*b / (a*b + (1 - a)*(1 - b))")
-        >>> uninorm.unit, uninorm.is_associative, float(uninorm(0.75, 0.75))
-        (0.5, True, 0.9)
-    """
-    made = FormulaConjunction(_read(formula, "ab", params), params)
-    return made.classified(FormulaTNorm, FormulaConjunction)
 
 
 def _assignments(text: str) -> dict[str, float]:
@@ -129,14 +106,6 @@ def _assignments(text: str) -> dict[str, float]:
         raise ValueError(
             f"give parameters after the formula, as in '...; p=2'; got {text!r}"
         ) from None
-
-
-def _read(formula: Any, variables: str, params: Mapping[str, Any]) -> Expression:
-    if not isinstance(formula, str):
-        from lattice_am.formulas import symbolic
-
-        formula = symbolic.to_text(formula)
-    return parse(formula, variables, list(params))
 
 
 def from_formula(formula: Any, /, **params: float) -> TNorm:
@@ -159,7 +128,9 @@ def from_formula(formula: Any, /, **params: float) -> TNorm:
         >>> float(einstein(0.5, 0.5))
         0.2
     """
-    return FormulaTNorm(_read(formula, "ab", params), params)
+    return TNorm(
+        written.Formula(written.read_formula(formula, "ab", params), params, as_t_norm=True)
+    )
 
 
 def from_generator(generator: Any, /, **params: float) -> TNorm:
@@ -179,7 +150,7 @@ def from_generator(generator: Any, /, **params: float) -> TNorm:
         >>> float(from_generator("1 - t")(0.75, 0.5))
         0.25
     """
-    return GeneratedTNorm(_read(generator, "t", params), params)
+    return TNorm(written.Generated(written.read_formula(generator, "t", params), params))
 
 
 def from_function(f: Formula, residuum: Formula | None = None, **params: float) -> TNorm:
@@ -198,7 +169,7 @@ def from_function(f: Formula, residuum: Formula | None = None, **params: float) 
         >>> mine.unit, mine.is_commutative
         (1.0, True)
     """
-    return FunctionTNorm(f, residuum, params)
+    return TNorm(Function(f, residuum, params, as_t_norm=True))
 
 
 def ordinal_sum(*summands: Any) -> TNorm:
@@ -219,7 +190,7 @@ def ordinal_sum(*summands: Any) -> TNorm:
         array([0.125, 0.25 , 0.625])
     """
     is_list = len(summands) == 1 and all(isinstance(item, tuple | list) for item in summands[0])
-    return OrdinalSum([_summand(item) for item in (summands[0] if is_list else summands)])
+    return TNorm(OrdinalSum([_summand(item) for item in (summands[0] if is_list else summands)]))
 
 
 def _summand(item: Any) -> Summand:

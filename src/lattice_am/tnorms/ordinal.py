@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lattice_am.algebra.base import lazy
+from lattice_am.algebra.conjunction import TNorm
+from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine import Arithmetic, minimum
 from lattice_am.algebra.engine.mending import settled, widened
+from lattice_am.formulas.expression import Expression, substituted
+from lattice_am.formulas.generator import Generator
 from lattice_am.kernels.compiled import SCALAR_COST, flip
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
-from lattice_am.tnorms.base import TNorm
-from lattice_am.tnorms.generator import Generator
 
 #: The most summands, nested ones included; each is a level of nested calls to compile.
 MAX_SUMMANDS = 32
@@ -28,6 +30,17 @@ class Summand(NamedTuple):
     low: float
     high: float
     tnorm: TNorm
+
+    @property
+    def width(self) -> Decimal:
+        """The length of its interval, as it would be written."""
+        return Decimal(repr(self.high)) - Decimal(repr(self.low))
+
+    def scaled(self, formula: str) -> str:
+        """Return a formula of its t-norm as it acts on the square, with numbers for parameters."""
+        inner = {name: f"({name} - {self.low}) / {self.width}" for name in "ab"}
+        values = {name: repr(value) for name, value in self.tnorm.params.items()}
+        return f"{self.low} + {self.width} * ({substituted(formula, inner | values)})"
 
 
 def _within(inner: Operator, elsewhere: Operator, *, is_residuum: bool) -> Operator:
@@ -44,12 +57,13 @@ def _within(inner: Operator, elsewhere: Operator, *, is_residuum: bool) -> Opera
     return within
 
 
-class OrdinalSum(TNorm):
+class OrdinalSum(Definition):
     """The ordinal sum of t-norms on intervals that do not overlap."""
 
     def __init__(self, summands: Sequence[Summand]) -> None:
         self.summands = tuple(sorted(summands, key=lambda summand: summand.low))
-        self.size: int = sum(1 + getattr(s.tnorm, "size", 0) for s in self.summands)
+        self.parts: tuple[TNorm, ...] = tuple(summand.tnorm for summand in self.summands)
+        self.size: int = sum(1 + getattr(part.definition, "size", 0) for part in self.parts)
         if not 0 < self.size <= MAX_SUMMANDS:
             raise ValueError(f"an ordinal sum takes 1 to {MAX_SUMMANDS} summands; got {self.size}")
         for low, high, _ in self.summands:
@@ -90,9 +104,26 @@ class OrdinalSum(TNorm):
         low, high, tnorm = self.summands[0]
         return tnorm.generator if (low, high) == (0, 1) else None
 
-    @property
-    def parts(self) -> tuple[TNorm, ...]:
-        return tuple(summand.tnorm for summand in self.summands)
+    def _cases(self, formulas: list[str | None], inside: str, elsewhere: str) -> str | None:
+        """Join a formula of each summand into one, if each has one."""
+        cases = [
+            f"{summand.scaled(formula)} if {inside.format(summand.low, summand.high)} else "
+            for summand, formula in zip(self.summands, formulas, strict=True)
+            if formula
+        ]
+        return "".join(cases) + elsewhere if all(formulas) else None
+
+    @lazy
+    def formula(self) -> str | None:
+        # The edges of a square, where a formula may be 0/0, are left to the minimum.
+        inside = "{0} < a < {1} and {0} < b < {1}"
+        return self._cases([part.formula for part in self.parts], inside, "min(a, b)")
+
+    @lazy
+    def residuum_formula(self) -> Expression | None:
+        forms = [(form := part.residuum_formula) and form.text for part in self.parts]
+        text = self._cases(forms, "{0} <= b and a < {1}", "b")
+        return Expression(text, ("a", "b")) if text else None
 
     @property
     def is_continuous_by_construction(self) -> bool:
@@ -100,8 +131,8 @@ class OrdinalSum(TNorm):
 
     def _by_squares(self, name: str, inner: list[Equation | None], elsewhere: str) -> Equation:
         cases, uses = [], []
-        for i, ((low, high, _), own) in enumerate(zip(self.summands, inner, strict=True), 1):
-            width = Decimal(repr(high)) - Decimal(repr(low))
+        for i, (summand, own) in enumerate(zip(self.summands, inner, strict=True), 1):
+            low, high, width = summand.low, summand.high, summand.width
             start, shift = (f"{low} + ", f" - {low}") if low else ("", "")
             value = f"{start}{width} * {name}_{i}((a{shift}) / {width}, (b{shift}) / {width})"
             cases.append(f"{value} if {low} <= a <= {high} and {low} <= b <= {high} else ")
@@ -113,7 +144,7 @@ class OrdinalSum(TNorm):
         return self._by_squares("T", [part.equation for part in self.parts], "min(a, b)")
 
     @property
-    def _residuum_below_one(self) -> Equation | None:
+    def residuum_below_one(self) -> Equation | None:
         inner = [part.residuum_equation for part in self.parts]
         return self._by_squares("I", inner, "b") if self.is_residuated else None
 

@@ -158,25 +158,34 @@ def _collected(node: ast.expr) -> ast.expr:
     return total
 
 
-class displayed:  # noqa: N801
-    """Make a method that a notebook shows as its owner's `<name>_equation`, if it has one."""
+def displayed(equation: str) -> Callable[[Callable[..., Array]], "_Displayed"]:
+    """Make a method that a notebook shows as this attribute of its owner, unless that is `None`."""
+    return partial(_Displayed, equation)
 
-    def __init__(self, method: Callable[..., Array]) -> None:
-        self._method = method
+
+class _Displayed:
+    def __init__(self, equation: str, method: Callable[..., Array]) -> None:
+        self._equation, self._method = equation, method
         update_wrapper(self, method)  # type: ignore[arg-type]
 
     def __get__(self, owner: Any, _: type) -> Callable[..., Array]:
-        return self._method if owner is None else _DisplayedMethod(self._method, owner)
+        if owner is None:
+            return self._method
+        bound = _DisplayedMethod(self._method, owner)
+        bound.__self__, bound.equation = owner, self._equation
+        bound.__name__, bound.__doc__ = self._method.__name__, self._method.__doc__
+        return bound
 
 
 class _DisplayedMethod(partial[Array]):
     """A bound method in all else."""
 
-    def __init__(self, method: Callable[..., Array], owner: Any) -> None:
-        self.__self__, self.__name__, self.__doc__ = owner, method.__name__, method.__doc__
+    __self__: Any
+    __name__: str
+    equation: str
 
     def _repr_latex_(self) -> str | None:
-        equation = getattr(self.__self__, f"{self.__name__}_equation")
+        equation = getattr(self.__self__, self.equation)
         return equation.display() if equation else None
 
     def __eq__(self, other: object) -> bool:

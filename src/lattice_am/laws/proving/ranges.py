@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any, TypeAlias
 
-from lattice_am.algebra.conjunction import format_number
+from lattice_am.algebra.definition import format_number
 from lattice_am.laws.proving.reals import rational
 
 _SIMPLE = (

@@ -3,7 +3,6 @@
 import copyreg
 import importlib
 import pkgutil
-from dataclasses import replace
 
 from lattice_am.tnorms.builtin import Builtin
 
@@ -15,13 +14,8 @@ ENTRIES = {t.entry: t for t in sorted(_entries, key=lambda t: t.p_range is not N
 
 
 def _restore(entry: str, params: dict[str, float]) -> Builtin:
-    """Return a new object, and not the member that its family hands to everyone."""
-    if not params:
-        return replace(ENTRIES[entry])
-    member = ENTRIES[entry].member(params)
-    member.family = ENTRIES[entry].publish()
-    return member
+    return ENTRIES[entry].with_values(params) if params else ENTRIES[entry]
 
 
-# Its operators are closures, so a t-norm of the catalogue is pickled by name.
-copyreg.pickle(Builtin, lambda t: (_restore, (t.entry, dict(t.params)), {"name": t.name}))
+# Its operators are closures, so an entry of the catalogue is pickled by name.
+copyreg.pickle(Builtin, lambda t: (_restore, (t.entry, dict(t.params))))

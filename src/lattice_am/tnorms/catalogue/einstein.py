@@ -3,7 +3,7 @@
 from lattice_am.tnorms.builtin import Builtin
 from lattice_am.tnorms.catalogue import hamacher
 
-_MEMBER = hamacher.ENTRY.member({"p": 2})
+_MEMBER = hamacher.ENTRY.with_values({"p": 2})
 ENTRY = Builtin(
     "einstein",
     _MEMBER.arithmetic,

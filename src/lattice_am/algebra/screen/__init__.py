@@ -1,22 +1,22 @@
 """The screen: a quick trial of an algebra's laws, before anything computes with it.
 
-It tries the predicates of `axioms` and `continuity` on the operations as they are compiled. That
-cannot see a fault that lies between its points or that compiling mends, so it first asks the
-algebra for its own `violations`. A user's formula or function finds those in `formulas.survey`.
+It tries the predicates of `axioms` on the operations as they are compiled, and on [0, 1] looks for
+a jump. That cannot see a fault that lies between its points or that compiling mends, so it first
+asks the algebra for its own `violations`, which a user's formula or function finds by a `survey`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from lattice_am.algebra import continuity
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Comparison
 from lattice_am.algebra.samples import ELEMENTS, between, few_elements
+from lattice_am.algebra.screen.survey import LEFT_CONTINUITY, Violation, first_jump
 from lattice_am.algebra.unit_interval import UnitInterval
 from lattice_am.arrays import Array
 from lattice_am.errors import AxiomError
@@ -24,8 +24,7 @@ from lattice_am.errors import AxiomError
 if TYPE_CHECKING:
     from lattice_am.algebra.base import Algebra
 
-#: A law with its statement, and the elements at which it fails.
-Violation: TypeAlias = tuple[str, dict[str, Any]]
+__all__ = ["ADVICE", "Violation", "screen"]
 
 ADVICE = "algebra.from_formula, algebra.from_function and LatticeMemory take other conjunctions"
 _passed: WeakValueDictionary[int, Algebra] = WeakValueDictionary()
@@ -68,6 +67,6 @@ def _violations(algebra: Algebra, data: Array) -> Iterator[Violation]:
                 yield f"{law.name} ({law.statement})", found
 
     yield from broken(LATTICE_AXIOMS, algebra.lattice)
-    if isinstance(algebra.lattice, UnitInterval) and (jump := continuity.first_jump(algebra)):
-        yield f"left-continuity ({continuity.STATEMENT})", jump
+    if isinstance(algebra.lattice, UnitInterval) and (jump := first_jump(algebra)):
+        yield f"left-continuity ({LEFT_CONTINUITY})", jump
     yield from broken(ALGEBRA_AXIOMS, algebra)

@@ -4,11 +4,9 @@ Both are seen by running it on numbers that watch the comparisons made with them
 lost in `math.sqrt` and its kin, and then only the constants are known.
 """
 
-import ast
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
-from types import CodeType, FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +14,6 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from lattice_am.algebra.samples import between
 from lattice_am.arrays import Array
-from lattice_am.formulas.expression import Expression, names_in
 
 #: A scalar function of two numbers.
 Binary: TypeAlias = Callable[[Any, Any], Any]
@@ -109,32 +106,3 @@ def around(breakpoints: Sequence[float]) -> Array:
     """Return the breakpoints, a point close on each side of each, and points between them."""
     beside = np.add.outer(breakpoints, [-_BESIDE, 0, _BESIDE]).clip(0, 1)
     return np.unique(np.r_[beside.ravel(), between(breakpoints)])
-
-
-def constants_of_formula(formula: Expression, values: Sequence[float]) -> Iterator[float]:
-    """Yield the value of each part of a formula that holds no variable, such as 1/3 or 1 − p."""
-    variables = formula.names[: len(formula.names) - len(values)]
-    yield from values
-    for node in ast.walk(formula.tree):
-        is_fixed = names_in(node).isdisjoint(variables)
-        if isinstance(node, ast.Constant | ast.BinOp | ast.Call) and is_fixed:
-            yield Expression(ast.unparse(node), formula.names)(*[0] * len(variables), *values)
-
-
-def constants_of_function(value: Any, parents: tuple[Any, ...] = ()) -> Iterator[float]:
-    """Yield the numbers that a snapshot of a function holds or reads, and its helpers'."""
-    parts: Iterable[Any] = ()
-    match value:
-        case float() | np.floating():
-            yield float(value)
-        case CodeType():
-            parts = value.co_consts
-        case tuple() | list() | np.ndarray():
-            parts = value.ravel() if isinstance(value, np.ndarray) else value
-        case FunctionType():
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            read = [value.__globals__.get(name) for name in value.__code__.co_names]
-            parts = value.__code__, value.__defaults__, *cells, *read
-    if not any(value is parent for parent in parents):
-        for part in islice(parts, MAX_BREAKPOINTS):
-            yield from constants_of_function(part, (*parents, value))
