@@ -26,7 +26,6 @@ from lattice_am.kernels.snapshot import digest, snapshot
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _OPTIONS = {"nogil": True, **JIT_OPTIONS}
 _loaded: dict[tuple[str, tuple[Any, ...]], Callable[..., Any]] = {}
-_by_dtypes: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
 protect_forks()
 
@@ -58,12 +57,31 @@ def compile_kernel(
         return _loaded[key]
 
 
+class Kernels(dict[tuple[Any, ...], Callable[..., Any]]):
+    """Kernels that compile when first called, and are then found without taking a digest.
+
+    A key is a loop, the operators to make it with (or `None` if it is a kernel already), its number
+    of outputs, and then whatever is needed to tell the types of its arguments.
+    """
+
+    def __missing__(self, key: tuple[Any, ...]) -> Callable[..., Any]:
+        loop, operators, outputs, *_ = key
+
+        def first_call(*arguments: Any) -> None:
+            kernel = loop if operators is None else loop(*operators)
+            self[key] = compile_kernel(kernel, arguments, outputs)
+            self[key](*arguments)
+
+        return first_call
+
+
+_by_dtypes = Kernels()
+
+
 def run_kernel(kernel: Callable[..., Any], *arguments: Any, outputs: int = 1) -> None:
     """Call a kernel, compiled on first use. Only its arrays' dtypes may differ between calls."""
-    key = kernel, *[getattr(argument, "dtype", None) for argument in arguments]
-    if (compiled := _by_dtypes.get(key)) is None:
-        compiled = _by_dtypes[key] = compile_kernel(kernel, arguments, outputs)
-    compiled(*arguments)
+    dtypes = [getattr(argument, "dtype", None) for argument in arguments]
+    _by_dtypes[kernel, None, outputs, *dtypes](*arguments)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 
 from lattice_am.arrays import Array, DType, Shape
 from lattice_am.kernels import loops
-from lattice_am.kernels.cache import compile_kernel
+from lattice_am.kernels.cache import Kernels
 from lattice_am.kernels.fold import TILE, Broadcasting, Fold
 from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
@@ -24,6 +24,8 @@ _NARROW_BYTES = 128
 _PACKED_ROWS, _LAZY_LANES = 128, 8
 #: What an operator that does not vectorise costs. A loop loses nothing by branching on one.
 SCALAR_COST = 32
+#: How many vector steps one step of a loop is worth, where the loop itself does not vectorise.
+SCALAR_STEP = 8
 
 _flat = np.ascontiguousarray
 _unflipped: dict[Operator, Operator] = {}
@@ -100,7 +102,8 @@ class CompiledFold(Fold):
         self.step = loops.make_step(combine, merge, bound, is_idle)
         self.is_lazy, self._is_idle = bound is not None, is_idle
         self._flipped: Self | None = None
-        self._kernels: dict[tuple[Any, ...], loops.Kernel] = {}
+        # A fold has one dtype and one kind of parameters, so its keys need not tell them.
+        self._kernels = Kernels()
 
     def flipped(self) -> Self:
         if self._flipped is None:
@@ -123,11 +126,7 @@ class CompiledFold(Fold):
         outputs: int = 1,
     ) -> None:
         """Call the kernel `loop(*operators)`, which may write to its first `outputs` arguments."""
-        arguments = (*arguments, self._parameters)
-        if (kernel := self._kernels.get((loop, operators))) is None:
-            kernel = compile_kernel(loop(*operators), arguments, outputs)
-            self._kernels[loop, operators] = kernel
-        kernel(*arguments)
+        self._kernels[loop, operators, outputs](*arguments, self._parameters)
 
     def pointwise(self, left: Array, right: Array) -> Array:
         if left.shape != right.shape:
@@ -238,8 +237,7 @@ class CompiledFold(Fold):
             rows = out[start:stop], entries, indptr[start : stop + 1], indices, values
             self.run(loops.gathered, (self.step,), *rows)
 
-        # A gathered step is scalar, so it counts for several vector steps.
-        for_blocks(work, len(out), (8 + self.cost) * len(entries) / max(1, len(out)))
+        for_blocks(work, len(out), (SCALAR_STEP + self.cost) * len(entries) / max(1, len(out)))
 
     def through(self, out: Array, inner: Self, left: Array, right: Array, values: Array) -> None:
         left, right, values = _flat(left), _flat(right), _flat(values)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.kernels import loops
-from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.compiled import SCALAR_STEP, CompiledFold
 from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.loops import Kernel, Step
 from lattice_am.kernels.scalars import Operator, Parameters
@@ -18,8 +18,6 @@ from lattice_am.kernels.threads import for_blocks
 
 #: Pivots that are eliminated together: as many as one panel of the product kernel holds.
 BLOCK = loops.PACKED_DEPTH
-# A scalar step is worth about this many vector steps.
-_SCALAR_COST = 8
 
 
 def eliminate(fold: Fold, matrix: Array, *, is_annihilating: bool = True) -> Array:
@@ -125,7 +123,7 @@ def bottlenecks(fold: CompiledFold, matrix: Array) -> Array:
     def work(start: int, stop: int) -> None:
         fold.run(_least_between, (meet, join), closed, order, edges, matrix, start, stop)
 
-    for_blocks(work, size, _SCALAR_COST * size)
+    for_blocks(work, size, SCALAR_STEP * size)
     return closed
 
 
