@@ -172,16 +172,15 @@ class _Displayed:
         if owner is None:
             return self._method
         bound = _DisplayedMethod(self._method, owner)
-        bound.__self__, bound.equation = owner, self._equation
-        bound.__name__, bound.__doc__ = self._method.__name__, self._method.__doc__
+        bound.equation = self._equation
         return bound
 
 
 class _DisplayedMethod(partial[Array]):
-    """A bound method in all else."""
-
-    __self__: Any
-    __name__: str
+    # A bound method in all else.
+    __self__: Any = property(lambda self: self.args[0])
+    __name__: Any = property(lambda self: self.func.__name__)
+    __doc__: Any = property(lambda self: self.func.__doc__)
     equation: str
 
     def _repr_latex_(self) -> str | None:
