@@ -95,7 +95,7 @@ def test_a_memory_is_checked_by_its_class_or_its_name():
 
 
 def test_every_law_has_a_mutant():
-    assert MUTANTS.keys() | BROKEN_PARTS.keys() == CONTRACT.keys() | CLAIMS.keys()
+    assert MUTANTS.keys() | BROKEN_PARTS.keys() == {law.name for law in (*CONTRACT, *CLAIMS)}
 
 
 def test_a_memory_that_cannot_run_fails():

@@ -7,7 +7,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am import algebra, laws
-from lattice_am.laws.theorems.restoration import THEOREMS
+from lattice_am.laws.theorems import theorem_laws
 from lattice_am.laws.theorems.setting import Setting
 from tests.algebras import NON_COMMUTATIVE, OTHERS
 
@@ -52,7 +52,7 @@ MUTANTS = {
 
 def laws_of(memory):
     setting = Setting(memory.get_algebra(), memory.dual, memory)
-    return {law.name: law for law in (theorem(setting) for theorem in THEOREMS)}
+    return {law.name: law for law in theorem_laws(setting) if "restoration" in law.name}
 
 
 def test_every_law_has_a_mutant():

@@ -1,7 +1,7 @@
-"""The axioms as plain predicates, shared by the screen and by `laws`.
+"""How a law is stated, and the axioms, which the screen and `laws` share.
 
-A predicate takes a `Comparison` and arrays of elements, and tells where the axiom holds. On floats
-an inequality fails only if it fails by more than `TOLERANCE`.
+An axiom's predicate takes its subject and arrays of elements, and tells where the axiom holds. On
+floats an inequality fails only if it fails by more than `TOLERANCE`.
 """
 
 from __future__ import annotations
@@ -9,9 +9,9 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -45,31 +45,53 @@ class Comparison:
         return self.lattice.leq(a, b) | self.same(self.lattice.join(a, b), b)
 
 
+#: Says why a law does not apply to a subject, or gives `None` if it does.
+Condition: TypeAlias = Callable[[Any], str | None]
+_Predicate = TypeVar("_Predicate", bound=Callable[..., Any])
+
+
 @dataclass(frozen=True)
-class Axiom:
-    """A statement about all tuples of elements.
+class Proposition:
+    """A law as it is stated, for any subject of some kind. `law` makes one.
 
     Attributes:
         name: What reports call it.
-        statement: The statement, as text.
-        holds: The predicate `holds(subject, compare, *elements)`.
-        variables: The names of those elements.
-        unless: Gives the reason why a subject need not satisfy it, or `None` if it must.
+        statement: What it says, for a reader.
+        needs: The conditions under which a subject must obey it.
+        claim: What it says on [0, 1], in the language of `laws.decide`, if that can say it.
+        holds: The predicate `holds(subject, *values)`. Without one, the claim is evaluated.
+        variables: The names of those values, which also say what to draw for each.
     """
 
     name: str
     statement: str
-    holds: Callable[..., Mask]
-    variables: tuple[str, ...]
-    unless: Callable[[Any], str | None]
+    needs: tuple[Condition, ...] = ()
+    claim: str = ""
+    holds: Any = None
+    variables: tuple[str, ...] = ()
 
-    def counterexample(
-        self, subject: Any, compare: Comparison, elements: Array
-    ) -> dict[str, Any] | None:
+    def unless(self, subject: Any) -> str | None:
+        """Say why a subject need not obey it, or return `None` if it must."""
+        return next(filter(None, (condition(subject) for condition in self.needs)), None)
+
+    def counterexample(self, subject: Any, _: Comparison, elements: Array) -> dict[str, Any] | None:
         """Try every tuple of `elements`, and return the first that fails."""
-        holds = partial(self.holds, subject, compare)
-        case = first_failure(holds, dict.fromkeys(self.variables, elements))
+        case = first_failure(partial(self.holds, subject), dict.fromkeys(self.variables, elements))
         return case and {name: value.tolist() for name, value in case.items()}
+
+
+def law(
+    group: list[Proposition], name: str, statement: str = "", *needs: Condition, claim: str = ""
+) -> Callable[[_Predicate], _Predicate]:
+    """Add a law to a group. Use it as a decorator of the predicate, unless a claim says it all."""
+    group.append(stated := Proposition(name, statement or claim, needs, claim))
+
+    def with_predicate(holds: _Predicate) -> _Predicate:
+        _, *variables = inspect.signature(holds).parameters
+        group[group.index(stated)] = replace(stated, holds=holds, variables=tuple(variables))
+        return holds
+
+    return with_predicate
 
 
 def first_failure(holds: Callable[..., Mask], pools: Mapping[str, Array]) -> dict[str, Any] | None:
@@ -81,60 +103,67 @@ def first_failure(holds: Callable[..., Mask], pools: Mapping[str, Array]) -> dic
     return {name: values[failing[0]] for name, values in case.items()} if failing.size else None
 
 
-def axiom(
-    family: list[Axiom],
-    name: str,
-    statement: str,
-    unless: Callable[[Any], str | None] = lambda _: None,
-) -> Callable[[Callable[..., Mask]], Axiom]:
-    """Add a predicate to a family of axioms."""
-
-    def add(holds: Callable[..., Mask]) -> Axiom:
-        variables = tuple(inspect.signature(holds).parameters)[2:]
-        family.append(Axiom(name, statement, holds, variables, unless))
-        return family[-1]
-
-    return add
+LATTICE_AXIOMS: list[Proposition] = []
+ALGEBRA_AXIOMS: list[Proposition] = []
 
 
-LATTICE_AXIOMS: list[Axiom] = []
-ALGEBRA_AXIOMS: list[Axiom] = []
-
-
-@axiom(LATTICE_AXIOMS, "lattice commutativity", "a ∨ b = b ∨ a, and likewise for ∧")
-def _lattice_commutativity(L: Lattice, compare: Comparison, a: Array, b: Array) -> Mask:
+@law(
+    LATTICE_AXIOMS,
+    "lattice commutativity",
+    "a ∨ b = b ∨ a, and likewise for ∧",
+    claim="max(a, b) == max(b, a) and min(a, b) == min(b, a)",
+)
+def _lattice_commutativity(L: Lattice, a: Array, b: Array) -> Mask:
+    compare = Comparison(L)
     return compare.same(L.join(a, b), L.join(b, a)) & compare.same(L.meet(a, b), L.meet(b, a))
 
 
-@axiom(LATTICE_AXIOMS, "lattice associativity", "(a ∨ b) ∨ c = a ∨ (b ∨ c), and likewise for ∧")
-def _lattice_associativity(L: Lattice, compare: Comparison, a: Array, b: Array, c: Array) -> Mask:
-    joins, meets = (compare.same(f(f(a, b), c), f(a, f(b, c))) for f in (L.join, L.meet))
+@law(
+    LATTICE_AXIOMS,
+    "lattice associativity",
+    "(a ∨ b) ∨ c = a ∨ (b ∨ c), and likewise for ∧",
+    claim="max(max(a, b), c) == max(a, max(b, c)) and min(min(a, b), c) == min(a, min(b, c))",
+)
+def _lattice_associativity(L: Lattice, a: Array, b: Array, c: Array) -> Mask:
+    joins, meets = (Comparison(L).same(f(f(a, b), c), f(a, f(b, c))) for f in (L.join, L.meet))
     return joins & meets
 
 
-@axiom(LATTICE_AXIOMS, "absorption", "a ∨ (a ∧ b) = a = a ∧ (a ∨ b)")
-def _absorption(L: Lattice, compare: Comparison, a: Array, b: Array) -> Mask:
+@law(
+    LATTICE_AXIOMS,
+    "absorption",
+    "a ∨ (a ∧ b) = a = a ∧ (a ∨ b)",
+    claim="max(a, min(a, b)) == a == min(a, max(a, b))",
+)
+def _absorption(L: Lattice, a: Array, b: Array) -> Mask:
+    compare = Comparison(L)
     return compare.same(L.join(a, L.meet(a, b)), a) & compare.same(L.meet(a, L.join(a, b)), a)
 
 
-@axiom(LATTICE_AXIOMS, "order", "a ≤ b exactly when a ∨ b = b")
-def _order(L: Lattice, compare: Comparison, a: Array, b: Array) -> Mask:
+@law(
+    LATTICE_AXIOMS,
+    "order",
+    "a ≤ b exactly when a ∨ b = b",
+    claim="a <= b and max(a, b) == b or not a <= b and max(a, b) != b",
+)
+def _order(L: Lattice, a: Array, b: Array) -> Mask:
     return np.asarray(L.leq(a, b) == L.equal(L.join(a, b), b))
 
 
-@axiom(LATTICE_AXIOMS, "bounds", "⊥ ≤ a ≤ ⊤")
-def _bounds(L: Lattice, compare: Comparison, a: Array) -> Mask:
+@law(LATTICE_AXIOMS, "bounds", "⊥ ≤ a ≤ ⊤", claim="0 <= a <= 1")
+def _bounds(L: Lattice, a: Array) -> Mask:
     bottom, top = L.bounds(a.dtype)
     return L.leq(bottom, a) & L.leq(a, top)
 
 
-@axiom(
+@law(
     LATTICE_AXIOMS,
     "total order",
     "a ≤ b or b ≤ a",
     lambda L: None if L.is_chain else "not declared a chain",
+    claim="a <= b or b <= a",
 )
-def _total_order(L: Lattice, compare: Comparison, a: Array, b: Array) -> Mask:
+def _total_order(L: Lattice, a: Array, b: Array) -> Mask:
     return L.leq(a, b) | L.leq(b, a)
 
 
@@ -142,8 +171,15 @@ def _without_involution(lattice: Lattice) -> str | None:
     return None if lattice.has_involution else "no involution is given"
 
 
-@axiom(LATTICE_AXIOMS, "involution", "¬¬a = a, and ¬(a ∨ b) = ¬a ∧ ¬b", _without_involution)
-def _involution(L: Lattice, compare: Comparison, a: Array, b: Array) -> Mask:
+@law(
+    LATTICE_AXIOMS,
+    "involution",
+    "¬¬a = a, and ¬(a ∨ b) = ¬a ∧ ¬b",
+    _without_involution,
+    claim="1 - (1 - a) == a and 1 - max(a, b) == min(1 - a, 1 - b)",
+)
+def _involution(L: Lattice, a: Array, b: Array) -> Mask:
+    compare = Comparison(L)
     de_morgan = compare.same(L.negate(L.join(a, b)), L.meet(L.negate(a), L.negate(b)))
     return compare.same(L.negate(L.negate(a)), a) & de_morgan
 
@@ -177,48 +213,67 @@ def _unchecked(algebra: Algebra, operation: Callable[..., Array], *operands: Arr
     return np.asarray(operation(*inside))
 
 
-@axiom(ALGEBRA_AXIOMS, "closure", "w ⊗ a is an element of the lattice")
-def _closure(A: Algebra, compare: Comparison, w: Array, a: Array) -> Mask:
+@law(ALGEBRA_AXIOMS, "closure", "w ⊗ a is an element of the lattice", claim="0 <= T(w, a) <= 1")
+def _closure(A: Algebra, w: Array, a: Array) -> Mask:
     return A.lattice.contains(np.asarray(A.product(w, a)))
 
 
-@axiom(ALGEBRA_AXIOMS, "unit", "e ⊗ a = a, for the unit e", without_unit)
-def _unit(A: Algebra, compare: Comparison, a: Array) -> Mask:
+@law(ALGEBRA_AXIOMS, "unit", "e ⊗ a = a, for the unit e", without_unit, claim="T(1, a) == a")
+def _unit(A: Algebra, a: Array) -> Mask:
     encoding, claimed = A.lattice.encoding, 1.0 if A.claims_t_norm else A.unit
     unit = encoding.convert(np.asarray(claimed), encoding.common_dtype(a.dtype))
-    return compare.same(A.product(np.broadcast_to(unit, a.shape), a), a)
+    return Comparison(A.lattice).same(A.product(np.broadcast_to(unit, a.shape), a), a)
 
 
-@axiom(ALGEBRA_AXIOMS, "commutativity", "a ⊗ b = b ⊗ a", _without_commutativity)
-def _commutativity(A: Algebra, compare: Comparison, a: Array, b: Array) -> Mask:
-    return compare.same(A.product(a, b), A.product(b, a))
+@law(
+    ALGEBRA_AXIOMS,
+    "commutativity",
+    "a ⊗ b = b ⊗ a",
+    _without_commutativity,
+    claim="T(a, b) == T(b, a)",
+)
+def _commutativity(A: Algebra, a: Array, b: Array) -> Mask:
+    return Comparison(A.lattice).same(A.product(a, b), A.product(b, a))
 
 
-@axiom(ALGEBRA_AXIOMS, "monotonicity", "v ≤ w gives v ⊗ a ≤ w ⊗ a")
-def _monotonicity(A: Algebra, compare: Comparison, v: Array, w: Array, a: Array) -> Mask:
-    return ~A.lattice.leq(v, w) | compare.leq(A.product(v, a), A.product(w, a))
+@law(
+    ALGEBRA_AXIOMS,
+    "monotonicity",
+    "v ≤ w gives v ⊗ a ≤ w ⊗ a",
+    claim="v <= w -> T(v, a) <= T(w, a)",
+)
+def _monotonicity(A: Algebra, v: Array, w: Array, a: Array) -> Mask:
+    return ~A.lattice.leq(v, w) | Comparison(A.lattice).leq(A.product(v, a), A.product(w, a))
 
 
-@axiom(ALGEBRA_AXIOMS, "associativity", "(a ⊗ b) ⊗ c = a ⊗ (b ⊗ c)", without_associativity)
-def _associativity(A: Algebra, compare: Comparison, a: Array, b: Array, c: Array) -> Mask:
-    return compare.same(
+@law(
+    ALGEBRA_AXIOMS,
+    "associativity",
+    "(a ⊗ b) ⊗ c = a ⊗ (b ⊗ c)",
+    without_associativity,
+    claim="T(T(a, b), c) == T(a, T(b, c))",
+)
+def _associativity(A: Algebra, a: Array, b: Array, c: Array) -> Mask:
+    return Comparison(A.lattice).same(
         _unchecked(A, A.product, A.product(a, b), c), _unchecked(A, A.product, a, A.product(b, c))
     )
 
 
-@axiom(ALGEBRA_AXIOMS, "adjunction (residual not too large)", "(b / a) ⊗ a ≤ b")
-def _residual_is_sound(A: Algebra, compare: Comparison, a: Array, b: Array) -> Mask:
+@law(ALGEBRA_AXIOMS, "adjunction (residual not too large)", "(b / a) ⊗ a ≤ b")
+def _residual_is_sound(A: Algebra, a: Array, b: Array) -> Mask:
     residual = np.asarray(A.residual(b, a))
-    return A.lattice.contains(residual) & compare.leq(_unchecked(A, A.product, residual, a), b)
+    product = _unchecked(A, A.product, residual, a)
+    return A.lattice.contains(residual) & Comparison(A.lattice).leq(product, b)
 
 
-@axiom(ALGEBRA_AXIOMS, "adjunction (residual not too small)", "w ⊗ a ≤ b gives w ≤ b / a")
-def _residual_is_greatest(A: Algebra, compare: Comparison, w: Array, a: Array, b: Array) -> Mask:
-    return ~A.lattice.leq(A.product(w, a), b) | compare.leq(w, A.residual(b, a))
+@law(ALGEBRA_AXIOMS, "adjunction (residual not too small)", "w ⊗ a ≤ b gives w ≤ b / a")
+def _residual_is_greatest(A: Algebra, w: Array, a: Array, b: Array) -> Mask:
+    return ~A.lattice.leq(A.product(w, a), b) | Comparison(A.lattice).leq(w, A.residual(b, a))
 
 
-@axiom(ALGEBRA_AXIOMS, "left residual", r"w ⊗ a ≤ b exactly when a ≤ w \ b", without_left_residual)
-def _left_residual(A: Algebra, compare: Comparison, w: Array, a: Array, b: Array) -> Mask:
+@law(ALGEBRA_AXIOMS, "left residual", r"w ⊗ a ≤ b exactly when a ≤ w \ b", without_left_residual)
+def _left_residual(A: Algebra, w: Array, a: Array, b: Array) -> Mask:
+    compare = Comparison(A.lattice)
     residual = np.asarray(A.left_residual(w, b))
     greatest = ~A.lattice.leq(A.product(w, a), b) | compare.leq(a, residual)
     return greatest & compare.leq(_unchecked(A, A.product, w, residual), b)

@@ -1,23 +1,26 @@
 """The laws of an adjunction: the equivalence that defines it, and its consequences."""
 
+from dataclasses import replace
+from typing import Any
+
 from lattice_am.algebra import Adjunction, Algebra
-from lattice_am.algebra.axioms import Axiom, Comparison, axiom
+from lattice_am.algebra.axioms import Comparison, Proposition, law
 from lattice_am.arrays import Array, Mask
 
 # The variables x and y of an adjunction range over its source and its target.
-EQUIVALENCE: list[Axiom] = []
-CONSEQUENCES: list[Axiom] = []
+EQUIVALENCE: list[Proposition] = []
+CONSEQUENCES: list[Proposition] = []
 
 
-@axiom(EQUIVALENCE, "adjunction", "δ(x) ≤ y exactly when x ≤ ε(y)")
-def _equivalence(pair: Adjunction, _: Comparison, x: Array, y: Array) -> Mask:
+@law(EQUIVALENCE, "adjunction", "δ(x) ≤ y exactly when x ≤ ε(y)")
+def _equivalence(pair: Adjunction, x: Array, y: Array) -> Mask:
     dilated, eroded = pair.dilate(x), pair.erode(y)
     forward = ~pair.target.leq(dilated, y) | Comparison(pair.source).leq(x, eroded)
     return forward & (~pair.source.leq(x, eroded) | Comparison(pair.target).leq(dilated, y))
 
 
-@axiom(CONSEQUENCES, "dilation keeps joins", "δ(x ∨ x2) = δ(x) ∨ δ(x2), and δ(⊥) = ⊥")
-def _dilation(pair: Adjunction, _: Comparison, x: Array, x2: Array) -> Mask:
+@law(CONSEQUENCES, "dilation keeps joins", "δ(x ∨ x2) = δ(x) ∨ δ(x2), and δ(⊥) = ⊥")
+def _dilation(pair: Adjunction, x: Array, x2: Array) -> Mask:
     source, target, compare = pair.source, pair.target, Comparison(pair.target)
     joined = target.join(pair.dilate(x), pair.dilate(x2))
     bottom = source.bounds(x.dtype)[0]
@@ -25,13 +28,13 @@ def _dilation(pair: Adjunction, _: Comparison, x: Array, x2: Array) -> Mask:
     return keeps_bottom & compare.same(pair.dilate(source.join(x, x2)), joined)
 
 
-@axiom(CONSEQUENCES, "erosion keeps meets", "ε(y ∧ y2) = ε(y) ∧ ε(y2), and ε(⊤) = ⊤")
-def _erosion(pair: Adjunction, compare: Comparison, y: Array, y2: Array) -> Mask:
-    return _dilation.holds(pair.dual, compare, y, y2)
+@law(CONSEQUENCES, "erosion keeps meets", "ε(y ∧ y2) = ε(y) ∧ ε(y2), and ε(⊤) = ⊤")
+def _erosion(pair: Adjunction, y: Array, y2: Array) -> Mask:
+    return _dilation(pair.dual, y, y2)
 
 
-@axiom(CONSEQUENCES, "opening is idempotent", "δε(δε(y)) = δε(y)")
-def _opening(pair: Adjunction, _: Comparison, y: Array) -> Mask:
+@law(CONSEQUENCES, "opening is idempotent", "δε(δε(y)) = δε(y)")
+def _opening(pair: Adjunction, y: Array) -> Mask:
     once = pair.opening(y)
     twice = pair.opening(once)
     # Where one map is steep, the other is flat: rounding shows on one side only.
@@ -39,16 +42,16 @@ def _opening(pair: Adjunction, _: Comparison, y: Array) -> Mask:
     return Comparison(pair.target).same(twice, once) | (is_rounding & (once.dtype.kind == "f"))
 
 
-@axiom(CONSEQUENCES, "closing is idempotent", "εδ(εδ(x)) = εδ(x)")
-def _closing(pair: Adjunction, compare: Comparison, x: Array) -> Mask:
-    return _opening.holds(pair.dual, compare, x)
+@law(CONSEQUENCES, "closing is idempotent", "εδ(εδ(x)) = εδ(x)")
+def _closing(pair: Adjunction, x: Array) -> Mask:
+    return _opening(pair.dual, x)
 
 
-def for_every_factor(rule: Axiom) -> Axiom:
+def for_every_factor(rule: Proposition) -> Proposition:
     """Turn a law of adjunctions into one of algebras, which have an adjunction for each a."""
 
-    def holds(algebra: Algebra, compare: Comparison, a: Array, *elements: Array) -> Mask:
-        return rule.holds(algebra.adjunction(a), compare, *elements)
+    def holds(algebra: Algebra, a: Array, *elements: Array) -> Any:
+        return rule.holds(algebra.adjunction(a), *elements)
 
     statement = f"{rule.statement}, for δ(x) = x ⊗ a"
-    return Axiom(rule.name, statement, holds, ("a", *rule.variables), rule.unless)
+    return replace(rule, statement=statement, holds=holds, variables=("a", *rule.variables))

@@ -10,13 +10,12 @@ import numpy as np
 from lattice_am.algebra import Adjunction, Algebra, Lattice
 from lattice_am.laws import calls, elementary, formal, proofs, questions
 from lattice_am.laws.contract import contract
-from lattice_am.laws.families import FamilyLaw, missing_member
+from lattice_am.laws.families import MEMBERS, FamilyLaw, members
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
 from lattice_am.laws.proving.memories import PROOFS
 from lattice_am.laws.report import Report, Result
 from lattice_am.laws.resolving import Operators, describe, resolve, typical
-from lattice_am.laws.search import or_error
 from lattice_am.laws.theorems import theorem_laws
 from lattice_am.laws.theorems.setting import Setting
 from lattice_am.memories import Memory
@@ -75,7 +74,8 @@ def _family_laws(subject: Any, theorems: bool) -> dict[str, FamilyLaw]:
         return FamilyLaw(operators, law, partial(for_member, law), _VARIABLES, exempt=exempt)
 
     drastic = _drastic_members(subject)
-    return {law.name: of_the_family(law) for law in _laws(subject, theorems)}
+    own = {MEMBERS: members(operators)} if operators.families else {}
+    return own | {law.name: of_the_family(law) for law in _laws(subject, theorems)}
 
 
 def _drastic_members(subject: Any) -> list[dict[str, float]]:
@@ -133,8 +133,7 @@ def check(
             if name not in axioms:
                 law = replace(law, for_member=None)
             results[name] = call.step(partial(law.run, seed, examples, sample=sample))
-    gap = missing_member(Operators({"T": resolved}))
-    every = (*([] if gap is None else [gap]), *results.values())
+    every = tuple(result for result in results.values() if not (result.law == MEMBERS and result))
     return Report(describe(resolved) + _without_residuum(resolved), seed, every)
 
 
@@ -163,8 +162,6 @@ def holds(law: str, subject: Any, /, **case: Any) -> bool:
         False
     """
     resolved = subject if isinstance(subject, Mapping) else resolve(subject)
-    if law == "members" and isinstance(resolved, Family):
-        return not isinstance(or_error(lambda: resolved(**case)), str)
     found: FamilyLaw | None
     if any(sign in law for sign in "<>=≤≥≠"):
         found = questions.statement_question(law, resolved)

@@ -7,10 +7,12 @@ from typing import Any
 from lattice_am.laws.law import Law, as_float, is_exact
 from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.resolving import Operators
-from lattice_am.laws.search import Case
+from lattice_am.laws.search import Case, Search
 
 # However many members are tried, together they get no more points than this many would.
 _WHOLE_GRIDS = 6
+#: The name of the law that a family has all its members. A report shows it only if it fails.
+MEMBERS = "members"
 
 
 @dataclass(frozen=True)
@@ -95,14 +97,23 @@ class FamilyLaw:
         )
 
 
-def missing_member(operators: Operators) -> Result | None:
-    """Return a failure if some value in the ranges gives no member."""
-    for values in operators.probes() if operators.families else ():
+def members(operators: Operators) -> FamilyLaw:
+    """Return the law that every value in the families' ranges gives a member."""
+    names = operators.public_names()
+
+    def refusal(case: Case) -> str | None:
         try:
-            operators.member(values)
+            operators.member({name: case[public] for name, public in names.items()})
         except ValueError as error:
-            names = operators.public_names()
-            case = Counterexample({names[name]: value for name, value in values.items()})
-            statement = "every value in the ranges gives a member"
-            return Result("members", statement, "failed", None, str(error), case)
-    return None
+            return str(error)
+        return None
+
+    def search(*_: float) -> Search:
+        cases = [{names[name]: x for name, x in values.items()} for values in operators.probes()]
+        failures = (Search(len(cases), case, cause=why) for case in cases if (why := refusal(case)))
+        return next(failures, Search(len(cases)))
+
+    statement = "every value in the ranges gives a member"
+    law = Law(MEMBERS, statement, lambda **case: refusal(case) is None, search)
+    # Its variables are the parameters themselves, so it is about no one member.
+    return FamilyLaw(Operators({}), law, None, ())

@@ -1,16 +1,19 @@
 """A law, and how a proof and a search for a counterexample make one verdict on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.axioms import Proposition
+from lattice_am.laws.drawing import Choose
 from lattice_am.laws.proving.reals import rational
 from lattice_am.laws.proving.verdicts import UNKNOWN, Verdict
 from lattice_am.laws.report import Counterexample, Method, Result
-from lattice_am.laws.search import Case, Search, fault, or_error
+from lattice_am.laws.search import Case, Search, fault, one_by_one, or_error, simplified
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,9 @@ class Law:
         if isinstance(found, str):
             return self._failed({}, found, proof_of_formula)
         if (case := found.failure) is not None:
-            return self._failed(case, fault(self.holds, case) or "", proof_of_formula)
+            return self._failed(
+                case, found.cause or fault(self.holds, case) or "", proof_of_formula
+            )
         if found.is_exhaustive:
             detail = f"enumerated: all {found.count:,} {found.unit}"
             return Result(self.name, self.statement, "held", "enumerated", detail, proof=proof)
@@ -74,6 +79,33 @@ class Law:
         return Result(
             self.name, self.statement, "failed", method, detail, Counterexample(plain), proof
         )
+
+
+def drawn(
+    rule: Proposition,
+    subject: Any,
+    draw: Callable[[Sequence[str], Choose], Case],
+    *,
+    rounds: bool = True,
+) -> Law:
+    """Return a law of one subject whose cases are arrays, drawn and tried one at a time.
+
+    Args:
+        rule: The law as it is stated.
+        subject: The first argument of its predicate.
+        draw: Gives a value for each of some variables.
+        rounds: Whether a counterexample is rounded to few digits.
+    """
+
+    def holds(**case: Any) -> bool:
+        new = {k: np.array(x) for k, x in case.items() if isinstance(x, list | tuple | np.ndarray)}
+        return bool(rule.holds(subject, **case | new))
+
+    def search(seed: int, examples: int, *_: float) -> Search:
+        found = one_by_one(holds, partial(draw, rule.variables), seed, examples)
+        return simplified(holds, found) if rounds else found
+
+    return Law(rule.name, rule.statement, holds, search, rule.unless(subject))
 
 
 def as_float(value: Any) -> Any:

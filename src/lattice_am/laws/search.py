@@ -22,12 +22,14 @@ class Search:
         failure: One in which the law fails, if any was found.
         is_exhaustive: Whether there are no other cases, and each was decided without rounding.
         unit: What a report calls them.
+        cause: Why the failure is one, if the case alone does not show that.
     """
 
     count: int = 0
     failure: Case | None = None
     is_exhaustive: bool = False
     unit: str = "cases"
+    cause: str = ""
 
 
 def or_error(action: Callable[[], Any]) -> Any:

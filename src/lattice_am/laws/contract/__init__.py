@@ -1,28 +1,32 @@
 """The contract: what every memory must do, whatever its rule. These laws run the memory."""
 
 import copy
-import inspect
 import tempfile
 import uuid
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lattice_am.algebra.axioms import Proposition, law
 from lattice_am.arrays import Array
 from lattice_am.errors import RecallWarning
 from lattice_am.laws.contract.claims import CLAIMS
-from lattice_am.laws.contract.subject import Laws, Predicate, Subject, law
+from lattice_am.laws.contract.subject import Subject
 from lattice_am.laws.drawing import cannot_draw
-from lattice_am.laws.law import Law
-from lattice_am.laws.search import one_by_one
+from lattice_am.laws.law import Law, drawn
 from lattice_am.memories import MEMORIES, Memory, load
 from lattice_am.memories.saving import holds_code
 
-CONTRACT: Laws = {}
+CONTRACT: list[Proposition] = []
+
+
+def _needs_patterns(s: Subject) -> str | None:
+    return "it is made from weights" if s.is_of_weights else None
 
 
 @law(CONTRACT, "batches", "a batch gives what its cues give one by one, in a pattern's shape")
@@ -36,7 +40,12 @@ def _batches(s: Subject, X: Array, Y: Array, cues: Array, known: Array) -> bool:
     return all(agrees(s.fit(X, targets)) for targets in s.with_and_without(Y))
 
 
-@law(CONTRACT, "partial_fit", "storing patterns in two parts gives what one fit does")
+@law(
+    CONTRACT,
+    "partial_fit",
+    "storing patterns in two parts gives what one fit does",
+    _needs_patterns,
+)
 def _partial_fit(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
     first = s.fewest
 
@@ -73,7 +82,7 @@ def _trace(s: Subject, X: Array, Y: Array, cues: Array) -> bool:
     return all(s.same(m.trace(cues[0]).states[-1], m.recall(cues[0])) for m in memories)
 
 
-@law(CONTRACT, "targets", "targets are refused, or results rest on them")
+@law(CONTRACT, "targets", "targets are refused, or results rest on them", _needs_patterns)
 def _targets(s: Subject, X: Array, Y: Array) -> bool:
     if not s.memory.takes_targets:
         try:
@@ -109,19 +118,18 @@ def contract(memory: Memory) -> Iterator[Law]:
     """Yield the contract of a memory, and then the theorems that it claims."""
     if isinstance(memory.claims, str):
         raise TypeError(f"claims must be a tuple, such as {(memory.claims,)}")
-    if unknown := set(memory.claims) - CLAIMS.keys():
-        raise ValueError(f"no theorem is named {min(unknown)!r}; claim any of {', '.join(CLAIMS)}")
-    subject = Subject(memory)
-    for name, (statement, predicate) in (CONTRACT | {c: CLAIMS[c] for c in memory.claims}).items():
-        arrays = list(inspect.signature(predicate).parameters)[1:]
-        holds = partial(_run, predicate, subject)
+    claims = {claim.name: claim for claim in CLAIMS}
+    if unknown := set(memory.claims) - claims.keys():
+        raise ValueError(f"no theorem is named {min(unknown)!r}; claim any of {', '.join(claims)}")
+    subject, reason = Subject(memory), cannot_draw(memory.lattice)
+    for rule in (*CONTRACT, *map(claims.__getitem__, dict.fromkeys(memory.claims))):
         # A counterexample is not rounded, since that could make ties.
-        search = partial(one_by_one, holds, partial(subject.case, arrays))
-        needs_patterns = subject.is_of_weights and name in ("partial_fit", "targets")
-        reason = "it is made from weights" if needs_patterns else cannot_draw(memory.lattice)
-        yield Law(name, statement, holds, search, reason)
+        own = drawn(
+            replace(rule, holds=partial(_quietly, rule)), subject, subject.case, rounds=False
+        )
+        yield replace(own, inapplicable=own.inapplicable or reason)
 
 
-def _run(predicate: Predicate, subject: Subject, /, **case: Any) -> bool:
+def _quietly(rule: Proposition, subject: Subject, /, **case: Any) -> Any:
     with warnings.catch_warnings(action="ignore", category=RecallWarning):
-        return bool(predicate(subject, **{name: np.array(v) for name, v in case.items()}))
+        return rule.holds(subject, **case)

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.axioms import TOLERANCE, Comparison
+from lattice_am.algebra.axioms import TOLERANCE, Comparison, Proposition, law
 from lattice_am.arrays import Array
 from lattice_am.encoding import FRACTIONS
-from lattice_am.laws.contract.subject import Laws, Subject, law
+from lattice_am.laws.contract.subject import Subject
 from lattice_am.registry import normalise
 
-CLAIMS: Laws = {}
+CLAIMS: list[Proposition] = []
 _NORMS = {"l1": 1, "l2": 2, "chebyshev": np.inf, "hamming": 0}
 _JUST_UNDER = 0.999
 

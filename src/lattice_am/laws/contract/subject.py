@@ -1,8 +1,8 @@
-"""A memory under test, and how a law about it is stated."""
+"""A memory under test, and the cases that are drawn for it."""
 
 import itertools
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,27 +16,9 @@ from lattice_am.laws.drawing import Choose, one_of
 from lattice_am.memories import Memory
 from lattice_am.topology import Adjacency
 
-Predicate = Callable[..., Any]
-#: By name, each law's statement and its predicate `holds(subject, **case)`.
-Laws = dict[str, tuple[str, Predicate]]
-
 _SMALL_IMAGE = (3, 4)
 # A case has up to four patterns more than the fewest that the memory takes.
 _MOST_NEEDED, _MOST_EXTRA = 10, 4
-
-
-def law(family: Laws, name: str, statement: str) -> Callable[[Predicate], Predicate]:
-    """Add a predicate to `CONTRACT` or `CLAIMS`.
-
-    Its arguments after the first are drawn: `X`, patterns; `Y`, a target for each; `cues` and
-    `others`, batches of cues; and `known`, a mask for each cue.
-    """
-
-    def add(holds: Predicate) -> Predicate:
-        family[name] = statement, holds
-        return holds
-
-    return add
 
 
 @dataclass(frozen=True)
@@ -111,8 +93,12 @@ class Subject:
                 return count
         return 1
 
-    def case(self, names: list[str], choose: Choose) -> dict[str, Array]:
-        """Draw the named arrays. Their values are in general position, so that none tie."""
+    def case(self, names: Sequence[str], choose: Choose) -> dict[str, Array]:
+        """Draw a value for each variable of a law, in general position, so that none tie.
+
+        They are `X`, patterns; `Y`, a target for each; `cues` and `others`, batches of cues; and
+        `known`, a mask for each cue.
+        """
         (shape, dtypes), rng = self._domain, np.random.default_rng(choose(2**32))
         count, dtype = self.fewest + 1 + int(rng.integers(_MOST_EXTRA)), one_of(choose, dtypes)
         known = rng.random((count, *shape)) < 0.7

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS
 from lattice_am.formulas.expression import Expression
 from lattice_am.formulas.statements import EPS, Statement, parse_statement
 from lattice_am.laws.proving.constructions import Residuum
@@ -64,24 +65,8 @@ def about(claim: Statement, meanings: Meanings) -> Iterator[str]:
     yield from described(used_by(claim, meanings))
 
 
-_ON_THE_INTERVAL = {
-    "lattice commutativity": "max(a, b) == max(b, a) and min(a, b) == min(b, a)",
-    "lattice associativity": (
-        "max(max(a, b), c) == max(a, max(b, c)) and min(min(a, b), c) == min(a, min(b, c))"
-    ),
-    "absorption": "max(a, min(a, b)) == a == min(a, max(a, b))",
-    "order": "a <= b and max(a, b) == b or not a <= b and max(a, b) != b",
-    "bounds": "0 <= a <= 1",
-    "total order": "a <= b or b <= a",
-    "involution": "1 - (1 - a) == a and 1 - max(a, b) == min(1 - a, 1 - b)",
-    "closure": "0 <= T(w, a) <= 1",
-    "unit": "T(1, a) == a",
-    "commutativity": "T(a, b) == T(b, a)",
-    "monotonicity": "v <= w -> T(v, a) <= T(w, a)",
-    "associativity": "T(T(a, b), c) == T(a, T(b, c))",
-}
 #: What each of `algebra.axioms` that has no residual in it says on [0, 1].
-AXIOMS = {name: stated(text) for name, text in _ON_THE_INTERVAL.items()}
+AXIOMS = {law.name: stated(law.claim) for law in (*LATTICE_AXIOMS, *ALGEBRA_AXIOMS) if law.claim}
 T_NORM_AXIOMS = tuple(
     AXIOMS[name] for name in ("closure", "unit", "commutativity", "monotonicity", "associativity")
 )

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from lattice_am import tnorms
+from lattice_am.algebra.axioms import Proposition, law
 from lattice_am.arrays import Array
 from lattice_am.encoding import FRACTIONS
-from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import Theorems, needs_unit
+from lattice_am.laws.theorems.setting import Setting, about, needs_unit
 from lattice_am.memories import PotentialFieldMemory, ProjectionMemory
 
 
@@ -17,13 +17,16 @@ def _needs_generator(s: Setting) -> str | None:
     return None if has_one else "no additive generator is known"
 
 
-PROJECTION = Theorems(ProjectionMemory, needs_unit)
-FIELD = Theorems(PotentialFieldMemory, _needs_generator)
+THEOREMS: list[Proposition] = []
+_FIELDS = about(PotentialFieldMemory), _needs_generator
 
 
-@PROJECTION.add(
+@law(
+    THEOREMS,
     "projection",
     "without masking, the projection memory is an opening that fixes every stored pattern",
+    about(ProjectionMemory),
+    needs_unit,
 )
 def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
     project = partial(s.memory(ProjectionMemory, masking=False).fit(list(X)).recall, cap=False)
@@ -38,7 +41,7 @@ def _projection(s: Setting, X: Array, x: Array, y: Array) -> bool:
     )
 
 
-@FIELD.add("descent", "the potential never rises along a recall")
+@law(THEOREMS, "descent", "the potential never rises along a recall", *_FIELDS)
 def _descent(s: Setting, X: Array, x: Array) -> bool:
     for penalty, width in (("auto", "auto"), ("quadratic", "auto"), ("quadratic", 0.4)):
         memory = s.memory(PotentialFieldMemory, penalty=penalty, width=width)
@@ -52,8 +55,11 @@ def _descent(s: Setting, X: Array, x: Array) -> bool:
     return True
 
 
-@FIELD.add(
-    "attractors", "at the automatic width, a cue near a stored pattern is drawn to that pattern"
+@law(
+    THEOREMS,
+    "attractors",
+    "at the automatic width, a cue near a stored pattern is drawn to that pattern",
+    *_FIELDS,
 )
 def _attractors(s: Setting, X: Array, x: Array) -> bool:
     stored = FRACTIONS.as_floats(X)

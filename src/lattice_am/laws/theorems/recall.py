@@ -6,15 +6,22 @@ from typing import Any
 import numpy as np
 
 from lattice_am import relations, tnorms
+from lattice_am.algebra.axioms import Proposition, law
 from lattice_am.arrays import Array
 from lattice_am.laws import drawing
-from lattice_am.laws.law import Law
-from lattice_am.laws.search import Case, Search, one_by_one, simplified
-from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import Theorems, needs_monoid, needs_unit
+from lattice_am.laws.search import Search
+from lattice_am.laws.theorems.setting import (
+    Setting,
+    about,
+    needs_elements,
+    needs_monoid,
+    needs_unit,
+)
 from lattice_am.memories import LatticeMemory, MorphologicalMemory
 
-THEOREMS = Theorems(LatticeMemory, topology=lambda s: s.topologies)
+THEOREMS: list[Proposition] = []
+CHOICES = {"topology": lambda s: s.topologies}
+_MEMORIES = about(LatticeMemory)
 # Patterns this many times their number in length are recalled without the matrix.
 _MATRIX_FREE_LENGTH = 130
 _MOST_ENUMERATED_MATRICES = 2000
@@ -34,9 +41,11 @@ def _needs_lukasiewicz(s: Setting) -> str | None:
     return None if s.algebra == tnorms.get("lukasiewicz") else "it is about Łukasiewicz's t-norm"
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "optimal recording",
     "(W, θ) is the greatest pair with (W ∘ x^ξ) ∨ θ ≤ y^ξ, and recalls Y if any weights A can",
+    _MEMORIES,
 )
 def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
     memory = s.fit(X, Y, topology=None, threshold=True)
@@ -51,8 +60,12 @@ def _optimal_recording(s: Setting, X: Array, Y: Array, A: Array) -> bool:
     )
 
 
-@THEOREMS.add(
-    "perfect storage", "every stored pattern is a fixed point, on any topology", needs_unit
+@law(
+    THEOREMS,
+    "perfect storage",
+    "every stored pattern is a fixed point, on any topology",
+    _MEMORIES,
+    needs_unit,
 )
 def _perfect_storage(s: Setting, X: Array, topology: str) -> bool:
     memories = (s.fit(X, topology=kept) for kept in (None, topology))
@@ -66,15 +79,23 @@ def _least_fixed_point(s: Setting, memory: Any, x: Array) -> Array:
     return relations.least_fixed_point(W, s.lattice.join(x, threshold), s.algebra)
 
 
-@THEOREMS.add("one step", "full recall is the least fixed point of W above x ∨ θ", needs_monoid)
+@law(
+    THEOREMS,
+    "one step",
+    "full recall is the least fixed point of W above x ∨ θ",
+    _MEMORIES,
+    needs_monoid,
+)
 def _one_step(s: Setting, X: Array, x: Array) -> bool:
     memory = s.fit(X, topology=None)
     return s.same(memory.recall(x, cap=False), _least_fixed_point(s, memory, x))
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "recall without the matrix",
     "long patterns, for which no matrix is held, are recalled as θ ∨ W ∘ x",
+    _MEMORIES,
 )
 def _without_the_matrix(s: Setting, X: Array, x: Array) -> bool:
     threshold = s.shown(s.fit(X, topology=None), X)[1]
@@ -84,8 +105,12 @@ def _without_the_matrix(s: Setting, X: Array, x: Array) -> bool:
     return s.same(memory.recall(x[copies], cap=False), expected[copies])
 
 
-@THEOREMS.add(
-    "convergence", "sparse recall rises to the least fixed point of V above x ∨ θ", needs_unit
+@law(
+    THEOREMS,
+    "convergence",
+    "sparse recall rises to the least fixed point of V above x ∨ θ",
+    _MEMORIES,
+    needs_unit,
 )
 def _convergence(s: Setting, X: Array, x: Array, topology: str) -> bool:
     memory = s.fit(X, topology=topology)
@@ -93,29 +118,16 @@ def _convergence(s: Setting, X: Array, x: Array, topology: str) -> bool:
     return s.leq(x, *trace.states, limit) and s.same(memory.recall(x, cap=False), limit)
 
 
-def _inclusion(s: Setting) -> Law:
-    def holds(U: Any, V: Any, W: Any, x: Any) -> bool:
-        chain = [np.asarray(matrix) for matrix in (U, V, W)]
-        premise = itertools.pairwise([drawing.identity(s.algebra, len(W)), *chain])
-        if not all(s.lattice.leq(*pair).all() for pair in premise):
-            return True
-        for smaller, larger in itertools.pairwise(chain):
-            z = s.least_fixed_point(larger, np.asarray(x))
-            if not s.same(s.apply(smaller, z), z):
-                return False
+@law(THEOREMS, "inclusion", "I ≤ U ≤ V ≤ W gives F(W) ⊆ F(V) ⊆ F(U)", needs_elements, needs_unit)
+def _inclusion(s: Setting, U: Array, V: Array, W: Array, x: Array) -> bool:
+    premise = itertools.pairwise([drawing.identity(s.algebra, len(W)), U, V, W])
+    if not all(s.lattice.leq(*pair).all() for pair in premise):
         return True
-
-    def draw(choose: drawing.Choose) -> Case:
-        U, V, W = drawing.matrix_chain(choose, s.algebra)
-        return {"U": U, "V": V, "W": W, "x": drawing.array(choose, s.lattice, len(W))}
-
-    def search(seed: int, examples: int, *_: float) -> Search:
-        found = simplified(holds, one_by_one(holds, draw, seed, examples))
-        return found if found.failure else _enumerate_inclusion(s) or found
-
-    statement = "I ≤ U ≤ V ≤ W gives F(W) ⊆ F(V) ⊆ F(U)"
-    reason = drawing.cannot_draw(s.lattice) or needs_unit(s)
-    return Law("inclusion", statement, holds, search, reason)
+    for smaller, larger in itertools.pairwise((U, V, W)):
+        z = s.least_fixed_point(larger, x)
+        if not s.same(s.apply(smaller, z), z):
+            return False
+    return True
 
 
 def _enumerate_inclusion(s: Setting) -> Search | None:
@@ -138,12 +150,15 @@ def _enumerate_inclusion(s: Setting) -> Search | None:
     return Search(len(pairs), None, True, unit)
 
 
-THEOREMS.append(_inclusion)
+#: For a theorem that a small lattice lets one try whole, what does so.
+ENUMERATIONS = {"inclusion": _enumerate_inclusion}
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "single step",
     "sparse recall under Blocks, or of the weights from the unit up, ends in one step",
+    _MEMORIES,
     needs_monoid,
 )
 def _single_step(s: Setting, X: Array, x: Array) -> bool:
@@ -153,8 +168,12 @@ def _single_step(s: Setting, X: Array, x: Array) -> bool:
     )
 
 
-@THEOREMS.add(
-    "noise ordering", "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ", needs_monoid
+@law(
+    THEOREMS,
+    "noise ordering",
+    "x ≤ U*(x) ≤ V*(x) ≤ W(x), and W(x) ≤ x^ξ for a cue below x^ξ",
+    _MEMORIES,
+    needs_monoid,
 )
 def _ordered(s: Setting, X: Array, x: Array) -> bool:
     memories = [s.fit(X, topology=kept) for kept in ("band:3", "band:5", None)]
@@ -163,9 +182,11 @@ def _ordered(s: Setting, X: Array, x: Array) -> bool:
     return s.leq(*next(ascents)) and s.leq(*next(ascents), X[0])
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "duality",
     "the dual memory is the mirror image of the memory, and obeys its theorems turned over",
+    _MEMORIES,
     _needs_dual,
     needs_unit,
 )
@@ -184,9 +205,11 @@ def _duality(s: Setting, X: Array, x: Array, topology: str) -> bool:
     return s.same(dual.fit(X, topology=None).recall(x, cap=False), negate(mirrored))
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "isomorphism",
     "without a threshold it is the max-plus memory, with weights capped and results floored at 0",
+    _MEMORIES,
     _needs_lukasiewicz,
 )
 def _isomorphism(s: Setting, X: Array, Y: Array, x: Array) -> bool:

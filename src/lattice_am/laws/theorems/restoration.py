@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.axioms import Comparison
+from lattice_am.algebra.axioms import Comparison, Proposition, law
 from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array
-from lattice_am.laws.theorems.setting import Setting
-from lattice_am.laws.theorems.theorem import Theorems, needs_monoid, needs_unit
+from lattice_am.laws.theorems.setting import Setting, about, needs_monoid, needs_unit
 from lattice_am.memories import LatticeMemory
 from lattice_am.memories.restoration import NOISES
 
@@ -26,9 +25,9 @@ def _topologies(s: Setting) -> list[str | None]:
     return [None, s.topologies[0] if has_own else "blocks:3"]
 
 
-THEOREMS = Theorems(
-    LatticeMemory, _needs_chain, needs_unit, topology=_topologies, noise=lambda _: list(NOISES)
-)
+THEOREMS: list[Proposition] = []
+CHOICES = {"topology": _topologies, "noise": lambda _: list(NOISES)}
+_RESTORES = about(LatticeMemory), _needs_chain, needs_unit
 
 
 def _needs_convexity(s: Setting) -> str | None:
@@ -50,16 +49,18 @@ def _threshold(s: Setting, memory: Any, X: Array) -> Array:
     return np.broadcast_to(s.lattice.bounds(X.dtype)[0], X[0].shape)
 
 
-@THEOREMS.add("restoration gives a fixed point", "restore gives a fixed point above θ")
+@law(THEOREMS, "restoration gives a fixed point", "restore gives a fixed point above θ", *_RESTORES)
 def _gives_a_fixed_point(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
     memory = s.fit(X, topology=topology)
     z = memory.restore(x, noise=noise)
     return s.leq(_threshold(s, memory, X), z) and s.same(s.apply(s.shown(memory, X)[0], z), z)
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "restoration keeps fixed points",
     "restore returns what recall or restore gives, and joins and meets of patterns, bit for bit",
+    *_RESTORES,
 )
 def _keeps_fixed_points(s: Setting, X: Array, x: Array, topology: str, noise: str) -> bool:
     memory, lattice = s.fit(X, topology=topology), s.lattice
@@ -69,9 +70,11 @@ def _keeps_fixed_points(s: Setting, X: Array, x: Array, topology: str, noise: st
     return all(np.array_equal(memory.restore(z, noise=noise), z) for z in fixed)
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "dense restoration does no harm",
     "‖restore(x) − z‖ ≤ ‖x − z‖ for dense noise and each fixed point z, up to rounding",
+    *_RESTORES,
     _needs_convexity,
 )
 def _does_no_harm(s: Setting, X: Array, x: Array, y: Array, topology: str) -> bool:
@@ -85,18 +88,22 @@ def _does_no_harm(s: Setting, X: Array, x: Array, y: Array, topology: str) -> bo
     return bool((after <= before + rounding * np.sqrt(len(x))).all())
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "restoration is repeatable",
     "a cue is restored alike whatever was restored before it, alone or in a batch",
+    *_RESTORES,
 )
 def _is_repeatable(s: Setting, X: Array, x: Array, y: Array, topology: str, noise: str) -> bool:
     first, second = (s.fit(X, topology=topology) for _ in range(2))
     return np.array_equal(first.restore(x, noise=noise), second.restore([y, x], noise=noise)[1])
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "restoration changes the fewest",
     "for impulses, no fixed point keeps more of the cue, salt aside, than full restore does",
+    *_RESTORES,
     needs_monoid,
 )
 def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
@@ -116,9 +123,11 @@ def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
     return bool(Comparison(lattice).same(memory.restore(x, noise="impulse"), x).sum() >= most)
 
 
-@THEOREMS.add(
+@law(
+    THEOREMS,
     "restoration is no worse than recall",
     "recall(x) ≤ restore(x) ≤ x^ξ for a darkened copy x of x^ξ",
+    *_RESTORES,
 )
 def _is_no_worse_than_recall(s: Setting, X: Array, x: Array, topology: str) -> bool:
     memory, cue = s.fit(X, topology=topology), s.lattice.meet(x, X[0])

@@ -1,5 +1,6 @@
 """What the theorems are checked on: an algebra, its memories, and the plain definitions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -9,7 +10,7 @@ import numpy as np
 
 from lattice_am import topology
 from lattice_am.algebra import Algebra, Lattice, UnitInterval
-from lattice_am.algebra.axioms import Comparison
+from lattice_am.algebra.axioms import Comparison, Condition, without_associativity, without_unit
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
 from lattice_am.laws import drawing
@@ -128,11 +129,22 @@ class Setting:
     def _is_interval(self) -> bool:
         return isinstance(self.primal.lattice, UnitInterval)
 
-    def case(self, names: list[str], choose: drawing.Choose) -> Case:
-        """Draw the named arrays, in sizes that agree.
+    def case(self, names: Sequence[str], choose: drawing.Choose, **choices: Any) -> Case:
+        """Draw a value for each variable of a theorem.
 
-        Where the product is exact on levels, half the cases are in `uint8`.
+        `AXES` names the arrays. U, V and W are matrices with I ≤ U ≤ V ≤ W, and x is then a vector
+        for them. Any other variable is one of its `choices`, which are made for the setting.
         """
+        if "W" in names:
+            U, V, W = drawing.matrix_chain(choose, self.algebra)
+            return {"U": U, "V": V, "W": W, "x": drawing.array(choose, self.lattice, len(W))}
+        arrays = self._arrays([name for name in names if name in AXES], choose)
+        return arrays | {
+            k: drawing.one_of(choose, choices[k](self)) for k in names if k not in AXES
+        }
+
+    def _arrays(self, names: list[str], choose: drawing.Choose) -> Case:
+        """Draw arrays in sizes that agree. Half are `uint8`, if the product is exact on levels."""
         sizes = {"k": 1 + choose(3), "n": 2 + choose(5), "m": 1 + choose(3)}
         drawn = {
             name: drawing.array(choose, self.lattice, *(sizes[axis] for axis in AXES[name]))
@@ -159,3 +171,29 @@ class Setting:
         return [
             t.spec for t in [own, *choices] if isinstance(t, Band | Blocks | Similar | Strength)
         ]
+
+
+def about(kind: type[Memory]) -> Condition:
+    """Require that memories of this kind can be made, and that any under test is one."""
+
+    def condition(s: Setting) -> str | None:
+        if s.prototype is not None and not isinstance(s.prototype, kind):
+            return f"it is about {kind.__name__}"
+        return needs_elements(s) or s.refusal
+
+    return condition
+
+
+def needs_elements(s: Setting) -> str | None:
+    """Require a lattice whose elements can be drawn."""
+    return drawing.cannot_draw(s.lattice)
+
+
+def needs_unit(s: Setting) -> str | None:
+    """Require a left unit."""
+    return without_unit(s.algebra)
+
+
+def needs_monoid(s: Setting) -> str | None:
+    """Require a left unit and an associative product."""
+    return without_unit(s.algebra) or without_associativity(s.algebra)
