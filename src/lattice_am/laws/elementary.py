@@ -13,7 +13,7 @@ from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Comparison
 from lattice_am.algebra.screen import survey
 from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask
-from lattice_am.laws import adjunctions, formal, numerical, proofs
+from lattice_am.laws import formal, numerical, proofs
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law
 from lattice_am.laws.proving import claims
@@ -47,6 +47,56 @@ def _involutive(negation: Negation, a: Array) -> Mask:
     # Where N is flat, N(a) has lost the digits that would lead back, but must lie on the way.
     low, high = (negation(np.clip(once + step, 0, 1)) for step in (1e-15, -1e-15))
     return compare.leq(np.minimum(low, high), a) & compare.leq(a, np.maximum(low, high))
+
+
+# The variables x and y of an adjunction range over its source and its target.
+_EQUIVALENCE: list[Proposition] = []
+_CONSEQUENCES: list[Proposition] = []
+
+
+@law(_EQUIVALENCE, "adjunction", "δ(x) ≤ y exactly when x ≤ ε(y)")
+def _equivalence(pair: Adjunction, x: Array, y: Array) -> Mask:
+    dilated, eroded = pair.dilate(x), pair.erode(y)
+    forward = ~pair.target.leq(dilated, y) | Comparison(pair.source).leq(x, eroded)
+    return forward & (~pair.source.leq(x, eroded) | Comparison(pair.target).leq(dilated, y))
+
+
+@law(_CONSEQUENCES, "dilation keeps joins", "δ(x ∨ x2) = δ(x) ∨ δ(x2), and δ(⊥) = ⊥")
+def _dilation(pair: Adjunction, x: Array, x2: Array) -> Mask:
+    source, target, compare = pair.source, pair.target, Comparison(pair.target)
+    joined = target.join(pair.dilate(x), pair.dilate(x2))
+    bottom = source.bounds(x.dtype)[0]
+    keeps_bottom = compare.same(pair.dilate(bottom), target.bounds(joined.dtype)[0])
+    return keeps_bottom & compare.same(pair.dilate(source.join(x, x2)), joined)
+
+
+@law(_CONSEQUENCES, "erosion keeps meets", "ε(y ∧ y2) = ε(y) ∧ ε(y2), and ε(⊤) = ⊤")
+def _erosion(pair: Adjunction, y: Array, y2: Array) -> Mask:
+    return _dilation(pair.dual, y, y2)
+
+
+@law(_CONSEQUENCES, "opening is idempotent", "δε(δε(y)) = δε(y)")
+def _opening(pair: Adjunction, y: Array) -> Mask:
+    once = pair.opening(y)
+    twice = pair.opening(once)
+    # Where one map is steep, the other is flat: rounding shows on one side only.
+    is_rounding = Comparison(pair.source).same(pair.erode(twice), pair.erode(once))
+    return Comparison(pair.target).same(twice, once) | (is_rounding & (once.dtype.kind == "f"))
+
+
+@law(_CONSEQUENCES, "closing is idempotent", "εδ(εδ(x)) = εδ(x)")
+def _closing(pair: Adjunction, x: Array) -> Mask:
+    return _opening(pair.dual, x)
+
+
+def _for_every_factor(rule: Proposition) -> Proposition:
+    """Turn a law of adjunctions into one of algebras, which have an adjunction for each a."""
+
+    def holds(algebra: Algebra, a: Array, *elements: Array) -> Any:
+        return rule.holds(algebra.adjunction(a), *elements)
+
+    statement = f"{rule.statement}, for δ(x) = x ⊗ a"
+    return replace(rule, statement=statement, holds=holds, variables=("a", *rule.variables))
 
 
 def _tested(rule: Proposition, subject: Any, lattice: Lattice, special: Special = tuple) -> Law:
@@ -83,7 +133,7 @@ def lattice_laws(lattice: Lattice) -> Iterator[Law]:
 def adjunction_laws(pair: Adjunction) -> Iterator[Law]:
     """Yield the adjunction and its consequences."""
     sides = pair.source, pair.target
-    for rule in adjunctions.EQUIVALENCE + adjunctions.CONSEQUENCES:
+    for rule in _EQUIVALENCE + _CONSEQUENCES:
         domains = {name: pair.source if "x" in name else pair.target for name in rule.variables}
         predicate = partial(rule.holds, pair)
         claim = ForAll(predicate, domains, is_exact=lambda: all(map(numerical.is_whole, sides)))
@@ -118,8 +168,8 @@ def algebra_laws(algebra: Algebra, pieces: Sequence[Piece] | None = None) -> Ite
 
 def consequences(algebra: Algebra) -> Iterator[Law]:
     """Yield what follows from an algebra's adjunction."""
-    for rule in adjunctions.CONSEQUENCES:
-        yield _tested(adjunctions.for_every_factor(rule), algebra, algebra.lattice)
+    for rule in _CONSEQUENCES:
+        yield _tested(_for_every_factor(rule), algebra, algebra.lattice)
 
 
 def _special_points(algebra: Algebra) -> list[float]:

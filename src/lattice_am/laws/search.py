@@ -1,16 +1,27 @@
 """Searching for a counterexample, one case at a time."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from threading import RLock
 from typing import Any, TypeAlias
 
 import numpy as np
+from hypothesis import HealthCheck, Phase, Verbosity, currently_in_test_context, find, settings
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
+from hypothesis.errors import NoSuchExample
+from hypothesis.strategies import SearchStrategy
 
+from lattice_am.kernels.cache import cache_directory
 from lattice_am.laws.drawing import Choose
+from lattice_am.laws.strategies import drawn_by
 
 #: A value for each variable of a law.
 Case: TypeAlias = dict[str, Any]
+_home_lock = RLock()
 
 
 @dataclass(frozen=True)
@@ -65,9 +76,7 @@ def one_by_one(
 
     failure = next(filter(fails, cases), None)
     if failure is None and explored:
-        from lattice_am.laws.exploring import explore
-
-        failure = explore(draw, fails, int(seed), explored)
+        failure = _explore(draw, fails, int(seed), explored)
     return Search(examples, failure)
 
 
@@ -81,3 +90,48 @@ def simplified(holds: Callable[..., Any], found: Search) -> Search:
                 case = rounded
                 break
     return replace(found, failure=case)
+
+
+def _explore(
+    draw: Callable[[Choose], Case], fails: Callable[[Case], Any], seed: int, examples: int
+) -> Case | None:
+    """Return the simplest failing case that Hypothesis finds in this many draws, if any.
+
+    It is seeded and silent, and is safe inside a user's own test.
+    """
+    options = settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=(Phase.generate, Phase.shrink),
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+
+    def run() -> Case | None:
+        cases: SearchStrategy[Case] = drawn_by(draw)
+        try:
+            return find(cases, fails, settings=options, random=random.Random(seed))
+        except NoSuchExample:
+            return None
+
+    with _home_in_the_cache():
+        if not currently_in_test_context():
+            return run()
+        # Hypothesis refuses to run inside one of its own tests, and knows of those by thread.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(copy_context().run, run).result()
+
+
+@contextmanager
+def _home_in_the_cache() -> Iterator[None]:
+    """Keep Hypothesis from writing a `.hypothesis` folder in the working directory."""
+    with _home_lock:
+        # A path in older versions of Hypothesis, and an object that has one in newer.
+        previous: Any = storage_directory(intent_to_write=False)
+        set_hypothesis_home_dir(cache_directory() / "hypothesis")
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(getattr(previous, "path", previous))

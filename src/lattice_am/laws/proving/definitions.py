@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 from lattice_am.formulas.corners import with_corners
 from lattice_am.formulas.expression import Expression
 from lattice_am.formulas.statements import EPS
-from lattice_am.laws.proving import edges, functions
-from lattice_am.laws.proving.exact import Exact
+from lattice_am.laws.proving import functions
+from lattice_am.laws.proving.exact import Exact, OnEdges, is_finite
 from lattice_am.laws.proving.polynomials import UndecidedError, normal
 from lattice_am.laws.proving.prover import Scope
 from lattice_am.laws.proving.reals import Real, UndefinedError
@@ -123,7 +123,7 @@ class Formula(Definition):
             a, b = arguments
             whole = with_corners(
                 partial(self._on_edge, scope),
-                edges.is_finite,
+                is_finite,
                 lambda *_: self.from_below(scope, a, b),
             )
             value = whole(a, b, ())
@@ -139,7 +139,7 @@ class Formula(Definition):
         return value
 
     def _on_edge(self, scope: Scope, a: Real, b: Real, _: Any) -> Any:
-        return edges.OnEdges(scope, self._names((a, b))).number(self.tree)
+        return OnEdges(scope, self._names((a, b))).number(self.tree)
 
     def from_below(self, scope: Scope, *arguments: Real) -> Real:
         """Return the formula's limit as those of its arguments that are 1 rise to 1 together."""
