@@ -82,11 +82,22 @@ def last_three(data, cues):
         ("partial_fit", mutant(mean, takes_targets=True, partial_fit=dropping_targets)),
         ("partial_fit", mutant(lambda data, cues: cues * data.X[1])),
         ("perfect storage", mutant(last_three, claims=("perfect storage",))),
+        ("batches", mutant(lambda data, cues: cues / cues.max(axis=1, keepdims=True))),
+        ("batches", mutant(lambda data, cues: cues * (len(np.unique(cues, axis=0)) == len(cues)))),
     ],
-    ids=["masks", "levels", "targets", "one pattern", "many patterns"],
+    ids=["masks", "levels", "targets", "one pattern", "many patterns", "a black cue", "a tie"],
 )
 def test_a_fault_that_only_some_calls_show_is_found(name, memory):
     assert laws.check(memory, examples=10)[name].status == "failed"
+
+
+def test_a_memory_may_refuse_patterns_that_repeat():
+    def learn(self, data):
+        if len(np.unique(data.X, axis=0)) < len(data.X):
+            raise ValueError("a pattern is stored twice")
+        return lambda cues: cues
+
+    assert laws.check(mutant(learn=learn), examples=10).ok
 
 
 def test_a_memory_is_checked_by_its_class_or_its_name():

@@ -72,6 +72,14 @@ def patterns(
     return array(choose, lattice, count or 1 + choose(3), size or 2 + choose(4))
 
 
+def tied_rows(choose: Choose, lattice: Lattice, count: int, *shape: int) -> Array:
+    """Draw rows of elements, of which some repeat an earlier row, or are a bound throughout."""
+    rows = array(choose, lattice, count, *shape)
+    for i in range(1, count):
+        rows[i] = one_of(choose, (rows[i], rows[i], rows[choose(i)], *lattice.bounds(rows.dtype)))
+    return rows
+
+
 def identity(algebra: Algebra, size: int) -> Array:
     """Return I. Unlike `relations.identity`, this takes an algebra that fails an axiom."""
     if algebra.unit is None:

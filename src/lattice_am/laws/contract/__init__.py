@@ -123,10 +123,9 @@ def contract(memory: Memory) -> Iterator[Law]:
         raise ValueError(f"no theorem is named {min(unknown)!r}; claim any of {', '.join(claims)}")
     subject, reason = Subject(memory), cannot_draw(memory.lattice)
     for rule in (*CONTRACT, *map(claims.__getitem__, dict.fromkeys(memory.claims))):
-        # A counterexample is not rounded, since that could make ties.
-        own = drawn(
-            replace(rule, holds=partial(_quietly, rule)), subject, subject.case, rounds=False
-        )
+        # The contract admits ties. A theorem may not, and so its counterexample is not rounded.
+        draw = subject.case_with_ties if rule in CONTRACT else subject.case
+        own = drawn(replace(rule, holds=partial(_quietly, rule)), subject, draw, rounds=False)
         yield replace(own, inapplicable=own.inapplicable or reason)
 
 

@@ -1,10 +1,11 @@
 """A memory under test, and the cases that are drawn for it."""
 
 import itertools
+import random
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from lattice_am.algebra.axioms import Comparison
 from lattice_am.arrays import Array, Shape
 from lattice_am.encoding import FRACTIONS
+from lattice_am.laws import drawing
 from lattice_am.laws.drawing import Choose, one_of
 from lattice_am.memories import Memory
 from lattice_am.topology import Adjacency
@@ -19,6 +21,15 @@ from lattice_am.topology import Adjacency
 _SMALL_IMAGE = (3, 4)
 # A case has up to four patterns more than the fewest that the memory takes.
 _MOST_NEEDED, _MOST_EXTRA = 10, 4
+
+
+def _raised(action: Callable[[], Any]) -> Exception | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            action()
+    except Exception as error:
+        return error
+    return None
 
 
 @dataclass(frozen=True)
@@ -77,12 +88,7 @@ class Subject:
     def _error(self, shape: Shape, dtype: Any, count: int) -> Exception | None:
         """Return what goes wrong when it stores such patterns and recalls them, if anything."""
         X = self._draw(shape, dtype, count, np.random.default_rng(0))
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self.fit(X).recall(X)
-        except Exception as error:
-            return error
-        return None
+        return _raised(lambda: self.fit(X).recall(X))
 
     @cached_property
     def fewest(self) -> int:
@@ -105,3 +111,24 @@ class Subject:
         known.reshape(count, -1)[:, 0] = True
         drawn = {name: self._draw(shape, dtype, count, rng) for name in names}
         return drawn | ({"known": known} if "known" in names else {})
+
+    def case_with_ties(self, names: Sequence[str], choose: Choose) -> dict[str, Array]:
+        """Draw such a case, but half the time with bounds, ties and rows that are alike.
+
+        A memory may refuse to store such patterns, and then gets those in general position.
+        """
+        case = self.case(names, choose)
+        if not choose(2):
+            return case
+        lattice, (shape, _), tied = self.memory.lattice, self._domain, dict(case)
+        chance = random.Random(choose(2**32)).randrange
+        for name in (name for name in names if name != "known"):
+            rows = drawing.tied_rows(chance, lattice, len(case[name]), *shape)
+            # Levels that are all 0 would be read as booleans.
+            rows[0][(0,) * len(shape)] = lattice.top
+            tied[name] = lattice.encoding.convert(rows, case[name].dtype)
+        errors = (
+            _raised(partial(self.fit, tied["X"], targets))
+            for targets in self.with_and_without(tied.get("Y", tied["X"]))
+        )
+        return case if any(isinstance(error, ValueError) for error in errors) else tied
