@@ -15,8 +15,9 @@ from lattice_am.laws.proving.memories import PROOFS
 from lattice_am.laws.proving.prover import prove
 from lattice_am.laws.proving.ranges import UNIT
 from lattice_am.laws.proving.restating import Restatement
-from lattice_am.laws.questions import statement_question
+from lattice_am.laws.questions import property_questions, statement_question
 from lattice_am.laws.report import Result
+from lattice_am.laws.resolving import resolve
 from lattice_am.tnorms.catalogue import ENTRIES
 
 #: cvc5's own steps for one query, so that no machine's speed decides.
@@ -52,7 +53,10 @@ def unfinished(results):
 
 @pytest.mark.parametrize("name", ENTRIES)
 def test_cvc5_finishes_every_axiom_and_property_of_the_catalogue(name):
-    results = [*laws.check(name, theorems=False, sample=False), *laws.classify(name)]
+    # These are what `classify` decides, without its search for the range of each.
+    questions = property_questions(resolve(name)).values()
+    results = [question.run(0, 1, sample=False) for question in questions]
+    results += laws.check(name, theorems=False, sample=False)
     assert not unfinished(results)
 
 

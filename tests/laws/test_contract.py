@@ -88,7 +88,8 @@ def last_three(data, cues):
     ids=["masks", "levels", "targets", "one pattern", "many patterns", "a black cue", "a tie"],
 )
 def test_a_fault_that_only_some_calls_show_is_found(name, memory):
-    assert laws.check(memory, examples=10)[name].status == "failed"
+    law = next(law for law in contract(memory) if law.name == name)
+    assert law.run(seed=0, examples=40).status == "failed"
 
 
 def test_a_memory_may_refuse_patterns_that_repeat():
