@@ -5,7 +5,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am.laws.contract import contract
-from lattice_am.memories import kernel, median, subspace
+from lattice_am.memories import kernel, median, rule, subspace
 from lattice_am.memories.hopfield import learning, updates
 from lattice_am.memories.similarity import measures, separations
 from lattice_am.memories.similarity.memory import SimilarityRule
@@ -81,6 +81,8 @@ def run(spec, name):
 def test_a_theorem_holds_until_a_part_of_its_memory_is_broken(name, monkeypatch):
     spec, owner, part, broken = MUTANTS[name]
     assert run(spec, name).status == "held"
+    # A broken memory may never settle, and the usual limit on its steps takes seconds to reach.
+    monkeypatch.setattr(rule, "STEP_LIMIT", 100)
     (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, part, broken)
     result = run(spec, name)
     assert (result.status, result.detail) == ("failed", "")
