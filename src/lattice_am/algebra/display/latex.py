@@ -69,7 +69,7 @@ def _write(node: ast.expr) -> tuple[str, int]:
             chain = (f" {_RELATIONS[type(sign)]} {_within(side, _SUM)}" for sign, side in links)
             return _within(left, _SUM) + "".join(chain), _SUM
         case ast.BoolOp(word, parts):
-            joint = rf" \text{{ {type(word).__name__.lower()} }} "
+            joint = r" \text{ and } " if isinstance(word, ast.And) else r" \text{ or } "
             return joint.join(_within(part, _SUM) for part in parts), _CASES
     rows = []
     while isinstance(node, ast.IfExp):

@@ -5,36 +5,49 @@ a jump. That cannot see a fault that lies between its points or that compiling m
 asks the algebra for its own `violations`, which a user's formula or function finds by a `survey`.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Comparison
+from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.samples import ELEMENTS, between, few_elements
-from lattice_am.algebra.screen.survey import LEFT_CONTINUITY, Violation, first_jump
+from lattice_am.algebra.screen.survey import LEFT_CONTINUITY, Product, Violation, first_jump
 from lattice_am.algebra.unit_interval import UnitInterval
 from lattice_am.arrays import Array
 from lattice_am.errors import AxiomError
 
-if TYPE_CHECKING:
-    from lattice_am.algebra.base import Algebra
-
 __all__ = ["ADVICE", "Violation", "screen"]
 
 ADVICE = "algebra.from_formula, algebra.from_function and LatticeMemory take other conjunctions"
-_passed: WeakValueDictionary[int, Algebra] = WeakValueDictionary()
+
+
+class Screened(Product, Protocol):
+    """What the screen itself asks of an `Algebra`, which calls it and so lies above it."""
+
+    is_verified: bool
+    claims_t_norm: bool
+
+    @property
+    def lattice(self) -> Lattice: ...
+
+    @property
+    def parts(self) -> Sequence["Screened"]: ...
+
+    def violations(self) -> Iterator[Violation]: ...
+
+
+_passed: WeakValueDictionary[int, Screened] = WeakValueDictionary()
 
 
 def _assignments(case: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {value!r}" for name, value in case.items())
 
 
-def screen(algebra: Algebra, data: Array) -> None:
+def screen(algebra: Screened, data: Array) -> None:
     """Raise `AxiomError` if an algebra is quickly seen to break a law that it claims.
 
     It tries every triple of a few elements: the bounds, a sample of the lattice or of `data`, and
@@ -52,7 +65,7 @@ def screen(algebra: Algebra, data: Array) -> None:
     _passed[id(algebra)] = algebra
 
 
-def _violations(algebra: Algebra, data: Array) -> Iterator[Violation]:
+def _violations(algebra: Screened, data: Array) -> Iterator[Violation]:
     elements = few_elements(algebra.lattice, ELEMENTS, data)
     if algebra.breakpoints:
         inner = between(algebra.breakpoints)
