@@ -14,7 +14,7 @@ import lattice_am as la
 from lattice_am import algebra, tnorms
 from lattice_am.formulas import symbolic
 from lattice_am.formulas.expression import parse
-from tests.definitions import exactly, on_reals
+from tests.definitions import MEMBERS, exactly, on_reals
 
 GRID = np.meshgrid(*[np.array([0, 0.01, 0.25, 0.3, 0.5, 0.72, 0.99, 1])] * 2)
 EINSTEIN = "a*b/(2-a-b+a*b)"
@@ -93,6 +93,18 @@ def test_a_t_norm_has_the_same_members_however_it_was_made(way):
     values = t.params.values()
     np.testing.assert_allclose(parse(t.formula, "ab", [*t.params])(a, b, *values), t(a, b), 0, 1e-7)
     np.testing.assert_allclose(t.residuum_formula(a, b, *values), t.residuum(a, b), 0, 1e-7)
+
+
+@pytest.mark.parametrize("spec", [*MEMBERS, "schweizer-sklar:0", "frank:1", "yager:inf"])
+def test_the_formula_of_a_sum_holds_that_of_any_summand(spec):
+    inner, text = tnorms.get(spec), tnorms.ordinal_sum((0.25, 0.75, spec)).formula
+    a, b = np.random.default_rng(0).random((2, 50))
+    computed = parse(text, "ab")(0.25 + a / 2, 0.25 + b / 2)
+    np.testing.assert_allclose(computed, 0.25 + inner(a, b) / 2, 0, 1e-7)
+
+
+def test_no_formula_confuses_a_generators_parameter_with_an_argument():
+    assert tnorms.from_generator("1 - t^a", a=2).formula is None
 
 
 @pytest.mark.parametrize(

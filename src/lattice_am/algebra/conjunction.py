@@ -47,8 +47,8 @@ class Conjunction(CompiledAlgebra):
         name: Its name, or its family's, if it has one.
         source: Where it was published.
         family: The family that it is a member of, if any.
-        formula: T(a, b) as text that `from_formula` takes with `params`. It is `None` where that
-            needs a Python function, or a generator whose inverse has no closed form.
+        formula: T(a, b) as text, in terms of its `params`. It is `None` where none can be written,
+            as for a Python function, or a generator whose inverse has no closed form.
         residuum_formula: The closed form of I(a, b) where that is less than 1, if one is known.
         is_residuated: False if it is known to have no residuum.
         generator: Its additive generator, if it is a t-norm and one is known.

@@ -272,7 +272,9 @@ class Generated(Written):
 
     def _written_out(self, form: str) -> str | None:
         """Return f⁽⁻¹⁾ of a formula in `f_a`, `f_b` and `f_0`, if the inverse has a closed form."""
-        if (inverse := self.generator.inverse_formula) is None:
+        inverse = self.generator.inverse_formula
+        # A generator is in t, so a parameter of it may have the name of an argument of T.
+        if inverse is None or self.params.keys() & {"a", "b"}:
             return None
         f = {f"f_{x}": substituted(self.expression.text, {"t": x}) for x in "ab"}
         u = substituted(form, f | {"f_0": repr(float(self.generator(0.0)))})

@@ -1,5 +1,6 @@
 """Ordinal sums: other t-norms scaled into squares along the diagonal, and the minimum elsewhere."""
 
+import ast
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ import numpy as np
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.conjunction import TNorm
 from lattice_am.algebra.definition import Definition
-from lattice_am.algebra.display.equations import Equation
+from lattice_am.algebra.display.equations import Equation, decided
 from lattice_am.algebra.engine import Arithmetic, minimum
 from lattice_am.algebra.engine.mending import settled, widened
 from lattice_am.formulas.expression import Expression, substituted
@@ -40,7 +41,8 @@ class Summand(NamedTuple):
         """Return a formula of its t-norm as it acts on the square, with numbers for parameters."""
         inner = {name: f"({name} - {self.low}) / {self.width}" for name in "ab"}
         values = {name: repr(value) for name, value in self.tnorm.params.items()}
-        return f"{self.low} + {self.width} * ({substituted(formula, inner | values)})"
+        own = ast.unparse(decided(formula, self.tnorm.params))
+        return f"{self.low} + {self.width} * ({substituted(own, inner | values)})"
 
 
 def _within(inner: Operator, elsewhere: Operator, *, is_residuum: bool) -> Operator:

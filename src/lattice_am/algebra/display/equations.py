@@ -29,6 +29,12 @@ def _tree(formula: str) -> ast.expr:
     return ast.parse(re.sub(r"\blambda\b", "λ", formula).replace("^", "**"), mode="eval").body
 
 
+def decided(formula: str, params: Mapping[str, float]) -> ast.expr:
+    """Return the tree of a formula, without the cases that these values rule out."""
+    tree: ast.expr = _Decided(params).visit(_tree(formula))
+    return tree
+
+
 @dataclass(frozen=True)
 class Equation:
     """A definition such as T(a, b) = a b.
@@ -47,7 +53,7 @@ class Equation:
 
     @property
     def _right_side(self) -> str:
-        return to_latex(_Decided(self.params).visit(_tree(self.formula)))
+        return to_latex(decided(self.formula, self.params))
 
     @property
     def latex(self) -> str:
