@@ -13,7 +13,7 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from lattice_am.algebra.base import lazy
-from lattice_am.algebra.engine.mending import Formula, spread
+from lattice_am.algebra.engine.mending import ScalarFunction, spread
 from lattice_am.algebra.screen import breakpoints as pieces
 from lattice_am.errors import UncompiledWarning
 from lattice_am.formulas.custom import Surveyed, call_text, checked
@@ -28,8 +28,8 @@ class Function(Surveyed):
 
     def __init__(
         self,
-        function: Formula,
-        residuum: Formula | None,
+        function: ScalarFunction,
+        residuum: ScalarFunction | None,
         params: Mapping[str, Any],
         *,
         as_t_norm: bool,
@@ -47,7 +47,7 @@ class Function(Surveyed):
         self._keep(function, residuum)
         self._classify(as_t_norm)
 
-    def _keep(self, function: Formula, residuum: Formula | None) -> None:
+    def _keep(self, function: ScalarFunction, residuum: ScalarFunction | None) -> None:
         self._function, self._given_residuum = snapshot(function), residuum and snapshot(residuum)
 
     def with_values(self, params: Mapping[str, float]) -> Self:
@@ -81,7 +81,7 @@ class Function(Surveyed):
             return False
         return True
 
-    def _operator(self, function: Formula) -> Operator:
+    def _operator(self, function: ScalarFunction) -> Operator:
         return spread(function) if self._is_compilable else _lenient(spread(function), self.label)
 
     @property
@@ -123,7 +123,7 @@ class Function(Surveyed):
         return call_text(self, "from_function", self.label)
 
 
-def _positional_names(function: Formula) -> list[str]:
+def _positional_names(function: ScalarFunction) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     return [parameter.name for parameter in parameters if parameter.kind < parameter.VAR_POSITIONAL]
 

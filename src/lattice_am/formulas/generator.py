@@ -10,7 +10,7 @@ import numpy as np
 
 from lattice_am.algebra.display.equations import Equation
 from lattice_am.algebra.engine.chart import Unary
-from lattice_am.algebra.engine.mending import Formula
+from lattice_am.algebra.engine.mending import ScalarFunction
 from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
 from lattice_am.arrays import Array, is_pandas
 from lattice_am.encoding import FRACTIONS
@@ -170,7 +170,7 @@ def is_inverse(f: Generator, inverse: Expression) -> bool:
     return bool((np.abs(restored - SPREAD_TO_ZERO) <= _CLOSE).all())
 
 
-def unary(formula: Formula) -> Unary:
+def unary(formula: ScalarFunction) -> Unary:
     """Pass a formula in one variable its parameters one by one."""
 
     def unary(u: Scalar, p: Parameters) -> Scalar:
@@ -179,7 +179,7 @@ def unary(formula: Formula) -> Unary:
     return unary
 
 
-def inverse_by_search(f: Formula) -> Unary:
+def inverse_by_search(f: ScalarFunction) -> Unary:
     """Invert a generator by bisection."""
 
     def reaches(t: Scalar, u: Scalar, _: Scalar, p: Parameters) -> bool:

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from lattice_am.algebra.conjunction import Conjunction, conjunction_of
-from lattice_am.algebra.engine.mending import Formula
-from lattice_am.formulas import written
+from lattice_am.algebra.engine.mending import ScalarFunction
 from lattice_am.formulas.function import Function
+from lattice_am.formulas.written import Formula, read_formula
 from lattice_am.tnorms.families import Family
 from lattice_am.tnorms.making import family_of
 from lattice_am.tnorms.registry import register
@@ -34,11 +34,13 @@ def from_formula(formula: Any, /, **params: float) -> Conjunction:
         >>> uninorm.unit, uninorm.is_associative, float(uninorm(0.75, 0.75))
         (0.5, True, 0.9)
     """
-    typed = written.read_formula(formula, "ab", params)
-    return conjunction_of(written.Formula(typed, params, as_t_norm=False))
+    typed = read_formula(formula, "ab", params)
+    return conjunction_of(Formula(typed, params, as_t_norm=False))
 
 
-def from_function(f: Formula, residuum: Formula | None = None, **params: float) -> Conjunction:
+def from_function(
+    f: ScalarFunction, residuum: ScalarFunction | None = None, **params: float
+) -> Conjunction:
     """Make any conjunction on [0, 1] from a Python function `f(a, b, *params)` of single numbers.
 
     Its properties are found out as `from_formula` finds them.
@@ -64,7 +66,7 @@ def family(
     name: str,
     *,
     formula: Any = None,
-    function: Formula | None = None,
+    function: ScalarFunction | None = None,
     params: Mapping[str, tuple[float, float]],
 ) -> Family:
     """Make a family of conjunctions with parameters, from one of a formula and a function.

@@ -11,11 +11,11 @@ import numpy as np
 
 from lattice_am.algebra import Algebra, Conjunction, UnitInterval
 from lattice_am.algebra.conjunction import TNorm, conjunction_of
-from lattice_am.algebra.engine.mending import Formula
+from lattice_am.algebra.engine.mending import ScalarFunction
 from lattice_am.algebra.screen import ADVICE
 from lattice_am.errors import AxiomError
-from lattice_am.formulas import written
 from lattice_am.formulas.function import Function
+from lattice_am.formulas.written import Formula, Generated, read_formula
 from lattice_am.tnorms import registry
 from lattice_am.tnorms.families import Family, typical_values
 from lattice_am.tnorms.ordinal import OrdinalSum, Summand
@@ -88,8 +88,8 @@ def _from_text(kind: str, text: str) -> Conjunction:
     formula, params = text.split(";")[0], _assignments(text)
     if kind == "generator":
         return from_generator(formula, **params)
-    typed = written.read_formula(formula, "ab", params)
-    return conjunction_of(written.Formula(typed, params, as_t_norm=kind == "formula"))
+    typed = read_formula(formula, "ab", params)
+    return conjunction_of(Formula(typed, params, as_t_norm=kind == "formula"))
 
 
 # A summand's name may be registered anew, so the text alone does not say what is meant.
@@ -128,9 +128,7 @@ def from_formula(formula: Any, /, **params: float) -> TNorm:
         >>> float(einstein(0.5, 0.5))
         0.2
     """
-    return TNorm(
-        written.Formula(written.read_formula(formula, "ab", params), params, as_t_norm=True)
-    )
+    return TNorm(Formula(read_formula(formula, "ab", params), params, as_t_norm=True))
 
 
 def from_generator(generator: Any, /, **params: float) -> TNorm:
@@ -150,10 +148,12 @@ def from_generator(generator: Any, /, **params: float) -> TNorm:
         >>> float(from_generator("1 - t")(0.75, 0.5))
         0.25
     """
-    return TNorm(written.Generated(written.read_formula(generator, "t", params), params))
+    return TNorm(Generated(read_formula(generator, "t", params), params))
 
 
-def from_function(f: Formula, residuum: Formula | None = None, **params: float) -> TNorm:
+def from_function(
+    f: ScalarFunction, residuum: ScalarFunction | None = None, **params: float
+) -> TNorm:
     """Make a t-norm from a Python function `f(a, b, *params)` of single numbers.
 
     Args:
@@ -209,8 +209,8 @@ def family(
     *,
     formula: Any = None,
     generator: Any = None,
-    function: Formula | None = None,
-    residuum: Formula | None = None,
+    function: ScalarFunction | None = None,
+    residuum: ScalarFunction | None = None,
     params: Mapping[str, tuple[float, float]],
 ) -> Family:
     """Make a family of t-norms with parameters. All its members share their compiled code.

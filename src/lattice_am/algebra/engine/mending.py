@@ -18,13 +18,13 @@ from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, from_ordinal, like, ordinal
 
 #: A function of two numbers, and then of its family's parameters.
-Formula: TypeAlias = Callable[..., Scalar]
+ScalarFunction: TypeAlias = Callable[..., Scalar]
 
 #: How many times a search evaluates a formula.
 SEARCH_COST = 64
 
 
-def exact(operation: Formula, residuum: Formula) -> Arithmetic:
+def exact(operation: ScalarFunction, residuum: ScalarFunction) -> Arithmetic:
     """Take formulas that keep their arguments' type and need no mending."""
     return Arithmetic.commutative(spread(operation), spread(residuum))
 
@@ -61,7 +61,7 @@ def mirrored(primal: Arithmetic) -> Arithmetic:
     return replace(primal, product=conorm, residual=flip(residuum), left_residual=residuum)
 
 
-def spread(formula: Formula) -> Operator:
+def spread(formula: ScalarFunction) -> Operator:
     """Pass a formula its parameters one by one."""
 
     def spread(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
