@@ -216,6 +216,8 @@ def test_a_clash_of_names_and_empty_premises_are_refused(statement, subject, mes
         ("p == 1 -> T(a, b) == a * b", "hamacher", "proved"),
         ("lambda > 1", "generator:(1 - t)^lambda; lambda=2", "proved"),
         ("a + 0.30000000000000000001 <= a + 0.3", "product", "refuted"),
+        ("T(N, a) >= a", {"T": "implication:godel"}, "proved"),
+        ("p * exp(a) * b >= p * (1 + a) * b", "hamacher", "sampled"),
         ("2 * a^2 == 1 -> a < 0.75", "product", "proved"),
     ],
 )

@@ -4,22 +4,20 @@ An axiom's predicate takes its subject and arrays of elements, and tells where t
 floats an inequality fails only if it fails by more than `TOLERANCE`.
 """
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array, Mask
 
-if TYPE_CHECKING:
-    from lattice_am.algebra.base import Algebra
+#: An `Algebra`. That class screens itself with these axioms, and so cannot be imported here.
+_Algebra: TypeAlias = Any
 
 #: The error forgiven on floats: absolute up to magnitude 1, and relative beyond.
 TOLERANCE = 1e-7
@@ -74,7 +72,7 @@ class Proposition:
         """Say why a subject need not obey it, or return `None` if it must."""
         return next(filter(None, (condition(subject) for condition in self.needs)), None)
 
-    def counterexample(self, subject: Any, _: Comparison, elements: Array) -> dict[str, Any] | None:
+    def counterexample(self, subject: Any, elements: Array) -> dict[str, Any] | None:
         """Try every tuple of `elements`, and return the first that fails."""
         case = first_failure(partial(self.holds, subject), dict.fromkeys(self.variables, elements))
         return case and {name: value.tolist() for name, value in case.items()}
@@ -184,27 +182,27 @@ def _involution(L: Lattice, a: Array, b: Array) -> Mask:
     return compare.same(L.negate(L.negate(a)), a) & de_morgan
 
 
-def without_unit(algebra: Algebra) -> str | None:
+def without_unit(algebra: _Algebra) -> str | None:
     """Say why a law that needs a left unit does not apply, if it does not."""
     return "no left unit" if algebra.unit is None and not algebra.claims_t_norm else None
 
 
-def without_associativity(algebra: Algebra) -> str | None:
+def without_associativity(algebra: _Algebra) -> str | None:
     """Say why a law that needs associativity does not apply, if it does not."""
     return None if algebra.claims_t_norm or algebra.is_associative else "not associative"
 
 
-def _without_commutativity(algebra: Algebra) -> str | None:
+def _without_commutativity(algebra: _Algebra) -> str | None:
     return None if algebra.claims_t_norm or algebra.is_commutative else "not commutative"
 
 
-def without_left_residual(algebra: Algebra) -> str | None:
+def without_left_residual(algebra: _Algebra) -> str | None:
     """Say why a law that needs the second residual does not apply, if it does not."""
     has_one = algebra.claims_t_norm or algebra.has_left_residual
     return None if has_one else "no left residual is given"
 
 
-def _unchecked(algebra: Algebra, operation: Callable[..., Array], *operands: Array) -> Array:
+def _unchecked(algebra: _Algebra, operation: Callable[..., Array], *operands: Array) -> Array:
     """Apply an operation to results that may have left the lattice; `closure` reports those."""
     lattice = algebra.lattice
     inside = [
@@ -214,12 +212,13 @@ def _unchecked(algebra: Algebra, operation: Callable[..., Array], *operands: Arr
 
 
 @law(ALGEBRA_AXIOMS, "closure", "w ⊗ a is an element of the lattice", claim="0 <= T(w, a) <= 1")
-def _closure(A: Algebra, w: Array, a: Array) -> Mask:
-    return A.lattice.contains(np.asarray(A.product(w, a)))
+def _closure(A: _Algebra, w: Array, a: Array) -> Mask:
+    L: Lattice = A.lattice
+    return L.contains(np.asarray(A.product(w, a)))
 
 
 @law(ALGEBRA_AXIOMS, "unit", "e ⊗ a = a, for the unit e", without_unit, claim="T(1, a) == a")
-def _unit(A: Algebra, a: Array) -> Mask:
+def _unit(A: _Algebra, a: Array) -> Mask:
     encoding, claimed = A.lattice.encoding, 1.0 if A.claims_t_norm else A.unit
     unit = encoding.convert(np.asarray(claimed), encoding.common_dtype(a.dtype))
     return Comparison(A.lattice).same(A.product(np.broadcast_to(unit, a.shape), a), a)
@@ -232,7 +231,7 @@ def _unit(A: Algebra, a: Array) -> Mask:
     _without_commutativity,
     claim="T(a, b) == T(b, a)",
 )
-def _commutativity(A: Algebra, a: Array, b: Array) -> Mask:
+def _commutativity(A: _Algebra, a: Array, b: Array) -> Mask:
     return Comparison(A.lattice).same(A.product(a, b), A.product(b, a))
 
 
@@ -242,8 +241,9 @@ def _commutativity(A: Algebra, a: Array, b: Array) -> Mask:
     "v ≤ w gives v ⊗ a ≤ w ⊗ a",
     claim="v <= w -> T(v, a) <= T(w, a)",
 )
-def _monotonicity(A: Algebra, v: Array, w: Array, a: Array) -> Mask:
-    return ~A.lattice.leq(v, w) | Comparison(A.lattice).leq(A.product(v, a), A.product(w, a))
+def _monotonicity(A: _Algebra, v: Array, w: Array, a: Array) -> Mask:
+    L: Lattice = A.lattice
+    return ~L.leq(v, w) | Comparison(L).leq(A.product(v, a), A.product(w, a))
 
 
 @law(
@@ -253,27 +253,30 @@ def _monotonicity(A: Algebra, v: Array, w: Array, a: Array) -> Mask:
     without_associativity,
     claim="T(T(a, b), c) == T(a, T(b, c))",
 )
-def _associativity(A: Algebra, a: Array, b: Array, c: Array) -> Mask:
+def _associativity(A: _Algebra, a: Array, b: Array, c: Array) -> Mask:
     return Comparison(A.lattice).same(
         _unchecked(A, A.product, A.product(a, b), c), _unchecked(A, A.product, a, A.product(b, c))
     )
 
 
 @law(ALGEBRA_AXIOMS, "adjunction (residual not too large)", "(b / a) ⊗ a ≤ b")
-def _residual_is_sound(A: Algebra, a: Array, b: Array) -> Mask:
+def _residual_is_sound(A: _Algebra, a: Array, b: Array) -> Mask:
+    L: Lattice = A.lattice
     residual = np.asarray(A.residual(b, a))
     product = _unchecked(A, A.product, residual, a)
-    return A.lattice.contains(residual) & Comparison(A.lattice).leq(product, b)
+    return L.contains(residual) & Comparison(L).leq(product, b)
 
 
 @law(ALGEBRA_AXIOMS, "adjunction (residual not too small)", "w ⊗ a ≤ b gives w ≤ b / a")
-def _residual_is_greatest(A: Algebra, w: Array, a: Array, b: Array) -> Mask:
-    return ~A.lattice.leq(A.product(w, a), b) | Comparison(A.lattice).leq(w, A.residual(b, a))
+def _residual_is_greatest(A: _Algebra, w: Array, a: Array, b: Array) -> Mask:
+    L: Lattice = A.lattice
+    return ~L.leq(A.product(w, a), b) | Comparison(L).leq(w, A.residual(b, a))
 
 
 @law(ALGEBRA_AXIOMS, "left residual", r"w ⊗ a ≤ b exactly when a ≤ w \ b", without_left_residual)
-def _left_residual(A: Algebra, w: Array, a: Array, b: Array) -> Mask:
-    compare = Comparison(A.lattice)
+def _left_residual(A: _Algebra, w: Array, a: Array, b: Array) -> Mask:
+    L: Lattice = A.lattice
+    compare = Comparison(L)
     residual = np.asarray(A.left_residual(w, b))
-    greatest = ~A.lattice.leq(A.product(w, a), b) | compare.leq(a, residual)
+    greatest = ~L.leq(A.product(w, a), b) | compare.leq(a, residual)
     return greatest & compare.leq(_unchecked(A, A.product, w, residual), b)

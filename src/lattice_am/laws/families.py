@@ -42,6 +42,8 @@ class FamilyLaw:
         if verdict or self.for_member is None:
             return self._at([typical], law.run(seed, examples, sample=sample))
         probes: list[Case] = [v for v in self.operators.probes() if v not in self.exempt]
+        if not probes:
+            return replace(law, inapplicable="it is asked of no member").run(seed, examples)
         if verdict.status == "refuted":
             values = {name: verdict.point[name] for name in typical}
             case = {name: value for name, value in verdict.point.items() if name not in typical}

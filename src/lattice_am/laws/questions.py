@@ -248,7 +248,7 @@ def _question(
         for_all = numerical.for_all(tested, _lattice(member), names, special)
         law = for_all.law(statement.text, statement.text)
         needs_residual = statement.names & {"I", "N"} and len(member.named) == 1
-        if needs_residual and not isinstance(T, Conjunction | None):
+        if needs_residual and isinstance(T, Algebra) and not isinstance(T, Conjunction):
             law = replace(law, inapplicable=law.inapplicable or without_left_residual(T))
         return proofs.proving(replace(law, **own), statement, pieces)
 
@@ -257,7 +257,12 @@ def _question(
 
     pieces = _pieces(operators, used)
     law = law_on(pieces, operators.member(operators.typical))
-    return Question(operators, law, for_member, statement.variables, statement, pieces)
+    named = [unknown(key, name) for name, key in used.values() if name in operators.families]
+    rows = operators.probes() if named else ()
+    infinite = [row for row in rows if any(math.isinf(row[k]) for k in named)]
+    return Question(
+        operators, law, for_member, statement.variables, statement, pieces, exempt=infinite
+    )
 
 
 def _special_points(statement: Statement, member: Operators) -> list[float]:

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Comparison
+from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS
 from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.samples import ELEMENTS, between, few_elements
 from lattice_am.algebra.screen.survey import LEFT_CONTINUITY, Product, Violation, first_jump
@@ -70,13 +70,10 @@ def _violations(algebra: Screened, data: Array) -> Iterator[Violation]:
     if algebra.breakpoints:
         inner = between(algebra.breakpoints)
         elements = np.r_[elements, inner[:: -(-len(inner) // ELEMENTS)]]
-    compare = Comparison(algebra.lattice)
 
     def broken(axioms: Any, subject: Any) -> Iterator[Violation]:
         for law in axioms:
-            if not law.unless(subject) and (
-                found := law.counterexample(subject, compare, elements)
-            ):
+            if not law.unless(subject) and (found := law.counterexample(subject, elements)):
                 yield f"{law.name} ({law.statement})", found
 
     yield from broken(LATTICE_AXIOMS, algebra.lattice)
