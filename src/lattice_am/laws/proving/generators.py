@@ -126,10 +126,11 @@ def _comes_from(T: Definition, f: Formula, region: Region) -> Verdict:
 
 
 def _candidates(T: Formula) -> Iterable[Formula]:
+    if T.generators is None and not budget.current().is_spent:
+        budget.current().charge(_WORK_OF_A_SEARCH)
+    # With no work left to prove a candidate, a search would be wasted.
     if budget.current().is_spent:
         return
-    if T.generators is None:
-        budget.current().charge(_WORK_OF_A_SEARCH)
     known = derivation.generator_candidates(T.expression) if T.generators is None else T.generators
     for expression in known:
         yield Formula(expression, T.meanings)
