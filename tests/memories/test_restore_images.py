@@ -162,6 +162,44 @@ def test_a_cover_of_any_shade_is_removed(images, value):
     assert np.array_equal(la.ImplicativeMemory().fit(images).restore(cues), images)
 
 
+@pytest.mark.parametrize("floor", [120, 160, 255])
+@pytest.mark.parametrize("noise", ["salt:0.01", "salt-and-pepper:0.001", "salt-and-pepper:0.5"])
+def test_a_flat_darkest_region_is_not_taken_for_pepper(images, floor, noise):
+    memory = la.ImplicativeMemory().fit(images)
+    for seed, image in enumerate(images):
+        clean = memory.recall(np.maximum(image, floor))
+        cue = imaging.corrupt(clean, noise, seed=seed)
+        before, after = (
+            np.square(x - clean.astype(float)).sum() for x in (cue, memory.restore(cue))
+        )
+        assert after <= 0.05 * before
+
+
+@pytest.mark.parametrize("noise", ["salt-and-pepper:0.05", "gaussian:0.01"])
+def test_a_stored_white_image_does_not_make_every_cue_its_darkened_copy(images, noise):
+    memory = la.ImplicativeMemory().fit([*images, np.full_like(images[0], 255)])
+    cues = [imaging.corrupt(image, noise, seed=0) for image in images]
+    assert np.array_equal(memory.restore(cues), images)
+
+
+def test_salt_that_is_darker_than_the_highlights_is_removed(images, rng):
+    clean = images.astype(np.int16) + 30
+    cues = np.where(rng.random(clean.shape) < 0.3, 255 * rng.integers(2, size=clean.shape), clean)
+    restored = la.MorphologicalMemory().fit(images).restore(cues.astype(np.int16))
+    assert max(map(relative_error, clean, cues, restored)) <= 0.005
+
+
+def test_dense_noise_on_two_valued_images_is_not_taken_for_impulses(images):
+    stored = np.where(images > 128, 255, 0).astype(np.uint8)
+    clean, restore = (
+        np.median(stored[:3], axis=0).astype(np.uint8),
+        la.ImplicativeMemory().fit(stored).restore,
+    )
+    for seed in range(5):
+        cue = imaging.gaussian(clean, 0.01, seed=seed)
+        assert relative_error(clean, cue, restore(cue)) < 1
+
+
 def test_colour_images_come_back(images):
     colour = np.stack([images[:4], images[2:6], images[4:8]], axis=-1)
     restored = la.ImplicativeMemory().fit(colour).restore(damaged(colour, "Gaussian 0.01"))

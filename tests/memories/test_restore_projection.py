@@ -104,3 +104,16 @@ def test_the_tree_finds_a_dominating_point_wherever_there_is_one(count, rng):
         assert (points[:, found] >= queries[:, asked]).all()
     expected = (points[:, None] >= queries[:, :, None]).all(axis=0).any(axis=1)
     assert np.array_equal(np.sort(asked), np.flatnonzero(expected))
+
+
+@pytest.mark.parametrize(("name", "bottom"), [("max-times", 0.0), ("max-plus", -np.inf)])
+def test_an_element_that_is_the_bottom_in_every_pattern_returns_there(name, bottom):
+    memory = la.LatticeMemory(name).fit([[bottom, 1.0, 2.0]])
+    assert memory.restore([0.01, 1, 2], noise="dense").tolist() == [bottom, 1, 2]
+
+
+def test_the_projection_on_one_pattern_under_max_plus_adds_the_mean_difference(rng):
+    pattern = rng.random(300)
+    cue = pattern + rng.normal(0, 0.01, 300)
+    result = la.MorphologicalMemory().fit([pattern]).restore(cue, noise="dense")
+    np.testing.assert_allclose(result, pattern + (cue - pattern).mean(), atol=1e-7)

@@ -131,6 +131,10 @@ def _changes_the_fewest(s: Setting, X: Array, x: Array) -> bool:
 )
 def _is_no_worse_than_recall(s: Setting, X: Array, x: Array, topology: str) -> bool:
     memory, cue = s.fit(X, topology=topology), s.lattice.meet(x, X[0])
-    untouched = s.lattice.equal(cue, X[0]) & ~s.lattice.equal(cue, s.lattice.infimum(cue))
+    is_least, is_greatest = (
+        s.lattice.equal(cue, f(cue)) for f in (s.lattice.infimum, s.lattice.supremum)
+    )
+    counted = ~is_least & (~is_greatest | (is_least | is_greatest).all())
+    untouched = s.lattice.equal(cue, X[0]) & counted
     is_copy = untouched.sum() >= len(cue) // 100
     return s.leq(*[memory.recall(cue)] * bool(is_copy), memory.restore(cue), X[0])

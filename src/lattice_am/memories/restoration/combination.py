@@ -39,7 +39,13 @@ class Combinations:
         self._is_inner = (heights.min() < heights) & (heights < heights.max())
         # Each pattern weakens the weights, so more neighbours are needed; small ones afford them.
         affordable = 2**9 * _SAMPLED_VALUES // space.patterns.size
-        self._neighbours = max(space.PROBES, 8 * len(space.patterns), affordable)
+        self.neighbours = max(space.PROBES, 8 * len(space.patterns), affordable)
+
+    def commonest(self) -> Array:
+        """Return the value, apart from the extremes, that the most elements of the sample hold."""
+        counted = self._is_inner | ~self._is_inner.any()
+        _, firsts, counts = np.unique(self._heights[counted], return_index=True, return_counts=True)
+        return np.asarray(self._cue[self._elements[counted][firsts[counts.argmax()]]])
 
     def most_equal(self, trusted: Mask) -> Array:
         """Return the combination that equals the cue at the most trusted elements."""
@@ -56,28 +62,29 @@ class Combinations:
         space, cue = self._space, self._cue
         agrees = trusted & space.lattice.equal(pattern, cue)
         misfits = np.flatnonzero(trusted & ~agrees)
-        if not len(misfits) or (peak := self._peak(pattern, trusted)) <= 1 / 2:
+        if not len(misfits) or (peak := self._peak(pattern, trusted)) <= 0.6:
             return False
         values, count = space.heights.of(cue[misfits]), np.count_nonzero(trusted)
         errors = values - space.heights.of(pattern[misfits])
         variance = np.square(errors).sum() / count
         # A misfit is wrong if those that agree forbid even a little less of it, since noise could
-        # add that little. One may agree by chance, so two groups of them must both forbid it.
-        group, lessened = space.neighbours(agrees, self._neighbours), cue.copy()
+        # add that little.
+        lessened = cue.copy()
         lessened[misfits] = space.heights.codes(values - errors / 8)
-        first, second = (space.conflicts(lessened, group[half::2]) for half in (0, 1))
-        is_wrong = (first & second)[misfits]
+        is_wrong = space.refuted(lessened, space.neighbours(agrees, self.neighbours))[misfits]
         # A cover is one value over most of the damage. If some of it is wrong, all of it is.
         is_covered = values == np.median(values[:: 1 + len(values) // _LEAST_SAMPLE])
         is_wrong |= is_covered & (is_covered.mean() > 1 / 2 and is_wrong[is_covered].mean() > 1 / 8)
         doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))[self._elements]
         # Resizing spreads impulses into a faint darkening, which is systematic, so more is allowed.
-        if is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts, 2 * variance):
+        is_gray = self._is_inner.any()
+        if is_gray and is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts, 2 * variance):
             return True
-        # Weak weights forbid little. Many misfits then show themselves by falling at random.
+        # Weak weights forbid little, and of two values the wrong one often agrees by chance. Then
+        # impulses show themselves by falling at random.
         hits = (trusted * (~agrees - len(misfits) / count))[self._elements]
-        are_many = peak > 1 and len(misfits) > min(2 * space.PROBES, count / 32)
-        return are_many and not self._is_systematic(hits, hits.var())
+        can_tell = not is_gray or len(misfits) > min(2 * space.PROBES, count / 32)
+        return peak > 1 and can_tell and not self._is_systematic(hits, hits.var())
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
         """Tell whether what a pattern leaves could all be noise, by three tests."""
@@ -87,20 +94,20 @@ class Combinations:
         errors, room = cue - fit, np.minimum(fit - cue.min(), cue.max() - fit)
         beyond = np.sign(errors) * (room + np.abs(errors).mean())
         marks = np.where(np.abs(errors) < room - space.heights.step / 2, errors, beyond)
-        if (room <= 0).any():
-            marks[room <= 0] = np.median(errors[room <= 0])
+        for is_at_end in fit <= cue.min(), fit >= cue.max():
+            marks[is_at_end] = np.median(errors[is_at_end]) if is_at_end.any() else 0
         # Dense noise has no errors of five deviations. Such detail may be too rare for cells.
         squares, variance = np.square(errors[self._is_inner]), np.square(errors).mean()
         outliers = squares[squares > 25 * variance].sum() / len(errors)
         if outliers >= variance / 10 or self._is_systematic(marks, variance):
             return False
-        group = space.neighbours(known, self._neighbours)[::2]
+        group = space.neighbours(known, self.neighbours)[::2]
         return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 1
 
     def _peak(self, pattern: Array, trusted: Mask) -> float:
         """Return how many elements surely equal the pattern, for each that is one step from it.
 
-        Gaussian noise gives about a half. If it is of s steps it leaves 0.4 / s of the elements
+        Gaussian noise gives 0.5 to 0.6. If it is of s steps it leaves 0.4 / s of the elements
         untouched, and the result is 0 unless far more are. Clipping leaves more too, so the
         extremes count only if there is nothing else.
         """

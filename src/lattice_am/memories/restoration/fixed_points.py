@@ -38,7 +38,7 @@ class FixedPoints:
         self._rule, self._dtype, size = rule, dtype, rule.data.size
         self._rounds = rule.data.lattice.encoding is FRACTIONS and dtype != engine.bottom.dtype
         self.patterns, self.lattice = rule.X, engine.lattice
-        self.least, self.top = rule.threshold, engine.top
+        self.least, self.bottom, self.top = rule.threshold, engine.bottom, engine.top
         self.heights = heights_for(rule, dtype)
         self.is_full = rule.W.connections == size**2
         self.is_transitive = self.is_full and rule.algebra.is_associative
@@ -58,7 +58,7 @@ class FixedPoints:
     def _closed(self, state: Array, rising: Mask) -> Array:
         """Recall until nothing changes, from a state in which only some elements can violate."""
         for _ in range(self._rule.step_limit):
-            recalled = self._recall(self.lattice.encoding.where(rising, state, self._engine.bottom))
+            recalled = self._recall(self.lattice.encoding.where(rising, state, self.bottom))
             before, state = state, self._rounded(self.lattice.join(state, recalled))
             # Rounding up can disturb a fixed point, as can a product that rounds.
             is_exact = not self._rounds and state.dtype.kind != "f"
@@ -133,7 +133,7 @@ class FixedPoints:
             known & self.exceeds(self._rule.W.dilate_from(np.union1d(probes, suspects), cue), cue)
         ).any():
             return False
-        partial = self.lattice.encoding.where(known, cue, self._engine.bottom)
+        partial = self.lattice.encoding.where(known, cue, self.bottom)
         return not (known & self.exceeds(self.least_above(partial), cue)).any()
 
     def violation_matrix(self, cue: Array, elements: Array) -> Mask:
@@ -147,6 +147,13 @@ class FixedPoints:
         floor, ceiling = self.bounds(cue, group)
         return np.asarray(self.exceeds(floor, cue) | self.exceeds(cue, ceiling))
 
+    def refuted(self, cue: Array, group: Array) -> Mask:
+        """Tell which elements conflict with a group, in which a few may be wrong themselves."""
+        if not self.is_full:
+            return self.conflicts(cue, group)
+        # Here one wrong element reaches all the others, so both halves must agree.
+        return self.conflicts(cue, group[::2]) & self.conflicts(cue, group[1::2])
+
     def noise_share(
         self, cue: Array, group: Array, elements: Array, estimate: Array, benefit: float = 0.0
     ) -> float:
@@ -158,7 +165,7 @@ class FixedPoints:
         raised by `benefit` standard errors.
         """
         floor = self._rule.W.dilate_from(group, cue)
-        floor[group] = self._engine.bottom
+        floor[group] = self.bottom
         heights, floor = self.heights.of(cue[elements]), self.heights.of(floor[elements])
         errors, squares = heights - estimate, []
         moved = estimate + np.random.default_rng(0).permutation(errors)

@@ -16,8 +16,8 @@ from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.memories.algebraic import AlgebraicRule
 
-# Stands for infinity, so that sums of squares of heights do not overflow.
-_GREATEST = 1e100
+# Stands for infinity, so that sums of fourth powers of heights do not overflow.
+_GREATEST = 1e70
 # A weight and then a product are each a few ulps from the truth, under any operator.
 _ROUNDING_ULPS = 16
 

@@ -43,62 +43,77 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     covering = patterns[lattice.leq(cue, patterns).all(axis=1)]
     if (lattice.equal(cue, covering) | ~known).all(axis=1).any():
         return lattice.infimum(covering)
-    result = _nearest(space, cue, known, known & ~_floods(space, cue, known), noise)
+    result = _nearest(space, cue, known, noise)
     if noise != "auto" or not len(covering):
         return result
     # A darkened copy keeps some of its pattern, where a darker fixed point with noise keeps none.
-    untouched = lattice.equal(cue, covering) & ~lattice.equal(cue, lattice.infimum(cue))
+    is_least, is_greatest = _extremes(space, cue, known)
+    is_inner = known & ~is_least & ~is_greatest
+    untouched = lattice.equal(cue, covering) & (is_inner if is_inner.any() else ~is_least)
     if untouched.sum(axis=1).max() >= known.sum() // 100 and not lattice.leq(cue, result).all():
         result = space.least_above(lattice.join(result, cue))
     return lattice.meet(result, lattice.infimum(covering))
 
 
-def _nearest(space: FixedPoints, cue: Array, known: Mask, unflooded: Mask, noise: Noise) -> Array:
+def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array:
     """Try the explanations of a cue in turn: no damage, salt and pepper, a shortcut, the rest."""
     lattice, combinations = space.lattice, Combinations(space, cue, known)
-    simple = combinations.most_equal(unflooded)
-    differs = ~lattice.equal(simple, cue)
-    is_sound = not (differs & unflooded).any() or space.keeps(cue, unflooded)
-    is_whole = np.array_equal(known, unflooded) or not (differs & known).any()
-    if is_sound and (is_whole or space.keeps(cue, known)):
+    extremes = _extremes(space, cue, known)
+    inner = known & ~extremes[0] & ~extremes[1]
+    simple = combinations.most_equal(inner if inner.sum() > space.PROBES / 4 else known)
+    differs, possible = known & ~lattice.equal(simple, cue), known & lattice.leq(space.least, cue)
+    is_sound = not (differs & inner).any() or space.keeps(cue, inner)
+    if not differs.any() or (is_sound and space.keeps(cue, known)):
         return _complete(space, cue, known, simple)
-    possible = known & lattice.leq(space.least, cue)
     if noise == "impulse" and space.is_transitive and len(cue) <= MOST_EXACT:
         # White is a fixed point, and would explain any salt.
         is_salt = lattice.equal(cue, space.top) & ~lattice.equal(cue, space.patterns).any(axis=0)
         return _complete(space, cue, keep_most(space, cue, possible & ~is_salt), simple)
     if (finite := known & is_finite(space.heights.of(cue))).sum() < known.sum():
-        return _nearest(space, cue, finite, unflooded & finite, noise) if finite.any() else simple
+        return _nearest(space, cue, finite, noise) if finite.any() else simple
     if noise == "dense":
         return project(space, _filled(space, cue, known, simple))
+
+    is_wrong = ~possible | space.refuted(cue, space.neighbours(inner, combinations.neighbours))
+    # Sound elements refute no right value, so among them few conflicts are enough.
+    pepper, salt = (
+        _flood(at & differs, is_wrong, 1 / 32 if is_sound else 1 / 4) for at in extremes
+    )
+    unflooded, flooded = known & ~salt & ~pepper, np.count_nonzero(salt | pepper)
     is_short = noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS
-    # In a short cue an extreme comes twice by chance.
-    if is_sound and unflooded.any() and (known & ~unflooded).sum() > 2 * is_short:
-        return _complete(space, cue, unflooded, simple)
+    # In a short cue, faint noise may spoil only the two extremes.
+    if is_sound and inner.any() and flooded > 2 * is_short:
+        return _complete(space, cue, inner, simple, unflooded)
     if combinations.leaves_impulses(simple, unflooded):
         return simple
     if is_short:
         most = keep_most(space, cue, possible & unflooded).sum()
         is_simple = (known & ~differs).sum() >= max(most, known.sum() / 2)
         return simple if is_simple else project(space, _filled(space, cue, known, simple))
+    # A cover, or salt that is not the brightest, is one common value in conflict with the rest.
+    if 32 * (cover := inner & lattice.equal(cue, combinations.commonest())).sum() > known.sum():
+        rest = unflooded & ~cover
+        is_wrong = space.refuted(cue, space.neighbours(rest, combinations.neighbours))
+        if np.array_equal(_flood(cover, is_wrong, 1 / 4), cover) and space.keeps(cue, rest):
+            return _complete(space, cue, rest, simple)
     if noise == "impulse":
         return _complete(space, cue, keep_most(space, cue, possible & unflooded), simple)
-    if combinations.leaves_noise(nearest := combinations.nearest(), known):
+    nearest = combinations.nearest()
+    if inner.any() and combinations.leaves_noise(nearest, known):
         return nearest
 
-    kept, errors = _undamaged(space, cue, unflooded, simple)
+    kept, errors = _undamaged(space, cue, unflooded, inner, simple)
     if errors is None:
         return _complete(space, cue, kept, simple)
     # Clipped elements err at most twice as much as others. Many that err more are salt, pepper or a
     # cover, which only hide the pattern.
-    flood = errors[known & ~unflooded]
-    if len(flood) > space.PROBES / 4 and flood.mean() > 2.5 * errors[unflooded].mean():
-        return _nearest(space, cue, unflooded, unflooded, noise)
+    if flooded > space.PROBES / 4 and errors[salt | pepper].mean() > 2.5 * errors[unflooded].mean():
+        return _nearest(space, cue, unflooded, noise)
     return _smooth(space, cue, known, kept, nearest)
 
 
 def _undamaged(
-    space: FixedPoints, cue: Array, among: Mask, simple: Array
+    space: FixedPoints, cue: Array, among: Mask, inner: Mask, simple: Array
 ) -> tuple[Mask, Array | None]:
     """Return elements without a conflict; if the noise is dense, with the errors of their fit."""
     # Where the best choice can be found exactly, a sample shows dense noise soonest.
@@ -110,29 +125,39 @@ def _undamaged(
             heights = space.heights.of(cue)
             errors = np.abs(heights - regress(space, heights, kept, space.heights.of(simple))[0])
             layer = _THINNEST_LAYER * kept.sum() / judged.sum()
-            if not kept.any() or errors[kept].mean() > layer * errors[judged & ~kept].mean():
+            # Clipping leaves the extremes exact under dense noise too.
+            telling = kept & inner if inner.any() else kept
+            if not telling.any() or errors[telling].mean() > layer * errors[judged & ~kept].mean():
                 return kept, errors
     return kept, None
 
 
-def _floods(space: FixedPoints, cue: Array, known: Mask) -> Mask:
-    """Mark salt and pepper: the cue's extremes, if repeated mostly where no pattern has them."""
+def _extremes(space: FixedPoints, cue: Array, known: Mask) -> tuple[Mask, Mask]:
+    """Mark where the cue has its least value, and where its greatest."""
     lattice, values = space.lattice, cue if known.all() else cue[known]
-    flooded = np.zeros(len(cue), bool)
-    for extreme in lattice.infimum(values), lattice.supremum(values):
-        some = space.sample(places := known & lattice.equal(cue, extreme), space.PROBES)
-        if len(some) > 1 and lattice.equal(space.patterns[:, some], extreme).any(0).mean() < 1 / 2:
-            flooded |= places
-    return flooded
+    least, greatest = lattice.infimum(values), lattice.supremum(values)
+    return known & lattice.equal(cue, least), known & lattice.equal(cue, greatest)
 
 
-def _complete(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:
-    """Return a fixed point that equals the cue where it is kept: `simple`, if that does."""
+def _flood(places: Mask, is_wrong: Mask, share: float) -> Mask:
+    """Distrust a value where it is wrong, and everywhere if that is over a share of its places."""
+    wrong = places & is_wrong
+    return places if np.count_nonzero(wrong) > share * np.count_nonzero(places) else wrong
+
+
+def _complete(
+    space: FixedPoints, cue: Array, kept: Mask, simple: Array, trusted: Mask | None = None
+) -> Array:
+    """Return a fixed point that equals the cue where it is kept: `simple`, if that does.
+
+    More elements may be trusted. Those keep their values as far as the others allow.
+    """
     if kept.all():
         return cue
-    if (space.lattice.equal(simple, cue) | ~kept).all():
+    trusted = kept if trusted is None else trusted
+    if (space.lattice.equal(simple, cue) | ~trusted).all():
         return simple
-    return space.extend(cue, kept, space.heights.codes(_filled(space, cue, kept, simple)))
+    return space.extend(cue, kept, space.heights.codes(_filled(space, cue, trusted, simple)))
 
 
 def _filled(space: FixedPoints, cue: Array, kept: Mask, simple: Array) -> Array:

@@ -34,7 +34,11 @@ def project(space: FixedPoints, start: Array, removed: float | None = None) -> A
     """
     heights, violations = space.heights, space.violations()
     least, engine = heights.of(space.least), heights.finest
-    solver = Hildreth(start, least, heights.of(engine.top[None])[0])
+    if not is_finite(top := heights.of(engine.top[None]))[0]:
+        # An element that is the bottom in every pattern has infinite weights, so it stays there.
+        is_void = space.lattice.equal(space.patterns, space.bottom).all(axis=0)
+        start = np.where(is_void, least, start)
+    solver = Hildreth(start, least, top[0])
     # The last lift costs about ten times what the last round gained.
     patience, is_convex = _NEGLIGIBLE / 10, True
     if removed is None:
@@ -46,7 +50,7 @@ def project(space: FixedPoints, start: Array, removed: float | None = None) -> A
             pairs = violations.pairs(solver.z, number % 2 == 1, visits)
             pairs, planes, is_bent = _tangents(heights, violations.W, solver.z, pairs)
             solver.add(pairs, planes)
-            gained = solver.sweep(_FIRST_VISITS + visits // _FIRST_VISITS)
+            gained = solver.sweep(sweeps := _FIRST_VISITS + visits // _FIRST_VISITS)
             error, is_convex = solver.gain + (removed or 0), is_convex and not is_bent
             advance(1)
             # Tangents to other curves can contradict each other, and then more rounds do harm.
@@ -62,7 +66,8 @@ def project(space: FixedPoints, start: Array, removed: float | None = None) -> A
             else:
                 is_done = np.square(lift).sum() <= _NEGLIGIBLE * error
             is_done |= lift.max() < 2 * heights.step or not space.exceeds(result, state).any()
-            if is_done or is_last or (visits > len(start) and gained <= _CHORD**2 * error):
+            is_still = visits > min(len(start), 2**10) and gained <= _CHORD**2 * error * sweeps
+            if is_done or is_last or is_still:
                 break
             patience = min(patience, gained / (error or 1)) / 4
     # Under a generator the curves are smooth, and the other method would take n² steps.
