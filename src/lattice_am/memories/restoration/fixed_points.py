@@ -127,12 +127,12 @@ class FixedPoints:
         if (known & ~self.lattice.leq(self.least, cue)).any():
             return False
         # A residual can magnify rounding, so it only names suspects, and products decide.
-        probes = self.neighbours(known, self.PROBES)
-        suspects = self.neighbours(known & self.conflicts(cue, probes), self.PROBES)
-        if (
-            known & self.exceeds(self._rule.W.dilate_from(np.union1d(probes, suspects), cue), cue)
-        ).any():
-            return False
+        for count in self.PROBES // 8, self.PROBES:
+            probes = self.neighbours(known, count)
+            suspects = self.neighbours(known & self.conflicts(cue, probes), count)
+            floor = self._rule.W.dilate_from(np.union1d(probes, suspects), cue)
+            if (known & self.exceeds(floor, cue)).any():
+                return False
         partial = self.lattice.encoding.where(known, cue, self.bottom)
         return not (known & self.exceeds(self.least_above(partial), cue)).any()
 

@@ -69,16 +69,19 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
         # White is a fixed point, and would explain any salt.
         is_salt = lattice.equal(cue, space.top) & ~lattice.equal(cue, space.patterns).any(axis=0)
         return _complete(space, cue, keep_most(space, cue, possible & ~is_salt), simple)
-    if (finite := known & is_finite(space.heights.of(cue))).sum() < known.sum():
+    if not is_finite(space.heights.of(cue[[at.argmax() for at in extremes]])).all():
+        finite = known & is_finite(space.heights.of(cue))
         return _nearest(space, cue, finite, noise) if finite.any() else simple
     if noise == "dense":
         return project(space, _filled(space, cue, known, simple))
 
-    is_wrong = ~possible | space.refuted(cue, space.neighbours(inner, combinations.neighbours))
-    # Sound elements refute no right value, so among them few conflicts are enough.
-    pepper, salt = (
-        _flood(at & differs, is_wrong, 1 / 32 if is_sound else 1 / 4) for at in extremes
-    )
+    for count in space.PROBES // 4, combinations.neighbours:
+        is_wrong = ~possible | space.refuted(cue, space.neighbours(inner, count))
+        # Sound elements refute no right value, so among them one conflict is enough.
+        share = 1 / 4 if not is_sound else 0 if space.is_full else 1 / 32
+        pepper, salt = (_flood(at & differs, is_wrong, share) for at in extremes)
+        if not (differs & ~inner & ~salt & ~pepper).any():
+            break
     unflooded, flooded = known & ~salt & ~pepper, np.count_nonzero(salt | pepper)
     is_short = noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS
     # In a short cue, faint noise may spoil only the two extremes.
