@@ -108,9 +108,11 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     kept, errors = _undamaged(space, cue, unflooded, inner, simple)
     if errors is None:
         return _complete(space, cue, kept, simple)
-    # Clipped elements err at most twice as much as others. Many that err more are salt, pepper or a
-    # cover, which only hide the pattern.
-    if flooded > space.PROBES / 4 and errors[salt | pepper].mean() > 2.5 * errors[unflooded].mean():
+    # Clipped elements err at most twice as much as others. Many that err more, and more than a
+    # Gaussian's tail, are salt, pepper or a cover, which only hide the pattern.
+    flood, others = errors[salt | pepper], errors[unflooded]
+    is_heavy = flooded > space.PROBES / 4 and np.square(flood).sum() > np.square(others).sum() / 10
+    if is_heavy and flood.mean() > 2.5 * others.mean():
         return _nearest(space, cue, unflooded, noise)
     return _smooth(space, cue, known, kept, nearest)
 
