@@ -402,3 +402,8 @@ def test_intervals_object_to_nothing_that_they_cannot_tell():
     root = (("T", Formula(Expression("sqrt(a * b) ** 2", ("a", "b")))),)
     assert values.counterexample(stated("T(a, b) == a * b"), root, ()) is None
     assert values.counterexample(stated("T(a, b) == a * b + 1e-15"), root, ()).is_exact
+
+
+def test_a_number_in_an_operator_keeps_every_digit():
+    result = laws.decide("T(a, b) == a*b", T="conjunction:a*b*0.99999999999999999999")
+    assert result.method != "proved"

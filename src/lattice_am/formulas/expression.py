@@ -10,6 +10,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Context, Decimal
 from functools import cached_property, reduce
 from types import CodeType, FunctionType
 from typing import Any
@@ -22,6 +23,8 @@ from lattice_am.kernels import elementary
 
 #: Limits on a formula, far above real use.
 MAX_LENGTH, MAX_DEPTH = 2000, 60
+_DECIMAL = re.compile(r"(?<![\w.])(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d[\d_]*)?")
+_LARGEST_EXPONENT = 300
 
 _ANGULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 _OTHERS = ("exp", "expm1", "log", "log1p", "log2", "log10", "sqrt")
@@ -166,6 +169,20 @@ def require_short(text: str, sort: str) -> None:
         raise TooLargeError(f"a {sort} may have {MAX_LENGTH} characters; this has {len(text)}")
 
 
+def with_every_digit(text: str) -> str:
+    """Write as a quotient each decimal that would lose digits as a float, for the prover's sake."""
+
+    def exactly(match: re.Match[str]) -> str:
+        number = Decimal(match[0], Context(traps=[]))
+        if number == Decimal(repr(float(number))):
+            return match[0]
+        if number.is_nan() or abs(number.adjusted()) > _LARGEST_EXPONENT:
+            raise TooLargeError(f"{match[0]} is not a number that a float can hold")
+        return "({}/{})".format(*number.as_integer_ratio())
+
+    return _DECIMAL.sub(exactly, text)
+
+
 def syntax_tree(text: str, complaint: str) -> ast.expr:
     """Read a user's text as a tree that is not yet checked, or raise a `ValueError`."""
     try:
@@ -190,7 +207,7 @@ def parse(text: str, variables: Sequence[str], parameters: Sequence[str] = ()) -
         # The literature's favourite name for a parameter is a keyword of Python.
         text = re.sub(r"\blambda\b", "λ", text)
         parameters = ["λ" if name == "lambda" else name for name in parameters]
-    plain = _HEAD.sub("", " ".join(text.translate(SPELLINGS).split()))
+    plain = with_every_digit(_HEAD.sub("", " ".join(text.translate(SPELLINGS).split())))
     tree = syntax_tree(
         plain, f"the formula {text!r}: check its brackets, and write products with *"
     )

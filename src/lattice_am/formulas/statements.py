@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Context, Decimal
 from functools import cached_property
 from typing import Any, cast
 
@@ -16,6 +15,7 @@ from lattice_am.formulas.expression import (
     names_in,
     require_short,
     syntax_tree,
+    with_every_digit,
 )
 from lattice_am.formulas.interpreter import Interpreter
 
@@ -26,8 +26,6 @@ EPS, BOTTOM, TOP = "eps", "bottom", "top"
 
 _LOGIC = str.maketrans({"≠": "!=", "¬": " not ", "→": "->", "⇒": "->"})
 _SINGLE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
-_DECIMAL = re.compile(r"(?<![\w.])(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d[\d_]*)?")
-_LARGEST_EXPONENT = 300
 
 
 @dataclass(frozen=True)
@@ -119,7 +117,7 @@ def parse_statement(
         raise TypeError(f"a statement is text, such as 'T(a, b) <= a'; got {text!r}")
     require_short(text, "statement")
     plain = " ".join(text.translate(SPELLINGS).translate(_LOGIC).split())
-    plain = _DECIMAL.sub(_with_every_digit, re.sub(r"\blambda(?![^\W_])", "λ", plain))
+    plain = with_every_digit(re.sub(r"\blambda(?![^\W_])", "λ", plain))
     advice = "check its brackets, write products with *, and keep -> outside brackets"
     *premises, conclusion = (
         syntax_tree(_SINGLE_EQUALS.sub("==", part), f"the statement {text!r}: {advice}")
@@ -146,16 +144,6 @@ def parse_statement(
     reader = _StatementReader(names, {name: name for name in names}, {**operators, "limit": 1})
     given_that = " and ".join(f"({ast.unparse(reader.condition(p, 0))})" for p in premises)
     return Statement(ast.unparse(reader.condition(tree, 0)), variables, given_that)
-
-
-def _with_every_digit(match: re.Match[str]) -> str:
-    """Write as a quotient a decimal that would lose digits as a float."""
-    number = Decimal(match[0], Context(traps=[]))
-    if number == Decimal(repr(float(number))):
-        return match[0]
-    if number.is_nan() or abs(number.adjusted()) > _LARGEST_EXPONENT:
-        raise TooLargeError(f"{match[0]} is not a number that a float can hold")
-    return "({}/{})".format(*number.as_integer_ratio())
 
 
 @dataclass(frozen=True)
