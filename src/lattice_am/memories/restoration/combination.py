@@ -102,7 +102,8 @@ class Combinations:
         if outliers >= variance / 10 or self._is_systematic(marks, variance):
             return False
         group = space.neighbours(known, self.neighbours)[::2]
-        return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 1
+        # Noise that grows with the value, as speckle does, violates a little more when shuffled.
+        return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 0.9
 
     def _peak(self, pattern: Array, trusted: Mask) -> float:
         """Return how many elements surely equal the pattern, for each that is one step from it.
