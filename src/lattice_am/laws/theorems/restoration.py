@@ -136,5 +136,6 @@ def _is_no_worse_than_recall(s: Setting, X: Array, x: Array, topology: str) -> b
     )
     counted = ~is_least & (~is_greatest | (is_least | is_greatest).all())
     untouched = s.lattice.equal(cue, X[0]) & counted
-    is_copy = untouched.sum() >= len(cue) // 100
-    return s.leq(*[memory.recall(cue)] * bool(is_copy), memory.restore(cue), X[0])
+    if untouched.sum() < len(cue) // 100:
+        return s.leq(memory.restore(cue), X[0])
+    return s.leq(memory.recall(cue), memory.restore(cue), X[0])

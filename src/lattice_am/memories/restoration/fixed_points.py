@@ -92,7 +92,8 @@ class FixedPoints:
         that leaves any, each element in turn takes its allowed value nearest z, and narrows both.
         """
         heights, lattice, where = self.heights, self.lattice, self.lattice.encoding.where
-        state, low = heights.codes(z), self.least_above(heights.codes(z), violations)
+        state = heights.codes(z)
+        low = self.least_above(state, violations)
         radius = (heights.of(low) - z).max()
         while (less := 3 / 4 * radius) > heights.step / 2:
             lower = self.least_above(heights.codes(z - less), violations)
@@ -168,8 +169,8 @@ class FixedPoints:
         floor[group] = self.bottom
         heights, floor = self.heights.of(cue[elements]), self.heights.of(floor[elements])
         errors, squares = heights - estimate, []
-        moved = estimate + np.random.default_rng(0).permutation(errors)
-        for state in heights, np.maximum(moved, heights.min()):
+        shuffled = estimate + np.random.default_rng(0).permutation(errors)
+        for state in heights, np.maximum(shuffled, heights.min()):
             squares.append(np.square(floor - state)[floor > state + self.heights.step / 2])
         # A few typical violations on both sides keep a handful from deciding the ratio.
         given, moved = (part.sum() + 4 * np.square(errors).mean() for part in squares)

@@ -65,7 +65,8 @@ class _Numbers(Heights):
         if self.are_fractions or engine.bottom.dtype.kind == "f":
             self.finest = rule.algebra.engine(np.zeros(0), *rule.sources)
         self._least, self._greatest = sorted([float(self.finest.bottom), float(self.finest.top)])
-        self.step = 0.0 if dtype.kind == "f" else 1 / full_scale(dtype) ** self.are_fractions
+        levels = full_scale(dtype) if self.are_fractions else 1
+        self.step = 0.0 if dtype.kind == "f" else 1 / levels
         some = self.of(rule.X.ravel()[:: -(-rule.X.size // 4096)])
         self._typical = float(np.median(np.abs(some[is_finite(some)]).tolist() or [0]))
 

@@ -75,17 +75,17 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     if noise == "dense":
         return project(space, _filled(space, cue, known, simple))
 
+    # Sound elements refute no right value, so among them few conflicts are enough.
+    share = 1 / 4 if not is_sound else 0 if space.is_full else 1 / 32
     for count in space.PROBES // 4, combinations.neighbours:
         is_wrong = ~possible | space.refuted(cue, space.neighbours(inner, count))
-        # Sound elements refute no right value, so among them one conflict is enough.
-        share = 1 / 4 if not is_sound else 0 if space.is_full else 1 / 32
         pepper, salt = (_flood(at & differs, is_wrong, share) for at in extremes)
         if not (differs & ~inner & ~salt & ~pepper).any():
             break
     unflooded, flooded = known & ~salt & ~pepper, np.count_nonzero(salt | pepper)
     is_short = noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS
     # In a short cue, faint noise may spoil only the two extremes.
-    if is_sound and inner.any() and flooded > 2 * is_short:
+    if is_sound and inner.any() and flooded > (2 if is_short else 0):
         return _complete(space, cue, inner, simple, unflooded)
     if combinations.leaves_impulses(simple, unflooded):
         return simple

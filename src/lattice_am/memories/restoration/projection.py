@@ -15,7 +15,7 @@ from lattice_am.memories.restoration.heights import Heights, is_finite
 from lattice_am.memories.weights import Product
 
 # Short searches find enough pairs at first, and later rounds look further and sweep for longer.
-# The limit, of about a million sweeps in all, is far beyond any need that has been seen.
+# The limit comes to about a million sweeps in all.
 _FIRST_VISITS, _GROWTH, _MOST_ROUNDS = 8, 1.25, 56
 # The share of the squared error that is not worth another round.
 _NEGLIGIBLE = 0.02

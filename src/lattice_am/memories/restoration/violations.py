@@ -75,7 +75,7 @@ class Violations:
             f.bounded(z, self.W.X) for f in (engine.inf_residual, engine.inf_left_residual)
         )
         # Where no weight passes the unit, only a greater element can violate.
-        own = [of(state)] * bool(self._rule.algebra.unit == engine.top)
+        own = [of(state)] if self._rule.algebra.unit == engine.top else []
         return np.vstack([*own, of(over) - of(under)])
 
     def _scanned(self, state: Array, by_violator: bool) -> Array:
