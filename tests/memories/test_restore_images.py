@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import lattice_am as la
 from benchmarks.restoration import NOISES, PAPERS_NOISES, damaged, error, originals
@@ -109,6 +110,17 @@ def test_a_cue_that_was_peppered_and_then_reduced_comes_back(probability, seeds,
         errors += map(imaging.rnmse, images, cues, restore(cues))
     assert np.median(errors) == 0
     assert max(errors) <= limit
+
+
+@pytest.mark.parametrize("probability", [0.02, 0.05])
+def test_a_photograph_that_was_peppered_and_then_reduced_comes_back(shared, probability):
+    def reduce(stack):
+        return np.array([Image.fromarray(x).resize((64, 64), Image.LANCZOS) for x in stack])
+
+    large = photographs(shared, 128)
+    images, cues = reduce(large), reduce(imaging.pepper(large, probability, seed=0))
+    restored = la.ImplicativeMemory().fit(images).restore(cues)
+    assert max(map(imaging.rnmse, images, cues, restored)) < 0.05
 
 
 @st.composite

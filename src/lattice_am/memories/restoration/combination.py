@@ -62,7 +62,8 @@ class Combinations:
         space, cue = self._space, self._cue
         agrees = trusted & space.lattice.equal(pattern, cue)
         misfits = np.flatnonzero(trusted & ~agrees)
-        if not len(misfits) or (peak := self._peak(pattern, trusted)) <= 0.6:
+        likely, peak = self._peak(pattern, trusted)
+        if not len(misfits) or likely <= 1 / 2:
             return False
         values, count = space.heights.of(cue[misfits]), np.count_nonzero(trusted)
         errors = values - space.heights.of(pattern[misfits])
@@ -77,6 +78,9 @@ class Combinations:
         is_wrong |= is_covered & (is_covered.mean() > 1 / 2 and is_wrong[is_covered].mean() > 1 / 8)
         doubts = np.bincount(misfits[~is_wrong], errors[~is_wrong], len(cue))[self._elements]
         # Resizing spreads impulses into a faint darkening, which is systematic, so more is allowed.
+        # Faint Gaussian noise can have as low a peak. Its wrong fit shows in the doubts' share.
+        if peak <= 0.6 and np.square(doubts).mean() > variance / 2:
+            return False
         is_gray = self._is_inner.any()
         if is_gray and is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts, 2 * variance):
             return True
@@ -84,7 +88,7 @@ class Combinations:
         # impulses show themselves by falling at random.
         hits = (trusted * (~agrees - len(misfits) / count))[self._elements]
         can_tell = not is_gray or len(misfits) > min(2 * space.PROBES, count / 32)
-        return peak > 1 and can_tell and not self._is_systematic(hits, hits.var())
+        return bool(peak > 1) and can_tell and not self._is_systematic(hits, hits.var())
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
         """Tell whether what a pattern leaves could all be noise, by three tests."""
@@ -105,8 +109,8 @@ class Combinations:
         # Noise that grows with the value, as speckle does, violates a little more when shuffled.
         return space.noise_share(self._cue, group, elements, fit, _CERTAIN) >= 0.9
 
-    def _peak(self, pattern: Array, trusted: Mask) -> float:
-        """Return how many elements surely equal the pattern, for each that is one step from it.
+    def _peak(self, pattern: Array, trusted: Mask) -> Array:
+        """Return how many elements equal the pattern, likely and surely, for each one step off.
 
         Gaussian noise gives 0.5 to 0.6. If it is of s steps it leaves 0.4 / s of the elements
         untouched, and the result is 0 unless far more are. Clipping leaves more too, so the
@@ -117,9 +121,9 @@ class Combinations:
         step, untouched = moves[moves > 0].min(initial=np.inf), np.sum(moves == 0)
         deviation = np.sqrt(np.square(moves).sum() / max(1, len(moves)))
         if untouched <= len(moves) * min(1 / 2, step / (deviation or 1)):
-            return 0.0
+            return np.zeros(2)
         nudged = max(1, np.sum(moves < 1.5 * step) - untouched)
-        return float((untouched - _CERTAIN * np.sqrt(untouched)) / nudged)
+        return np.asarray((untouched - np.array([_LIKELY, _CERTAIN]) * np.sqrt(untouched)) / nudged)
 
     def _is_systematic(self, errors: Array, variance: float) -> bool:
         """Tell whether errors, which noise would leave uncorrelated, agree within cells."""
