@@ -7,7 +7,7 @@ import numpy as np
 import lattice_am as la
 from benchmarks.common import GRAY, data, header, photographs, row
 from lattice_am import experiments, imaging
-from lattice_am.resources import format_bytes
+from lattice_am.io.resources import format_bytes
 
 FIELD_AND_DISTANCES = {
     "potential field": "potential-field",

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from lattice_am.files import replacing
+from lattice_am.io.files import replacing
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")

@@ -1,7 +1,7 @@
 import pytest
 
 import lattice_am as la
-from lattice_am import resources
+from lattice_am.io import resources
 
 UNLIMITED = 2**63 - 4096
 VERSION_1 = {

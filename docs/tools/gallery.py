@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from lattice_am import laws, plotting, tnorms
-from lattice_am.algebra.display import hasse
+from lattice_am.lattice import hasse
 from lattice_am.tnorms.catalogue import ENTRIES
 
 DOCS = Path(__file__).parents[1]

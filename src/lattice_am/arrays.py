@@ -13,6 +13,8 @@ DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 ChannelAxis: TypeAlias = int | Literal["auto"] | None
 
+#: The error forgiven on floats: absolute up to magnitude 1, and relative beyond.
+TOLERANCE = 1e-7
 # On arrays up to this size, `min` takes longer to start than `argmin` takes in all.
 _SHORT = 2**10
 

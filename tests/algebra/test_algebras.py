@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import lattice_am as la
-from lattice_am import algebra, relations, serialisation, tnorms
+from lattice_am import algebra, relations, tnorms
 from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.memories import serialisation
 from lattice_am.registry import parse_spec
 from tests.algebras import DIAMOND, NON_COMMUTATIVE, OTHERS, PENTAGON
 

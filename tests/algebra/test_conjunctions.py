@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 import lattice_am as la
-from lattice_am import algebra, relations, serialisation, tnorms
+from lattice_am import algebra, relations, tnorms
 from lattice_am.cli import main
 from lattice_am.formulas import symbolic
 from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.memories import serialisation
 from tests.definitions import Definition, band, exactly, mp, random_values
 
 UNINORM, SKEW = "a*b / (a*b + (1-a)*(1-b))", "a*b^2"

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from lattice_am.algebra.engine import maximum, minimum
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import TILE, Fold
+from lattice_am.kernels.scalars import maximum, minimum
 
 
 def lopsided(a, b, p):

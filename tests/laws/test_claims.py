@@ -5,11 +5,12 @@ import pytest
 
 import lattice_am as la
 from lattice_am.laws.contract import contract
-from lattice_am.memories import kernel, median, rule, subspace
+from lattice_am.memories import kernel, median, subspace
 from lattice_am.memories.hopfield import learning, updates
 from lattice_am.memories.similarity import measures, separations
 from lattice_am.memories.similarity.memory import SimilarityRule
 from lattice_am.memories.span import orthonormal_basis
+from lattice_am.rules import base as rule
 from tests.effort import SEARCH
 
 softmax = separations.softmax

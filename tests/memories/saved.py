@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 import lattice_am as la
-from lattice_am import algebra, archive, tnorms
+from lattice_am import algebra, tnorms
+from lattice_am.io import archive
 from lattice_am.topology import Adjacency, Band
 
 FORMATS = Path(__file__).with_name("formats")

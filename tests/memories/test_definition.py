@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lattice_am as la
-from lattice_am.memories.weights import choice
 from lattice_am.topology import Adjacency, Band, Blocks, Similar, Strength, Window
+from lattice_am.weights import choice
 from tests import definitions as plain
 from tests.definitions import CLOSED_ON_LEVELS, MEMBERS, exactly, random_values, scale
 from tests.effort import SEARCH

@@ -172,7 +172,7 @@ def test_a_recall_that_never_settles_raises(monkeypatch):
         def residual(self, b, a):
             return np.ones_like(a)
 
-    monkeypatch.setattr("lattice_am.memories.rule.STEP_LIMIT", 50)
+    monkeypatch.setattr("lattice_am.rules.base.STEP_LIMIT", 50)
     with pytest.raises(la.ConvergenceError, match="50 steps"):
         la.LatticeMemory(Creeping(), Band(3)).fit([[0.5, 0.5]]).recall([0.1, 0.1])
 

@@ -5,8 +5,8 @@ import pytest
 
 import lattice_am as la
 from lattice_am import imaging, relations, tnorms
-from lattice_am.memories.weights import choice
 from lattice_am.topology import Band, Blocks
+from lattice_am.weights import choice
 
 ARCHIMEDEAN = [
     "einstein",

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lattice_am as la
-from lattice_am import algebra, archive, tnorms
+from lattice_am import algebra, tnorms
+from lattice_am.io import archive
 from tests.effort import SEARCH
 from tests.memories import saved
 from tests.memories.saved import FLOATS, KINDS, LEVELS

@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import lattice_am as la
-from lattice_am import algebra, serialisation, tnorms
+from lattice_am import algebra, tnorms
 from lattice_am.formulas.expression import FUNCTIONS, parse
+from lattice_am.memories import serialisation
 from lattice_am.tnorms import implications, negations
 from tests.definitions import mp, textbook
 

@@ -12,22 +12,22 @@ from typing import Any
 
 from lattice_am.algebra.adjunction import Adjunction
 from lattice_am.algebra.base import Algebra, Dual
-from lattice_am.algebra.colours import LexicographicRGB, MarginalRGB, ReferenceRGB
 from lattice_am.algebra.compound import (
     IntervalAlgebra,
-    IntervalLattice,
     ProductAlgebra,
-    ProductLattice,
 )
 from lattice_am.algebra.conjunction import Conjunction
-from lattice_am.algebra.finite import Chain, FiniteLattice, Powerset
 from lattice_am.algebra.finite_algebras import LukasiewiczChain, TableAlgebra
-from lattice_am.algebra.lattice import Lattice, Opposite
 from lattice_am.algebra.named_conjunctions import IdempotentUninorm, KleeneDienes
 from lattice_am.algebra.order_algebras import Boolean, Gaines, Heyting
 from lattice_am.algebra.spherical import SphericalLab
-from lattice_am.algebra.tropical import ExtendedReals, MaxPlus, MaxTimes, NonNegativeReals
-from lattice_am.algebra.unit_interval import UnitInterval
+from lattice_am.algebra.tropical import MaxPlus, MaxTimes
+from lattice_am.lattice.base import Lattice, Opposite
+from lattice_am.lattice.colours import LexicographicRGB, MarginalRGB, ReferenceRGB
+from lattice_am.lattice.compound import IntervalLattice, ProductLattice
+from lattice_am.lattice.finite import Chain, FiniteLattice, Powerset
+from lattice_am.lattice.reals import ExtendedReals, NonNegativeReals
+from lattice_am.lattice.unit_interval import UnitInterval
 
 __all__ = [
     "Adjunction",

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array
+from lattice_am.lattice.base import Lattice
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,11 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from lattice_am.algebra.lattice import Lattice
-from lattice_am.arrays import Array, Mask
+from lattice_am.arrays import TOLERANCE, Array, Mask
+from lattice_am.lattice.base import Lattice
 
 #: An `Algebra`. That class screens itself with these axioms, and so cannot be imported here.
 _Algebra: TypeAlias = Any
-
-#: The error forgiven on floats: absolute up to magnitude 1, and relative beyond.
-TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)

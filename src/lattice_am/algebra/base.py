@@ -18,13 +18,13 @@ import numpy as np
 
 from lattice_am.algebra.adjunction import Adjunction
 from lattice_am.algebra.elementwise import apply, apply_in_one_pass, are_long_floats
-from lattice_am.algebra.engine import Engine
-from lattice_am.algebra.engine.tables import general_engine
-from lattice_am.algebra.lattice import Lattice
 from lattice_am.algebra.screen import Violation, screen
 from lattice_am.arrays import Array, DType
 from lattice_am.encoding import Fractions
+from lattice_am.engine import Engine
+from lattice_am.engine.tables import general_engine
 from lattice_am.kernels.fold import Broadcasting, Fold
+from lattice_am.lattice.base import Lattice
 
 _Value = TypeVar("_Value")
 

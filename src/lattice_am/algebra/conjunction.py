@@ -13,16 +13,16 @@ import numpy as np
 from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation, displayed
-from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.engine.chart import Chart
-from lattice_am.algebra.engine.mending import mirrored
 from lattice_am.algebra.screen import Violation
-from lattice_am.algebra.unit_interval import UnitInterval
 from lattice_am.arrays import Array, DType
 from lattice_am.encoding import FRACTIONS
+from lattice_am.engine import Arithmetic, Engine
+from lattice_am.engine.chart import Chart
+from lattice_am.engine.mending import mirrored
 from lattice_am.errors import AxiomError
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.scalars import complement
+from lattice_am.lattice.unit_interval import UnitInterval
 
 
 def _defined(name: str) -> Any:

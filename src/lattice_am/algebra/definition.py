@@ -13,9 +13,9 @@ import numpy as np
 
 from lattice_am.algebra.base import Algebra, Rederived
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine import Arithmetic, rounding_slack
 from lattice_am.algebra.screen import Violation
 from lattice_am.arrays import DType
+from lattice_am.engine import Arithmetic, rounding_slack
 
 
 def format_number(value: float) -> str:

@@ -7,15 +7,14 @@ import numpy as np
 
 from lattice_am.algebra.base import Algebra, CompiledAlgebra
 from lattice_am.algebra.elementwise import elementwise
-from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.engine.tables import MAX_TABULATED, greatest_elements
-from lattice_am.algebra.finite import Chain, FiniteLattice
-from lattice_am.algebra.lattice import ByArguments, Lattice
 from lattice_am.arrays import Array, DType, is_pandas, positions
 from lattice_am.encoding import labels
+from lattice_am.engine import Arithmetic, Engine
 from lattice_am.errors import AxiomError
 from lattice_am.kernels.rounding import monus
 from lattice_am.kernels.scalars import Parameters, Scalar, like
+from lattice_am.lattice.base import ByArguments, Lattice
+from lattice_am.lattice.finite import MAX_TABULATED, Chain, FiniteLattice, greatest_elements
 
 
 class TableAlgebra(ByArguments, Algebra):

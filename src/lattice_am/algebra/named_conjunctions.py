@@ -7,9 +7,9 @@ from typing import Any
 from lattice_am.algebra.conjunction import Conjunction
 from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import oriented
-from lattice_am.algebra.engine.orientation import Orientation
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import oriented
+from lattice_am.engine.orientation import Orientation
 from lattice_am.kernels.scalars import Parameters, Scalar
 
 

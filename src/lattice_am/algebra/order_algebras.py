@@ -8,15 +8,16 @@ import numpy as np
 
 from lattice_am.algebra.base import Algebra
 from lattice_am.algebra.elementwise import elementwise
-from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.engine.coding import Coding, coding_of
-from lattice_am.algebra.finite import Chain, Powerset
 from lattice_am.algebra.finite_algebras import TableAlgebra
-from lattice_am.algebra.lattice import Lattice, Opposite
-from lattice_am.algebra.tropical import ExtendedReals, exact_floats
-from lattice_am.algebra.unit_interval import UnitInterval
+from lattice_am.algebra.tropical import exact_floats
 from lattice_am.arrays import Array, DType
+from lattice_am.engine import Arithmetic, Engine
 from lattice_am.kernels.scalars import Parameters, Scalar, like
+from lattice_am.lattice.base import Lattice, Opposite
+from lattice_am.lattice.coding import Coding, coding_of
+from lattice_am.lattice.finite import Chain, Powerset
+from lattice_am.lattice.reals import ExtendedReals
+from lattice_am.lattice.unit_interval import UnitInterval
 
 
 class _OfOrder(Algebra):
@@ -67,7 +68,7 @@ class _OfOrder(Algebra):
         if coding is None or (arithmetic := self._arithmetic(coding)) is None:
             return super().build_engine(dtype)
         bounds = tuple(end[()] for end in coding.codes.bounds(coding.dtype))
-        return coding.engine(replace(arithmetic, parameters=bounds))
+        return replace(arithmetic, parameters=bounds).coded_engine(coding)
 
 
 @dataclass(frozen=True)

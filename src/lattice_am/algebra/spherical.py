@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.base import CompiledAlgebra, lazy
-from lattice_am.algebra.colours import ReferenceRGB
-from lattice_am.algebra.engine import Arithmetic, Engine
-from lattice_am.algebra.engine.coding import Coding, Keys, Packable
-from lattice_am.algebra.lattice import Lattice
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import Encoding
+from lattice_am.engine import Arithmetic, Engine
 from lattice_am.kernels.scalars import Parameters, Scalar
+from lattice_am.lattice.base import Lattice
+from lattice_am.lattice.coding import Coding, Keys, Packable
+from lattice_am.lattice.colours import ReferenceRGB
 
 _COLOURS, _COORDINATES = np.dtype(np.uint8), np.dtype(np.int64)
 # These steps are fine enough for every 8-bit colour to come back as itself.
@@ -234,7 +234,7 @@ class SphericalLab(CompiledAlgebra):
 
     def build_engine(self, dtype: DType) -> Engine:
         coding = SphericalOrder(self.reference).coding()
-        return coding.engine(Arithmetic.commutative(_product, _implication))
+        return Arithmetic.commutative(_product, _implication).coded_engine(coding)
 
     def on_elements(self, choose: Any, a: Array, b: Array) -> Array:
         return super().on_elements(choose, self.lattice.encoding.convert(a, _COORDINATES), b)

@@ -15,7 +15,7 @@ from lattice_am.cli.common import (
     require_output,
     say,
 )
-from lattice_am.resources import format_bytes
+from lattice_am.io.resources import format_bytes
 
 _DEMO_FIGURE = "lattice-am-demo.png"
 

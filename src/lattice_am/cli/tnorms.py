@@ -12,7 +12,7 @@ from lattice_am import tnorms as catalogue
 from lattice_am.algebra import Algebra, Lattice
 from lattice_am.cli.code import MODULE_NAME, file_in, memory_classes, run_file
 from lattice_am.cli.common import Commands, Options, add_force_option, claim_folder, command
-from lattice_am.files import replacing
+from lattice_am.io.files import replacing
 from lattice_am.memories import Memory
 from lattice_am.tnorms.registry import NAMED_ALGEBRAS
 

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from lattice_am.files import DAMAGE
+from lattice_am.io.files import DAMAGE
 
 WORKBOOKS = (".xlsx", ".xlsm")
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")

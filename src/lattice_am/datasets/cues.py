@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask, Shape, as_numbers, first_offender
 from lattice_am.datasets import scales
 from lattice_am.datasets.cells import report
@@ -21,6 +20,7 @@ from lattice_am.encoding import FRACTIONS
 from lattice_am.imaging.collection import prepare, prepare_mask, unstack
 from lattice_am.imaging.values import as_image
 from lattice_am.imaging.writing import require_suffix
+from lattice_am.lattice.unit_interval import INTERVAL
 
 _Arrangement: TypeAlias = Callable[[Array], Any]
 

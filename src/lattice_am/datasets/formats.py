@@ -16,11 +16,11 @@ from lattice_am.datasets.cells import WORKBOOKS
 from lattice_am.datasets.table import Expected, Kind, Layout, Table, protected, times
 from lattice_am.datasets.text import read_text
 from lattice_am.errors import FormatError
-from lattice_am.files import replacing
 from lattice_am.imaging import writing
 from lattice_am.imaging.finding import is_image
 from lattice_am.imaging.reading import IMAGE_DAMAGE
-from lattice_am.resources import require_memory
+from lattice_am.io.files import replacing
+from lattice_am.io.resources import require_memory
 
 #: By suffix, the formats of text, which hold only rows.
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": " "}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.datasets.cells import report
 from lattice_am.datasets.formats import read_tables
@@ -16,6 +15,7 @@ from lattice_am.datasets.table import Expected, Layout, Table, arrange, paired, 
 from lattice_am.encoding import labels
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
+from lattice_am.lattice.unit_interval import INTERVAL
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from lattice_am import datasets
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.encoding.labels import align, axes_of
 from lattice_am.errors import SetAsideWarning
 from lattice_am.experiments.trials import Data
 from lattice_am.imaging.values import as_pixels, on_one_scale
+from lattice_am.lattice.unit_interval import INTERVAL
 from lattice_am.memories import Memory, TrainingSet, get
-from lattice_am.memories.patterns import read_stack
+from lattice_am.rules.patterns import read_stack
 
 RULES = ("recall", "restore")
 

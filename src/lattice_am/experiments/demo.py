@@ -14,6 +14,7 @@ from lattice_am.errors import RecallWarning
 from lattice_am.experiments.figures import save_grid
 from lattice_am.experiments.scoring import WARM_UP_SIDE
 from lattice_am.experiments.trials import size_of
+from lattice_am.io.resources import format_bytes
 from lattice_am.memories import (
     ImplicativeMemory,
     Memory,
@@ -21,7 +22,6 @@ from lattice_am.memories import (
     ProjectionMemory,
     SimilarityMemory,
 )
-from lattice_am.resources import format_bytes
 from lattice_am.topology import Band, Similar, Window
 
 

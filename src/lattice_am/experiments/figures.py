@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lattice_am import plotting
-from lattice_am.files import replacing
+from lattice_am.io.files import replacing
 from lattice_am.plotting.curves import INCHES
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".pdf", ".svg", ".webp")

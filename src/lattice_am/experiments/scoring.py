@@ -16,9 +16,9 @@ from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.errors import RecallWarning, TooLargeError
 from lattice_am.experiments.trials import Data, Trial, as_fractions, size_of
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.memories import Memory
-from lattice_am.resources import require_memory
 
 #: A corner of this side takes the same kernels as a whole image, and compiles them.
 WARM_UP_SIDE = 40

@@ -26,7 +26,7 @@ from lattice_am.experiments.checkpoint import add_results, open_checkpoint, resu
 from lattice_am.kernels.progress import shown, task
 from lattice_am.measurements import ABSENT
 from lattice_am.memories import LatticeMemory, Memory, get
-from lattice_am.memories.patterns import by_pattern
+from lattice_am.rules.patterns import by_pattern
 
 # An interruption costs at most the batches that are running.
 _BATCH = 10

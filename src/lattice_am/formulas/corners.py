@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lattice_am.algebra.axioms import TOLERANCE
+from lattice_am.arrays import TOLERANCE
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 
 _BELOW_ONE = 1 - 2.0**-53

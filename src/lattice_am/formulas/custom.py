@@ -13,15 +13,15 @@ import numpy as np
 
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.definition import Definition
-from lattice_am.algebra.engine import Arithmetic, rounding_slack
-from lattice_am.algebra.engine.mending import clamped, settled, widened
-from lattice_am.algebra.engine.residuation import residuated
 from lattice_am.algebra.screen.survey import Survey, Violation
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, DType
+from lattice_am.engine import Arithmetic, rounding_slack
+from lattice_am.engine.mending import clamped, settled, widened
+from lattice_am.engine.residuation import residuated
 from lattice_am.formulas.corners import completed
 from lattice_am.kernels.fold import Broadcasting
 from lattice_am.kernels.scalars import Operator, Parameters
+from lattice_am.lattice.unit_interval import INTERVAL
 
 # The residuals of a product that can gain give way by several roundings.
 _GENERAL_SLACK = 16

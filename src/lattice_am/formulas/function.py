@@ -13,8 +13,8 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from lattice_am.algebra.base import lazy
-from lattice_am.algebra.engine.mending import ScalarFunction, spread
 from lattice_am.algebra.screen import breakpoints as pieces
+from lattice_am.engine.mending import ScalarFunction, spread
 from lattice_am.errors import UncompiledWarning
 from lattice_am.formulas.custom import Surveyed, call_text, checked
 from lattice_am.kernels import loops

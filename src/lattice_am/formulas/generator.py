@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine.chart import Unary
-from lattice_am.algebra.engine.mending import ScalarFunction
-from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
 from lattice_am.arrays import Array, is_pandas
 from lattice_am.encoding import FRACTIONS
 from lattice_am.encoding.labels import attach
+from lattice_am.engine.chart import Unary
+from lattice_am.engine.mending import ScalarFunction
 from lattice_am.formulas.expression import Expression, parse
 from lattice_am.kernels.rounding import BISECT, edge_search
 from lattice_am.kernels.scalars import Parameters, Scalar
+from lattice_am.lattice.samples import SPREAD_TO_ZERO, ordered_pairs
 
 _CLOSE, _SATURATED = 1e-9, 1e-6
 

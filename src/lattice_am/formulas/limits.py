@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.samples import SPREAD, between
 from lattice_am.algebra.screen.breakpoints import MOST_ON_A_LINE
 from lattice_am.formulas.expression import FUNCTIONS, Expression, constants_of_formula, names_in
+from lattice_am.lattice.samples import SPREAD, between
 
 #: SymPy cannot take a limit that depends on which of a and b is greater, as these often do.
 _USUAL_LIMITS = ("min(a, b)", "a * b", "max(0, a + b - 1)", "min(a, b) if max(a, b) == 1 else 0")

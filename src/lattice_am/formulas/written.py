@@ -11,12 +11,11 @@ import numpy as np
 from lattice_am.algebra.base import lazy
 from lattice_am.algebra.definition import Definition, format_number
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import SEARCH_COST, spread
-from lattice_am.algebra.samples import SPREAD_TO_ZERO, ordered_pairs
 from lattice_am.algebra.screen import breakpoints as pieces
 from lattice_am.algebra.screen.survey import crosses
 from lattice_am.arrays import Array
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import SEARCH_COST, spread
 from lattice_am.formulas.custom import Surveyed, call_text, checked, mended
 from lattice_am.formulas.expression import Expression, constants_of_formula, parse, substituted
 from lattice_am.formulas.generator import (
@@ -30,6 +29,7 @@ from lattice_am.formulas.generator import (
 from lattice_am.formulas.limits import limit_at
 from lattice_am.kernels.compiled import SCALAR_COST
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+from lattice_am.lattice.samples import SPREAD_TO_ZERO, ordered_pairs
 
 _DIGITS = 200
 _MOST_CLOSED_FORMS = 6

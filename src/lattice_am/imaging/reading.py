@@ -19,10 +19,10 @@ from PIL import Image, ImageSequence, UnidentifiedImageError
 
 from lattice_am.arrays import Array
 from lattice_am.errors import FormatError, TooLargeError
-from lattice_am.files import DAMAGE, read_array
 from lattice_am.imaging import netpbm
 from lattice_am.imaging.appearance import from_pillow, orientation_of, over_white, upright
 from lattice_am.imaging.values import MAX_PIXELS, require_size
+from lattice_am.io.files import DAMAGE, read_array
 
 #: What the decoders raise on damaged contents.
 IMAGE_DAMAGE = (*DAMAGE, IndexError, ZeroDivisionError, struct.error)

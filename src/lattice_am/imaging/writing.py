@@ -10,9 +10,9 @@ from PIL import Image
 
 from lattice_am.arrays import Array, as_numbers
 from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale
-from lattice_am.files import replacing
 from lattice_am.imaging import netpbm
 from lattice_am.imaging.values import as_pixels, image_shaped
+from lattice_am.io.files import replacing
 
 _TIFF, _PNM = (".tif", ".tiff"), (".pgm", ".ppm", ".pnm")
 _EIGHT_BITS = {".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP", ".webp": "WEBP"}

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lattice_am.arrays import Array
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.loops import Kernel, Step
 from lattice_am.kernels.scalars import Operator, Parameters
 from lattice_am.kernels.threads import for_blocks
-from lattice_am.resources import require_memory
 
 #: About how many terms one piece of a product has. Each needs room until the piece is done.
 TERMS_AT_ONCE = 2**22

@@ -15,8 +15,8 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache
 
+from lattice_am.io.resources import usable_cpus
 from lattice_am.kernels import progress
-from lattice_am.resources import usable_cpus
 
 # In kernel steps. Below the first, waking a thread costs more than it saves; the second keeps a
 # block of the slowest operators to a fraction of a second.

@@ -8,8 +8,8 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from lattice_am.algebra import Algebra, ExtendedReals, Lattice, NonNegativeReals, UnitInterval
-from lattice_am.algebra.lattice import Opposite, bounds_and_sample
 from lattice_am.arrays import Array
+from lattice_am.lattice.base import Opposite, bounds_and_sample
 
 #: The source of chance: given n, it returns a whole number from 0 to n − 1. A lower number gives a
 #: simpler case, which lets Hypothesis shrink one.

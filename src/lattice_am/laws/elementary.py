@@ -11,8 +11,8 @@ import numpy as np
 from lattice_am.algebra import Adjunction, Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS, Comparison, Proposition, law
 from lattice_am.algebra.screen import survey
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, Mask
+from lattice_am.lattice.unit_interval import INTERVAL
 from lattice_am.laws import formal, numerical, proofs
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import Law

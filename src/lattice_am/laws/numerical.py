@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Lattice, UnitInterval
-from lattice_am.algebra.axioms import TOLERANCE, Comparison
-from lattice_am.algebra.lattice import NumericChain, upright
-from lattice_am.arrays import Array, Mask
+from lattice_am.algebra.axioms import Comparison
+from lattice_am.arrays import TOLERANCE, Array, Mask
 from lattice_am.formulas.expression import CONSTANTS
 from lattice_am.formulas.interpreter import ON_FLOATS, Interpreter
 from lattice_am.formulas.statements import BOTTOM, EPS, TOP, Statement
+from lattice_am.lattice.base import NumericChain, upright
 from lattice_am.laws.proving.reals import rational
 from lattice_am.laws.sampling import ForAll, Special
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from lattice_am.algebra import Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import without_left_residual
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.formulas.statements import Statement
+from lattice_am.lattice.unit_interval import INTERVAL
 from lattice_am.laws import calls, formal, letters, numerical, proofs, properties
 from lattice_am.laws.families import FamilyLaw
 from lattice_am.laws.formal import Piece

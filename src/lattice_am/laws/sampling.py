@@ -11,9 +11,9 @@ import numpy as np
 
 from lattice_am.algebra import Lattice
 from lattice_am.algebra.axioms import first_failure
-from lattice_am.algebra.lattice import bounds_and_sample
 from lattice_am.algebra.screen import breakpoints
 from lattice_am.arrays import Array, Mask
+from lattice_am.lattice.base import bounds_and_sample
 from lattice_am.laws import drawing
 from lattice_am.laws.law import Law
 from lattice_am.laws.search import Search, simplified

@@ -9,15 +9,15 @@ from lattice_am.memories.hopfield import HopfieldMemory
 from lattice_am.memories.kernel import KernelMemory
 from lattice_am.memories.lattice import ImplicativeMemory, LatticeMemory, MorphologicalMemory
 from lattice_am.memories.median import MedianMemory
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import PotentialFieldMemory
 from lattice_am.memories.projection import ProjectionMemory
 from lattice_am.memories.registry import MEMORIES, names, register
-from lattice_am.memories.rule import Rule, Trace
 from lattice_am.memories.saving import load
 from lattice_am.memories.similarity import PRESETS, NearestNeighbour, SimilarityMemory
 from lattice_am.memories.specs import get, lookup
 from lattice_am.memories.subspace import SubspaceMemory
+from lattice_am.rules.base import Rule, Trace
+from lattice_am.rules.patterns import TrainingSet
 
 for _memory in (
     ImplicativeMemory,

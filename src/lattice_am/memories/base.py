@@ -8,20 +8,20 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from lattice_am.algebra.lattice import Lattice
-from lattice_am.algebra.unit_interval import INTERVAL
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.encoding import FRACTIONS, Encoding
 from lattice_am.encoding.labels import Axes, align
 from lattice_am.errors import NotFittedError
+from lattice_am.io.resources import format_bytes
+from lattice_am.lattice.base import Lattice
+from lattice_am.lattice.unit_interval import INTERVAL
 from lattice_am.memories import saving
-from lattice_am.memories.batch import Batch
-from lattice_am.memories.function import FunctionRule
 from lattice_am.memories.parameters import Parametrised, copies, copy_attributes
-from lattice_am.memories.patterns import TrainingSet, by_pattern, read_stack
-from lattice_am.memories.recall import recall, trace
-from lattice_am.memories.rule import Rule, Trace
-from lattice_am.resources import format_bytes
+from lattice_am.rules.base import Rule, Trace
+from lattice_am.rules.batch import Batch
+from lattice_am.rules.function import FunctionRule
+from lattice_am.rules.patterns import TrainingSet, by_pattern, read_stack
+from lattice_am.rules.recall import recall, trace
 
 
 class Memory(Parametrised, ABC):

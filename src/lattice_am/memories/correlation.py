@@ -2,9 +2,9 @@
 
 from lattice_am import tnorms
 from lattice_am.arrays import Array, Mask
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
-from lattice_am.memories.weights import Product
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.weights import Product
 
 
 class CorrelationRule(WeightedRule):

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.restoration import FixedPoints
 from lattice_am.memories.weighted import WeightedRule
-from lattice_am.memories.weights import Product, Weights, hold
+from lattice_am.rules.patterns import TrainingSet
 from lattice_am.topology.base import Connections, Diagonals, Runs
+from lattice_am.weights import Product, Weights, hold
 
 
 class LatticeRule(WeightedRule):

@@ -16,7 +16,7 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.memories.base import Memory
-from lattice_am.memories.patterns import TrainingSet
+from lattice_am.rules.patterns import TrainingSet
 
 # An element is chosen by its contrast with this many of the patterns that are still to be excluded.
 _SAMPLE = 16

@@ -15,11 +15,11 @@ from lattice_am.arrays import Array
 from lattice_am.memories.implicative import LatticeRule
 from lattice_am.memories.matrix import MatrixRule, read_weights
 from lattice_am.memories.parameters import require_flag
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import Start, answer
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
-from lattice_am.memories.rule import Rule
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
+from lattice_am.rules.base import Rule
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.rules.recall import Start, answer
 from lattice_am.topology.base import Connections, Rows, Stored, Topology
 
 Threshold: TypeAlias = bool | Literal["auto"]

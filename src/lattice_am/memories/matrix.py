@@ -5,9 +5,9 @@ from typing import Any
 from lattice_am.algebra import Lattice
 from lattice_am.arrays import Array, DType, Mask, is_pandas
 from lattice_am.encoding import labels
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.weighted import WeightedRule
-from lattice_am.memories.weights import Dense
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.weights import Dense
 
 
 def read_weights(lattice: Lattice, W: Any, threshold: Any) -> tuple[dict[str, Array], Any]:

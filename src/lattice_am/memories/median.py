@@ -6,12 +6,12 @@ import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.errors import TooLargeError
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.rule import Rule
-from lattice_am.resources import require_memory
+from lattice_am.rules.base import Rule
+from lattice_am.rules.patterns import TrainingSet
 
 #: The most differences y_i^ξ − x_j^ξ that recording may take.
 MOST_DIFFERENCES = 2**32

@@ -5,10 +5,10 @@ import numpy as np
 from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array, Mask
 from lattice_am.kernels.distances import ABSOLUTE, distances
-from lattice_am.memories.algebraic import AlgebraicRule
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import require_flag
-from lattice_am.memories.patterns import TrainingSet
+from lattice_am.rules.algebraic import AlgebraicRule
+from lattice_am.rules.patterns import TrainingSet
 
 # With this many patterns, a product runs across the patterns and not along each one.
 _MANY = 128

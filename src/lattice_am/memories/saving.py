@@ -9,13 +9,13 @@ import numpy as np
 
 from lattice_am import specs, topology
 from lattice_am.algebra import Algebra
-from lattice_am.archive import read_archive, write_archive
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.encoding import FRACTIONS, full_scale, holds_bits, labels
 from lattice_am.errors import FormatError, MissingCodeError, TooLargeError
-from lattice_am.memories.patterns import LITERAL, TrainingSet
+from lattice_am.io.archive import read_archive, write_archive
 from lattice_am.memories.registry import MEMORIES
-from lattice_am.serialisation import from_data, to_data
+from lattice_am.memories.serialisation import from_data, to_data
+from lattice_am.rules.patterns import LITERAL, TrainingSet
 
 
 def save(path: str | Path, cls: Any, data: TrainingSet, params: dict[str, Any], notes: Any) -> None:

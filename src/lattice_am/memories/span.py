@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattice_am.arrays import Array
-from lattice_am.resources import require_memory
+from lattice_am.io.resources import require_memory
 
 #: Why a memory that projects on the span of its patterns returned the cue as it was.
 SPANS_EVERYTHING = (

@@ -7,9 +7,9 @@ import numpy as np
 from lattice_am.arrays import Array, Mask
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.rule import Rule
 from lattice_am.memories.span import SPANS_EVERYTHING, orthonormal_basis
+from lattice_am.rules.base import Rule
+from lattice_am.rules.patterns import TrainingSet
 
 #: The weight of an error of e standard deviations. The constants are the customary ones, which
 #: keep 95% of the efficiency of least squares under Gaussian noise.

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lattice_am.arrays import Array, DType
-from lattice_am.memories.algebraic import AlgebraicRule
+from lattice_am.io.resources import format_bytes, require_memory
 from lattice_am.memories.base import Memory
-from lattice_am.memories.weights import Weights
-from lattice_am.resources import format_bytes, require_memory
+from lattice_am.rules.algebraic import AlgebraicRule
+from lattice_am.weights import Weights
 
 if TYPE_CHECKING:
     from scipy import sparse

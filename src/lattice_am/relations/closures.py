@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra
-from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, Mask
+from lattice_am.engine import Engine
 from lattice_am.errors import ConvergenceError
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels import paths
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import SQUARE
 from lattice_am.relations.margins import Margins
 from lattice_am.relations.operands import Operands, read
-from lattice_am.resources import require_memory
 
 _LEAST_ROUNDS = 10_000
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import ExtendedReals, NonNegativeReals
-from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.arrays import Array, as_numbers, is_graph, is_pandas
 from lattice_am.encoding import labels
 from lattice_am.errors import TooLargeError
+from lattice_am.lattice.base import Lattice, NumericChain, upright
 from lattice_am.relations.sparse import MOST_COLUMNS, filled, is_sparse
 
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Adjunction, Algebra, Gaines
-from lattice_am.algebra.lattice import Lattice, NumericChain, upright
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array, ChannelAxis, Mask, Shape, as_numbers, is_pandas
 from lattice_am.encoding import Fractions, holds_bits, labels
 from lattice_am.encoding.axes import channel_axis_of
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.fold import Fold
+from lattice_am.lattice.base import Lattice, NumericChain, upright
 from lattice_am.relations.containers import as_dense
 from lattice_am.relations.operands import read
 from lattice_am.relations.sparse import is_sparse
-from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, Chain
-from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array
+from lattice_am.lattice.base import NumericChain, upright
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import EQUATIONS
 from lattice_am.relations.margins import Margins

@@ -10,7 +10,7 @@ from lattice_am.algebra import (
     NonNegativeReals,
     ProductAlgebra,
 )
-from lattice_am.algebra.lattice import upright
+from lattice_am.lattice.base import upright
 from lattice_am.registry import normalise
 from lattice_am.tnorms.builtin import Builtin
 

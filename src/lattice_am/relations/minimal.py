@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lattice_am.algebra import Algebra
-from lattice_am.algebra.engine.tables import MAX_TABULATED
-from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array, Mask
+from lattice_am.lattice.base import NumericChain, upright
+from lattice_am.lattice.finite import MAX_TABULATED
 from lattice_am.relations import kinds
 from lattice_am.relations.axes import EQUATION
 from lattice_am.relations.covers import minimal_covers

@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from lattice_am.algebra import Algebra
-from lattice_am.algebra.compound import stacked
-from lattice_am.algebra.engine import Engine
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array, DType, as_numbers, is_graph
 from lattice_am.encoding import LEVEL_DTYPES, Encoding, Fractions, beyond_the_ends, labels
+from lattice_am.engine import Engine
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.fold import Fold
+from lattice_am.lattice.compound import stacked
 from lattice_am.relations import axes, kinds, sparse
 from lattice_am.relations.containers import as_frame, as_matrix
-from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 from lattice_am.tnorms.implications import Implication
 

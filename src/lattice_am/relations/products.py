@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, ExtendedReals, NonNegativeReals, UnitInterval
-from lattice_am.algebra.engine.chart import composed
-from lattice_am.algebra.lattice import upright
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
+from lattice_am.engine.chart import composed
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.checked import checked_matmul
 from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.lattice.base import upright
 from lattice_am.relations import kinds, sparse
 from lattice_am.relations.axes import PRODUCT, SQUARE
 from lattice_am.relations.implications import residuals_of
 from lattice_am.relations.operands import Operands, multiply, read, require_room
-from lattice_am.resources import require_memory
 from lattice_am.specs import get_algebra
 
 # From this size on, a pass over a matrix to check it costs as much as applying it to a vector.

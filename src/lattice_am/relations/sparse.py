@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.compressed import sparse_matmul
 from lattice_am.kernels.fold import Fold
-from lattice_am.resources import require_memory
 
 #: What a 32-bit index reaches.
 MOST_COLUMNS = 2**31 - 1

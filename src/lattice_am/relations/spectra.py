@@ -15,12 +15,12 @@ import numpy as np
 
 from lattice_am.algebra import Algebra, MaxPlus, MaxTimes, UnitInterval
 from lattice_am.arrays import Array, DType
+from lattice_am.io.resources import require_memory
 from lattice_am.relations import kinds, sparse
 from lattice_am.relations.axes import SQUARE
 from lattice_am.relations.cycles import best_cycles
 from lattice_am.relations.graphs import graph_of
 from lattice_am.relations.operands import FLOATS, Operands, multiply, read
-from lattice_am.resources import require_memory
 
 # A root is worked out to the first of these many digits, and rounded to the second.
 _DIGITS, _GOOD_DIGITS = 80, 60

@@ -10,7 +10,7 @@ from lattice_am.algebra.base import lazy
 from lattice_am.algebra.conjunction import TNorm
 from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation
-from lattice_am.algebra.engine import Arithmetic
+from lattice_am.engine import Arithmetic
 from lattice_am.formulas.expression import Expression, parse
 from lattice_am.formulas.generator import Generator
 from lattice_am.tnorms.families import Family

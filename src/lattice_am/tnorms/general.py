@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from lattice_am.algebra.conjunction import Conjunction, conjunction_of
-from lattice_am.algebra.engine.mending import ScalarFunction
+from lattice_am.engine.mending import ScalarFunction
 from lattice_am.formulas.function import Function
 from lattice_am.formulas.written import Formula, read_formula
 from lattice_am.tnorms.families import Family

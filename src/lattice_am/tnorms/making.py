@@ -11,8 +11,8 @@ import numpy as np
 
 from lattice_am.algebra import Algebra, Conjunction, UnitInterval
 from lattice_am.algebra.conjunction import TNorm, conjunction_of
-from lattice_am.algebra.engine.mending import ScalarFunction
 from lattice_am.algebra.screen import ADVICE
+from lattice_am.engine.mending import ScalarFunction
 from lattice_am.errors import AxiomError
 from lattice_am.formulas.function import Function
 from lattice_am.formulas.written import Formula, Generated, read_formula

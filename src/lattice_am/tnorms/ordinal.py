@@ -14,12 +14,12 @@ from lattice_am.algebra.base import lazy
 from lattice_am.algebra.conjunction import TNorm
 from lattice_am.algebra.definition import Definition
 from lattice_am.algebra.display.equations import Equation, decided
-from lattice_am.algebra.engine import Arithmetic, minimum
-from lattice_am.algebra.engine.mending import settled, widened
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import settled, widened
 from lattice_am.formulas.expression import Expression, substituted
 from lattice_am.formulas.generator import Generator
 from lattice_am.kernels.compiled import SCALAR_COST, flip
-from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar, minimum
 
 #: The most summands, nested ones included; each is a level of nested calls to compile.
 MAX_SUMMANDS = 32

@@ -15,8 +15,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import clamped, settled
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import clamped, settled
 from lattice_am.kernels.elementary import exp, expm1, log1p
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
 

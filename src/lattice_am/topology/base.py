@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lattice_am.algebra.base import Algebra
-from lattice_am.algebra.engine import Engine
 from lattice_am.arrays import Array, Mask, Shape
 from lattice_am.encoding import Encoding
+from lattice_am.engine import Engine
 
 
 @dataclass(frozen=True)

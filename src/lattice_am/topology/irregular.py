@@ -8,9 +8,9 @@ import numpy as np
 from lattice_am.algebra import NonNegativeReals
 from lattice_am.arrays import Array, Mask, as_numbers, is_graph, is_pandas
 from lattice_am.encoding import FRACTIONS, labels
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels import progress
 from lattice_am.kernels.threads import for_blocks
-from lattice_am.resources import require_memory
 from lattice_am.topology.base import Rows, Stored, Topology, require_count
 from lattice_am.topology.neighbours import nearest_neighbours
 

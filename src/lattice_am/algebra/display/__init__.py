@@ -1,1 +1,1 @@
-"""What a notebook shows: operators as mathematics, and finite lattices as Hasse diagrams."""
+"""What a notebook shows: operators as mathematics."""

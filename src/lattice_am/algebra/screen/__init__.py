@@ -13,12 +13,12 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from lattice_am.algebra.axioms import ALGEBRA_AXIOMS, LATTICE_AXIOMS
-from lattice_am.algebra.lattice import Lattice
-from lattice_am.algebra.samples import ELEMENTS, between, few_elements
 from lattice_am.algebra.screen.survey import LEFT_CONTINUITY, Product, Violation, first_jump
-from lattice_am.algebra.unit_interval import UnitInterval
 from lattice_am.arrays import Array
 from lattice_am.errors import AxiomError
+from lattice_am.lattice.base import Lattice
+from lattice_am.lattice.samples import ELEMENTS, between, few_elements
+from lattice_am.lattice.unit_interval import UnitInterval
 
 __all__ = ["ADVICE", "Violation", "screen"]
 

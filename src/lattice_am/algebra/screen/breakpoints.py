@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from lattice_am.algebra.samples import between
 from lattice_am.arrays import Array
+from lattice_am.lattice.samples import between
 
 #: A scalar function of two numbers.
 Binary: TypeAlias = Callable[[Any, Any], Any]

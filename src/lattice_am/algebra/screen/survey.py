@@ -15,12 +15,11 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from lattice_am.algebra.axioms import TOLERANCE
-from lattice_am.algebra.samples import ELEMENTS, SPREAD, between, few_elements
 from lattice_am.algebra.screen.breakpoints import Binary, around, value_on_edge
-from lattice_am.algebra.unit_interval import UnitInterval
-from lattice_am.arrays import Array, Mask
+from lattice_am.arrays import TOLERANCE, Array, Mask
 from lattice_am.kernels.fold import Broadcasting
+from lattice_am.lattice.samples import ELEMENTS, SPREAD, between, few_elements
+from lattice_am.lattice.unit_interval import UnitInterval
 
 #: A law with its statement, and the elements at which it fails.
 Violation: TypeAlias = tuple[str, dict[str, Any]]

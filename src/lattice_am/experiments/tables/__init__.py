@@ -15,7 +15,7 @@ from lattice_am.experiments.tables import latex, markdown
 from lattice_am.experiments.tables.numerals import Mean
 from lattice_am.experiments.tables.reading import by_line
 from lattice_am.experiments.tables.sheet import flatten, lay_out
-from lattice_am.files import replacing
+from lattice_am.io.files import replacing
 
 # What a spreadsheet or pandas would run, or read as a number, a date, a truth value or as missing.
 _NOT_PLAIN_TEXT = re.compile(

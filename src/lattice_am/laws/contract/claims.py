@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lattice_am.algebra.axioms import TOLERANCE, Comparison, Proposition, law
-from lattice_am.arrays import Array
+from lattice_am.algebra.axioms import Comparison, Proposition, law
+from lattice_am.arrays import TOLERANCE, Array
 from lattice_am.encoding import FRACTIONS
 from lattice_am.laws.contract.subject import Subject
 from lattice_am.registry import normalise

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra.axioms import Comparison, Proposition, law
-from lattice_am.algebra.lattice import NumericChain, upright
 from lattice_am.arrays import Array
+from lattice_am.lattice.base import NumericChain, upright
 from lattice_am.laws.theorems.setting import Setting, about, needs_monoid, needs_unit
 from lattice_am.memories import LatticeMemory
 from lattice_am.memories.restoration import NOISES

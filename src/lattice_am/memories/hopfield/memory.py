@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
+from lattice_am.io.resources import require_memory
 from lattice_am.memories.base import Memory
 from lattice_am.memories.codes import BitPlanes, Circle, levels_of
 from lattice_am.memories.hopfield.learning import RULES
 from lattice_am.memories.hopfield.updates import SCHEDULES, synchronous
 from lattice_am.memories.parameters import choose
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.rule import Rule, Trace
 from lattice_am.memories.span import SPANS_EVERYTHING
-from lattice_am.resources import require_memory
+from lattice_am.rules.base import Rule, Trace
+from lattice_am.rules.patterns import TrainingSet
 
 CODES = ("auto", "bipolar", "bit-planes", "complex")
 _MOST_LEVELS = 2**16

@@ -8,7 +8,7 @@ from lattice_am.arrays import Array, ChannelAxis, Shape, as_numbers, is_pandas
 from lattice_am.encoding import Encoding
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.kernels import progress
-from lattice_am.memories.patterns import TrainingSet
+from lattice_am.rules.patterns import TrainingSet
 
 #: No element counts for less than this share of the peak, or recall would ignore it.
 FLOOR = 0.02

@@ -11,16 +11,16 @@ from lattice_am import tnorms
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
 from lattice_am.memories.base import Memory
-from lattice_am.memories.batch import Batch
 from lattice_am.memories.parameters import choose
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import maps
 from lattice_am.memories.potential.field import PENALTIES, Field
 from lattice_am.memories.potential.kernel import kernel_of
 from lattice_am.memories.potential.levels import DISTANCES
 from lattice_am.memories.potential.network import Network
 from lattice_am.memories.potential.rule import FieldRule, FieldTrace
-from lattice_am.memories.recall import start
+from lattice_am.rules.batch import Batch
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.rules.recall import start
 
 _PENALTY_NAMES = dict.fromkeys(["auto", *PENALTIES, *DISTANCES])
 

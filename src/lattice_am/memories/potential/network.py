@@ -9,10 +9,10 @@ import numpy as np
 
 from lattice_am.arrays import Array, Shape, as_numbers
 from lattice_am.errors import ConvergenceError
-from lattice_am.memories.batch import Batch
 from lattice_am.memories.potential.base import Potential
 from lattice_am.memories.potential.rule import FieldRule
-from lattice_am.memories.recall import start
+from lattice_am.rules.batch import Batch
+from lattice_am.rules.recall import start
 
 # The flow closes its distance as exp(−η t), so this leaves 1e-13 of it.
 _TIME_CONSTANTS = 30.0

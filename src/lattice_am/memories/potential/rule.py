@@ -8,7 +8,6 @@ import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
-from lattice_am.memories.patterns import TrainingSet
 from lattice_am.memories.potential import maps
 from lattice_am.memories.potential.base import Point
 from lattice_am.memories.potential.choice import DOUBTFUL
@@ -16,7 +15,8 @@ from lattice_am.memories.potential.chosen import Chooser
 from lattice_am.memories.potential.field import PENALTIES, Field
 from lattice_am.memories.potential.kernel import Kernel
 from lattice_am.memories.potential.levels import DISTANCES
-from lattice_am.memories.rule import Rule, Trace
+from lattice_am.rules.base import Rule, Trace
+from lattice_am.rules.patterns import TrainingSet
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS
 from lattice_am.errors import ConvergenceError
-from lattice_am.memories.recall import iterate
 from lattice_am.memories.restoration.heights import heights_for
 from lattice_am.memories.restoration.violations import Violations
 from lattice_am.memories.weighted import WeightedRule
+from lattice_am.rules.recall import iterate
 
 
 class FixedPoints:

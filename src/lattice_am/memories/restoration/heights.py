@@ -9,12 +9,12 @@ from functools import cmp_to_key
 
 import numpy as np
 
-from lattice_am.algebra.engine import Engine
-from lattice_am.algebra.engine.coding import Keys
-from lattice_am.algebra.lattice import NumericChain, Opposite, upright
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS, full_scale
-from lattice_am.memories.algebraic import AlgebraicRule
+from lattice_am.engine import Engine
+from lattice_am.lattice.base import NumericChain, Opposite, upright
+from lattice_am.lattice.coding import Keys
+from lattice_am.rules.algebraic import AlgebraicRule
 
 # Stands for infinity, so that sums of fourth powers of heights do not overflow.
 _GREATEST = 1e70

@@ -12,7 +12,7 @@ from lattice_am.kernels import progress
 from lattice_am.kernels.halfspaces import Hildreth
 from lattice_am.memories.restoration.fixed_points import FixedPoints
 from lattice_am.memories.restoration.heights import Heights, is_finite
-from lattice_am.memories.weights import Product
+from lattice_am.weights import Product
 
 # Short searches find enough pairs at first, and later rounds look further and sweep for longer.
 # The limit comes to about a million sweeps in all.

@@ -12,7 +12,7 @@ from lattice_am.arrays import Array, Mask
 from lattice_am.kernels.dominance import Tree
 from lattice_am.memories.restoration.heights import Heights, is_finite
 from lattice_am.memories.weighted import WeightedRule
-from lattice_am.memories.weights import Product
+from lattice_am.weights import Product
 
 # Up to this many elements, recall from all of them is quicker than a search for those that matter.
 _LEAST_SEARCHED = 2**13

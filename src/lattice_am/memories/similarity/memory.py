@@ -10,14 +10,14 @@ import numpy as np
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS
 from lattice_am.memories.base import Memory
-from lattice_am.memories.batch import Batch
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
-from lattice_am.memories.patterns import TrainingSet
-from lattice_am.memories.recall import start
-from lattice_am.memories.rule import Rule
 from lattice_am.memories.similarity.measures import MEASURES, SHORTLISTED, SUMS, Stored, pairwise
 from lattice_am.memories.similarity.separations import MIXING, SELECTING
+from lattice_am.rules.base import Rule
+from lattice_am.rules.batch import Batch
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.rules.recall import start
 
 #: By default β is this, divided by the number of known elements if the score is a sum over them.
 SHARPNESS = 1000.0

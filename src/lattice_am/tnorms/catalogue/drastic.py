@@ -1,8 +1,8 @@
 """The drastic product: the least t-norm. It is not left-continuous, so it has no residuum."""
 
-from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import exact, oriented
-from lattice_am.algebra.engine.orientation import Orientation
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import exact, oriented
+from lattice_am.engine.orientation import Orientation
 from lattice_am.kernels.scalars import Scalar
 from lattice_am.tnorms.builtin import Builtin
 

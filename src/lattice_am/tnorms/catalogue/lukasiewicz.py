@@ -1,6 +1,6 @@
 """Łukasiewicz's t-norm."""
 
-from lattice_am.algebra.engine.mending import exact
+from lattice_am.engine.mending import exact
 from lattice_am.kernels.rounding import above, below, monus
 from lattice_am.kernels.scalars import Scalar, complement, like
 from lattice_am.tnorms.builtin import Builtin

@@ -1,8 +1,8 @@
 """Fodor's nilpotent minimum: left-continuous, but not continuous."""
 
-from lattice_am.algebra.engine import Arithmetic
-from lattice_am.algebra.engine.mending import exact, oriented
-from lattice_am.algebra.engine.orientation import Orientation
+from lattice_am.engine import Arithmetic
+from lattice_am.engine.mending import exact, oriented
+from lattice_am.engine.orientation import Orientation
 from lattice_am.kernels.scalars import Scalar
 from lattice_am.tnorms.builtin import Builtin
 

@@ -1,6 +1,6 @@
 """The product, whose residuum is Goguen's implication."""
 
-from lattice_am.algebra.engine.mending import exact, settled
+from lattice_am.engine.mending import exact, settled
 from lattice_am.kernels.rounding import below
 from lattice_am.kernels.scalars import Parameters, Scalar, complement, like
 from lattice_am.tnorms.builtin import Builtin

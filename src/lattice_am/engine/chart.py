@@ -1,0 +1,211 @@
+"""Every continuous Archimedean t-norm is max-plus, in the coordinates u = −f(x) of its generator.
+
+So a product of matrices takes one slow function for each entry, and an addition for each term.
+Floats cannot follow every generator everywhere: f overflows, underflows or loses digits, most of
+all near a family's limits. A `Chart` finds out where it agrees with the direct operator, and
+whoever uses it computes directly each result that lies elsewhere.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from lattice_am.arrays import Array, DType, Mask
+from lattice_am.engine import Arithmetic, Engine, rounding_slack
+from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.loops import Kernel
+from lattice_am.kernels.scalars import Parameters, Scalar
+from lattice_am.kernels.threads import for_blocks
+from lattice_am.lattice.base import NumericChain, Opposite
+
+#: `f(x, parameters)`.
+Unary: TypeAlias = Callable[[Scalar, Parameters], Scalar]
+
+# How far a chart may stray from the direct operator, by the width of the elements.
+_TOLERANCES = {4: 5e-7, 8: 5e-14}
+# Small results must keep half their digits too.
+_RELATIVE = {4: 1e-4, 8: 1e-8}
+_MAP_COST = 32
+# A product of matrices repays the chart if each entry takes part in this many terms.
+_LEAST_SIDE, _LEAST_TERMS = 4, 2**18
+
+
+@dataclass(frozen=True)
+class _Depths(NumericChain):
+    """[−∞, 0], where one half of the t-norm's interval lies at `-half`."""
+
+    half: float
+    bottom = np.float32(-np.inf)
+    top = np.float32(0)
+
+    def height(self, values: Array) -> Array:
+        # Sums of heights must not be ruled by the few elements that lie very deep.
+        return self.half / (self.half - values)
+
+
+def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return a + b
+
+
+def _subtract(b: Scalar, a: Scalar, _: Parameters) -> Scalar:
+    return b - a
+
+
+def _capped_difference(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    return b - a if b < a else a - a
+
+
+def _forward(f: Unary, is_dual: bool) -> Kernel:
+    def forward(out: Array, x: Array, p: Parameters) -> None:
+        values, at_zero, least, most = p
+        for i in range(out.size):
+            t = 1.0 - x[i] if is_dual else np.float64(x[i])
+            # Only the two ends may reach 0 and ∞, so that overflow and underflow can be seen.
+            depth = max(least, min(most, f(t, values)))
+            is_top, is_bottom = x[i] == (not is_dual), x[i] == is_dual
+            out[i] = 0.0 if is_top else -at_zero if is_bottom else -depth
+
+    return forward
+
+
+def _backward(inverse: Unary, is_dual: bool) -> Kernel:
+    def backward(out: Array, u: Array, p: Parameters) -> None:
+        values, at_zero, _, _ = p
+        for i in range(out.size):
+            depth = -np.float64(u[i])
+            t = min(1.0, max(0.0, inverse(depth, values)))
+            t = 1.0 if depth <= 0 else 0.0 if depth >= at_zero else t
+            out[i] = 1.0 - t if is_dual else t
+
+    return backward
+
+
+class Chart:
+    """The coordinates of one engine's codes, in which its product is a sum.
+
+    Args:
+        direct: The engine of a t-norm or of its dual, on floats.
+        f: The generator.
+        inverse: Its inverse.
+        values: Their parameters.
+        dtype: The floats that hold coordinates.
+
+    Attributes:
+        engine: Max-plus on [−∞, 0]. It is upright for a dual too.
+        tolerance: How far a trusted result may be from the direct one.
+    """
+
+    def __init__(
+        self, direct: Engine, f: Unary, inverse: Unary, values: Parameters, dtype: DType
+    ) -> None:
+        self.direct, self._functions = direct, (f, inverse)
+        self._is_dual = isinstance(direct.lattice, Opposite)
+        self.tolerance = _TOLERANCES[direct.bottom.itemsize]
+        with np.errstate(all="ignore"):
+            at_zero, half = (np.float64(f(np.float64(t), values)) for t in (0, 0.5))
+        at_zero = at_zero if at_zero > 0 else np.float64(np.inf)
+        limits = np.finfo(dtype)
+        parameters = values, at_zero, np.float64(limits.tiny), np.float64(limits.max / 4)
+        arithmetic = Arithmetic(
+            _add,
+            _subtract,
+            _capped_difference,
+            parameters=parameters,
+            slack=4 * rounding_slack(dtype),
+        )
+        self.engine = arithmetic.engine(_Depths(float(np.clip(half, 1e-30, 1e30))), dtype)
+        # Beyond this depth a nilpotent t-norm is 0, whatever rounding has done.
+        self._void = -float(at_zero) * (1 + self.engine.slack)
+        self._low, self._high = self._trusted_range()
+
+    def _map(self, loop: Callable[..., Kernel], function: Unary, x: Array, dtype: DType) -> Array:
+        fold, result = self.engine.sup_product, np.empty(x.shape, dtype)
+        assert isinstance(fold, CompiledFold)
+        out, flat = result.ravel(), x.ravel()
+
+        def work(start: int, stop: int) -> None:
+            fold.run(loop, (function, self._is_dual), out[start:stop], flat[start:stop])
+
+        for_blocks(work, out.size, _MAP_COST)
+        return result
+
+    def forward(self, codes: Array) -> Array:
+        """Return the coordinates of the direct engine's codes."""
+        return self._map(_forward, self._functions[0], codes, self.engine.bottom.dtype)
+
+    def backward(self, coordinates: Array) -> Array:
+        """Return the direct engine's codes."""
+        return self._map(_backward, self._functions[1], coordinates, self.direct.bottom.dtype)
+
+    def _trusted_range(self) -> tuple[float, float]:
+        """Return the coordinates between which sums give what the direct operator does."""
+        dtype = self.direct.bottom.dtype
+        # The probes are not round numbers, since those hide cancellation.
+        tiny, eps = np.finfo(dtype).tiny, np.finfo(dtype).eps
+        small = np.append(np.geomspace(np.sqrt(tiny), eps, 32), np.geomspace(eps, 0.497, 96))
+        x = np.concatenate([small, 1 - small, np.arange(64) * np.sqrt(2) % 1, [1]])
+        x = np.unique(x.astype(dtype))
+        u = self.forward(x)
+        sums = u[:, None] + u
+        expected = self.direct.sup_product.pointwise(x[:, None], x)
+        allowed = np.array(self.tolerance)
+        if not self._is_dual and np.isinf(self._void):
+            allowed = np.minimum(allowed, _RELATIVE[dtype.itemsize] * expected)
+        is_wrong = ~(np.abs(self.backward(sums) - expected) <= allowed)
+        middle = self.forward(np.array([0.5], dtype))[0]
+        low = sums[is_wrong & (sums <= middle)].max(initial=-np.inf)
+        high = sums[is_wrong & (sums >= middle)].min(initial=0)
+        # Step back from the failures by a few probes, since one can pass by luck.
+        inside = np.unique(u[(u > low) & (u < high)])
+        if len(inside) < 6:
+            return 0.0, -np.inf
+        return self._void if low < self._void else float(inside[2]), float(inside[-3])
+
+    @property
+    def is_useful(self) -> bool:
+        """Whether any results can be trusted."""
+        return self._low < self._high
+
+    @cached_property
+    def has_same_weights(self) -> bool:
+        """Whether the weights nearest the top act as those do that the direct engine can hold.
+
+        Near the drastic end of a family, the last float before 1 lies far from it in coordinates.
+        """
+        step = np.finfo(self.direct.top.dtype).eps
+        last, half = self.forward(
+            np.array([abs(self.direct.top - step), 0.5], self.direct.top.dtype)
+        )
+        return bool(last / half < 4 * np.sqrt(step))
+
+    def doubts(self, coordinates: Array) -> Mask:
+        """Tell which results must be computed directly."""
+        is_deep = (coordinates < self._low) & (coordinates > self._void)
+        return np.asarray(is_deep | ((coordinates > self._high) & (coordinates < 0)))
+
+    @cached_property
+    def reaches_top(self) -> bool:
+        """Whether results near the top are trusted, which is where a join of many terms lies."""
+        near = np.array([abs(self.direct.top - 1e-4)], self.direct.top.dtype)
+        return not self.doubts(self.forward(near)).any()
+
+
+def composed(engine: Engine, left: Array, right: Array) -> Array:
+    """Return the engine's product of two matrices, through its charts if that is quicker."""
+    sides = (*left.shape[:2], right.shape[1])
+    if min(sides) < _LEAST_SIDE or math.prod(sides) < _LEAST_TERMS:
+        return engine.sup_product.matmul(left, right)
+    narrow, wide = engine.chart(engine.bottom.dtype), np.dtype(np.float64)
+    chart: Chart | None = narrow if narrow and narrow.reaches_top else engine.chart(wide)
+    if chart is None:
+        return engine.sup_product.matmul(left, right)
+    sums = chart.engine.sup_product.matmul(chart.forward(left), chart.forward(right))
+    product, is_doubted = chart.backward(sums), chart.doubts(sums)
+    if len(rows := np.flatnonzero(is_doubted.any(axis=1))):
+        columns = np.flatnonzero(is_doubted.any(axis=0))
+        product[np.ix_(rows, columns)] = engine.sup_product.matmul(left[rows], right[:, columns])
+    return product

@@ -1,0 +1,1 @@
+"""Files and the machine: safe writing, the archive, and the memory and CPUs at hand."""

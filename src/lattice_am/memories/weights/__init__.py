@@ -1,7 +1,0 @@
-"""Fast ways to hold a matrix W that is a product of the patterns, and to compute W ∘ x."""
-
-from lattice_am.memories.weights.base import Product, Weights
-from lattice_am.memories.weights.choice import hold
-from lattice_am.memories.weights.dense import Dense
-
-__all__ = ["Dense", "Product", "Weights", "hold"]

@@ -1,0 +1,163 @@
+"""The weights of an Archimedean t-norm, held and applied as those of max-plus."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from lattice_am.arrays import Array, Mask
+from lattice_am.engine.chart import Chart
+from lattice_am.kernels.fold import Fold
+from lattice_am.weights.base import Entries, Product, Weights
+
+# Recall may stray from the definition by this many of the chart's tolerances.
+_TOLERANCES = 16
+# If more than this share of the rows is in doubt, the direct form is quicker for them all.
+_MOST_DOUBTED = 1 / 16
+# A row in doubt trusts its coordinates this many times less.
+_CAUTION, _TERMS_AT_ONCE = 2**12, 2**20
+
+
+class Charted(Weights):
+    """Computes in a generator's coordinates, and directly each row where those may have failed.
+
+    Args:
+        W: The weights, by their definition.
+        chart: The coordinates.
+        hold: Makes the form that holds a matrix, in either coordinates.
+        run: The length of the blocks, if only blocks are connected.
+        extend: May make the form in coordinates more quickly, from an earlier one.
+    """
+
+    def __init__(
+        self,
+        W: Product,
+        chart: Chart,
+        hold: Callable[[Product], Weights],
+        run: int | None,
+        extend: Callable[[Product], Weights | None] = lambda W: None,
+    ) -> None:
+        self.engine, self.size = W.engine, W.size
+        self._W, self._chart, self._hold, self._run = W, chart, hold, run
+        assert chart.engine.inf_left_residual
+        self._left_residual = chart.engine.inf_left_residual
+        X = chart.forward(W.X)
+        Y = X if W.Y is W.X else chart.forward(W.Y)
+        self._sums = Product(chart.engine, chart.engine.inf_residual, Y, X)
+        self._held = extend(self._sums) or hold(self._sums)
+        self.connections, self.nbytes = self._held.connections, self._held.nbytes
+
+    def including(self, W: Product, count: int) -> "Charted":
+        extend = partial(self._held.including, count=count)
+        return Charted(W, self._chart, self._hold, self._run, extend)
+
+    @cached_property
+    def _direct(self) -> Weights:
+        return self._hold(self._W)
+
+    def entries(self) -> Iterator[Entries]:
+        return self._hold(self._W).entries()
+
+    def _coordinates(self, states: Array) -> Array:
+        # The bottom adds nothing, and at −∞ that is seen at once.
+        return np.where(states == self.engine.bottom, -np.inf, self._chart.forward(states))
+
+    def __matmul__(self, states: Array) -> Array:
+        cues = self._coordinates(states)
+        return self._read(self._held @ cues, cues, states)
+
+    def dilate_from(self, group: Array, state: Array) -> Array:
+        part = self.engine.bottoms((1, len(state)))
+        part[0, group] = state[group]
+        cue = self._coordinates(part)
+        return np.asarray(self._read(self._held.dilate_from(group, cue[0])[None], cue, part)[0])
+
+    def erode(self, state: Array, left_residual: Fold) -> Array:
+        cue = self._chart.forward(state)
+        bounds = self._held.erode(cue, self._left_residual)
+        return np.where(bounds == cue, state, self._chart.backward(bounds))
+
+    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
+        bounds = self._held.erode_from(group, self._chart.forward(state), self._left_residual)
+        return self._chart.backward(bounds)
+
+    def _read(self, sums: Array, cues: Array, states: Array) -> Array:
+        """Turn the results for `states`, whose coordinates are `cues`, into codes."""
+        results = self._chart.backward(sums)
+        is_doubted = self._chart.doubts(sums) | self._cancels(sums, results)
+        if self._W.Y is self._W.X:
+            results = np.where((sums == cues) & ~is_doubted, states, results)
+        for number in np.flatnonzero(is_doubted.any(axis=1)):
+            rows, state = np.flatnonzero(is_doubted[number]), states[number]
+            # Below a stored pattern, recall is the bottom wherever that pattern's target is.
+            is_above = self.engine.lattice.leq(state, self._W.X).all(axis=1)
+            is_void = (self._W.Y[:, rows][is_above] == self.engine.bottom).any(axis=0)
+            results[number, rows[is_void]], rows = self.engine.bottom, rows[~is_void]
+            if len(rows) > _MOST_DOUBTED * self.size:
+                results[number] = (self._direct @ state[None])[0]
+                continue
+            count = max(1, _TERMS_AT_ONCE // len(state))
+            for part in (rows[start : start + count] for start in range(0, len(rows), count)):
+                results[number, part] = self._mended(part, sums[number, part], cues[number], state)
+        return results
+
+    def _mended(self, rows: Array, sums: Array, cue: Array, state: Array) -> Array:
+        """Compute these rows directly, from the terms that come anywhere near their sums."""
+        W, engine, tiny = self._sums, self.engine, np.finfo(sums.dtype).tiny
+        least = sums * (1 + 1 / _CAUTION) - _CAUTION * (self._greatest_errors[rows] + tiny)
+        columns = np.flatnonzero((cue >= least.min()) & (state != engine.bottom))
+        weights = W.fold.matmul(W.Y[:, rows].T, W.X.take(columns, axis=1))
+        is_near = weights + cue[columns] >= least[:, None]
+        if self._run:
+            is_near &= rows[:, None] // self._run == columns // self._run
+        numbers, places = np.nonzero(is_near)
+        inputs, result = columns[places], engine.bottoms((len(rows),))
+        terms = engine.sup_product.bounded(self._W.at(rows[numbers], inputs), state[inputs])
+        (np.maximum if engine.top else np.minimum).at(result, numbers, terms)
+        return result
+
+    # A weight is a difference of coordinates, and loses digits if they are close.
+
+    def _nudged(self, codes: Array, share: Array | float) -> Array:
+        """Return the coordinates of codes that are moved towards the bottom by a share."""
+        bottom = self.engine.bottom
+        return self._chart.forward((codes + (bottom - codes) * share).astype(codes.dtype))
+
+    @cached_property
+    def _errors(self) -> Array:
+        """How wrong each coordinate of the targets may be: an ulp of it, and of its element."""
+        Y, share = self._sums.Y, float(np.finfo(np.float64).eps)
+        with np.errstate(invalid="ignore"):
+            errors = -share * Y
+            if self._W.Y.dtype == Y.dtype:
+                errors += np.abs(Y - self._nudged(self._W.Y, share))
+        return np.where(np.isfinite(Y) & (Y < 0), errors, 0)
+
+    @cached_property
+    def _greatest_errors(self) -> Array:
+        return np.asarray(self._errors.max(axis=0))
+
+    @cached_property
+    def _sorted(self) -> Array:
+        return np.sort(self._W.X, axis=1)
+
+    def _cancels(self, sums: Array, results: Array) -> Mask:
+        """Tell which results may rest on a weight that has lost the digits which they need."""
+        distance = np.abs(results - self.engine.bottom)
+        allowed = _TOLERANCES * self._chart.tolerance
+        with np.errstate(invalid="ignore", divide="ignore"):
+            room = sums - self._nudged(results, allowed / np.maximum(distance, allowed))
+        cancels = np.zeros(sums.shape, bool)
+        cues, rows = np.nonzero((room < self._greatest_errors) & (distance > allowed))
+        if not len(rows):
+            return cancels
+        # Only a weight that is no deeper than the result can have decided it.
+        for values, y, errors in zip(self._sorted, self._W.Y, self._errors, strict=True):
+            own = y[rows]
+            places = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
+            neighbours = values.take(places, mode="clip")
+            with np.errstate(invalid="ignore"):
+                gaps = np.abs(self._chart.forward(neighbours) - self._chart.forward(own))
+            is_close = ((neighbours != own) & (gaps <= errors[rows] - sums[cues, rows])).any(axis=0)
+            cancels[cues, rows] |= is_close & (errors[rows] > room[cues, rows])
+        return cancels

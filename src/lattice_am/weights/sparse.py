@@ -1,0 +1,170 @@
+"""Weights held as diagonals, without indices, or as compressed rows."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from lattice_am.arrays import Array
+from lattice_am.kernels import progress
+from lattice_am.kernels.fold import TILE, Fold
+from lattice_am.topology.base import Diagonals, Rows
+from lattice_am.weights.base import Entries, Product, Weights
+
+_CHUNK = 2**18
+_WEIGHTS_TOGETHER = 2**16
+
+
+def _repeated(weights: Array, count: int, axis: int) -> Array:
+    repeats = [count if other == axis else 1 for other in range(weights.ndim)]
+    return np.tile(weights, repeats) if count > 1 else weights
+
+
+class _Sparse(Weights):
+    """Weights that are applied by joining their terms into what is there."""
+
+    @abstractmethod
+    def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
+        """Join W ∘ x into z for each pair (z, x), which is `count` states laid end to end."""
+
+    def _joined(self, results: Array, states: Array) -> Array:
+        count = max(1, min(len(states), _WEIGHTS_TOGETHER // max(self.size, self.connections)))
+        states, shape = np.ascontiguousarray(states), (-1, *states.shape[2:])
+        parts = (slice(start, start + count) for start in range(0, len(states), count))
+        self._join(count, ((results[p].reshape(shape), states[p].reshape(shape)) for p in parts))
+        return results
+
+    def __matmul__(self, states: Array) -> Array:
+        return self._joined(self.engine.bottoms((len(states), self.size)), states)
+
+    def rise(self, states: Array, previous: Array) -> Array:
+        return self._joined(states.copy(), self._news(states, previous))
+
+    def _news(self, states: Array, previous: Array) -> Array:
+        """Put the elements that did not change at the bottom, if a slow product then skips them."""
+        if not self.engine.settling_product.is_lazy:
+            return states
+        return np.where(states == previous, self.engine.bottom, states)
+
+
+class Banded(_Sparse):
+    """`diagonals[d, i]` is the weight from element i + offsets[d] to element i, or the bottom."""
+
+    def __init__(self, W: Product, layout: Diagonals) -> None:
+        engine = self.engine = W.engine
+        self.size = size = W.size
+        # With the main diagonal first, a lazy product skips each term below the element itself.
+        layout = self._layout = replace(layout, offsets=np.array(sorted(layout.offsets, key=abs)))
+        self._margin = int(np.abs(layout.offsets).max())
+        self._starts = layout.offsets + self._margin
+        # A change in tile t is felt in the tiles t − hop.
+        self._hops = np.union1d(layout.offsets // TILE, -(-layout.offsets // TILE))
+
+        self._diagonals = W.fold.empty((len(layout.offsets), size))
+        self.connections, self.nbytes = 0, self._diagonals.nbytes
+        inputs = self._padded(W.X.reshape(-1, *engine.bottom.shape))
+        pattern_starts = np.arange(len(W.X)) * size + self._margin
+        with progress.task("recording", len(layout.offsets)) as advance:
+            for diagonal, offset in zip(self._diagonals, layout.offsets, strict=True):
+                starts = pattern_starts + offset
+                W.fold.shifted(diagonal, W.Y, inputs, starts)
+                connected = layout.connected(offset)
+                diagonal[~connected] = engine.bottom
+                self.connections += int(np.count_nonzero(connected))
+                advance(1)
+
+    def _padded(self, values: Array) -> Array:
+        margin = self.engine.bottoms((self._margin,))
+        return np.concatenate([margin, values, margin])
+
+    def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
+        diagonals = _repeated(self._diagonals, count, axis=1)
+        for out, state in pairs:
+            self.engine.settling_product.shifted(out, diagonals, self._padded(state), self._starts)
+
+    def including(self, W: Product, count: int) -> "Banded":
+        more = Banded(W.since(count), self._layout)
+        more._diagonals = self.engine.lattice.meet(self._diagonals, more._diagonals)
+        return more
+
+    def rise(self, states: Array, previous: Array) -> Array:
+        """Recompute only the tiles that the last step's changes can reach."""
+        if self.size <= TILE:
+            return super().rise(states, previous)
+        results, count = states.copy(), -(-self.size // TILE)
+        for out, state, before in zip(results, states, previous, strict=True):
+            steady = np.ones(count * TILE, bool)
+            steady[: self.size] = self.engine.lattice.equal(state, before)
+            changed = np.flatnonzero(~steady.reshape(count, TILE).all(axis=1))
+            reached = np.unique(changed[:, None] - self._hops)
+            operands = self._diagonals, self._padded(self._news(state, before)), self._starts
+            tiles = reached[(reached >= 0) & (reached < count)]
+            self.engine.settling_product.shifted(out, *operands, tiles)
+        return results
+
+    @cached_property
+    def _transposed(self) -> Array:
+        """The diagonals by their inputs: `[d, j]` is the weight from j to j − offsets[d]."""
+        pairs = zip(self._diagonals, self._margin - self._layout.offsets, strict=True)
+        return np.array([self._padded(row)[start : start + self.size] for row, start in pairs])
+
+    def erode(self, state: Array, left_residual: Fold) -> Array:
+        result, starts = left_residual.empty((self.size,)), self._margin - self._layout.offsets
+        left_residual.shifted(result, self._transposed, self._padded(state), starts)
+        return result
+
+    def entries(self) -> Iterator[Entries]:
+        for diagonal, offset in zip(self._diagonals, self._layout.offsets, strict=True):
+            outputs = np.flatnonzero(self._layout.connected(offset))
+            yield outputs, outputs + offset, diagonal[outputs]
+
+
+class Listed(_Sparse):
+    """One weight for each entry of compressed sparse rows."""
+
+    def __init__(self, W: Product, layout: Rows) -> None:
+        engine = self.engine = W.engine
+        self.size, self._layout = W.size, layout
+        self.connections = len(layout.indices)
+        self._weights = engine.bottoms((self.connections,))
+        self.nbytes = self._weights.nbytes + layout.indices.nbytes + layout.indptr.nbytes
+        with progress.task("recording", self.connections) as advance:
+            for outputs, inputs, weights in self.entries():
+                weights[...] = W.at(outputs, inputs)
+                advance(len(weights))
+
+    def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
+        indptr, indices = self._layout.indptr, self._layout.indices
+        if count > 1:
+            copies = np.arange(count)[:, None]
+            indptr = np.append(indptr[:1], indptr[1:] + copies * self.connections)
+            indices = (indices + copies * self.size).astype(indices.dtype).ravel()
+        weights = _repeated(self._weights, count, axis=0)
+        for out, state in pairs:
+            self.engine.settling_product.gathered(out, weights, indptr, indices, state)
+
+    @cached_property
+    def _transposed(self) -> tuple[Array, Array, Array]:
+        """The weights, pointers and indices of the compressed columns."""
+        from scipy.sparse import csr_array
+
+        rows = np.arange(self.connections), self._layout.indices, self._layout.indptr
+        columns = csr_array(rows, shape=(self.size, self.size)).tocsc()
+        indptr, indices = columns.indptr.astype(np.int64), columns.indices.astype(np.uint32)
+        return self._weights[columns.data], indptr, indices
+
+    def erode(self, state: Array, left_residual: Fold) -> Array:
+        result = left_residual.empty((self.size,))
+        left_residual.gathered(result, *self._transposed, state)
+        return result
+
+    def entries(self) -> Iterator[Entries]:
+        indptr = self._layout.indptr
+        for start in range(0, self.connections, _CHUNK):
+            stop = min(start + _CHUNK, self.connections)
+            first, last = np.searchsorted(indptr, [start, stop - 1], "right") - 1
+            lengths = np.diff(np.clip(indptr[first : last + 2], start, stop))
+            outputs = np.repeat(np.arange(first, last + 1), lengths)
+            yield outputs, self._layout.indices[start:stop], self._weights[start:stop]
