@@ -3,7 +3,7 @@ import pytest
 
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import TILE, Fold
-from lattice_am.kernels.scalars import maximum, minimum
+from lattice_am.lattice.coding import maximum, minimum
 
 
 def lopsided(a, b, p):

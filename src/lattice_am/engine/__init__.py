@@ -11,9 +11,9 @@ from lattice_am.arrays import Array, DType, Shape
 from lattice_am.kernels.compiled import CompiledFold, flip
 from lattice_am.kernels.fold import Broadcasting, Fold
 from lattice_am.kernels.loops import IdleTest
-from lattice_am.kernels.scalars import Operator, Parameters, Scalar, maximum, minimum
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.lattice.base import Lattice
-from lattice_am.lattice.coding import Coding
+from lattice_am.lattice.coding import Coding, maximum, minimum
 
 _SLACK_ULPS = 4
 

@@ -22,16 +22,6 @@ Operator: TypeAlias = Callable[[Scalar, Scalar, Parameters], Scalar]
 JIT_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def maximum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    """Join two numbers."""
-    return max(a, b)
-
-
-def minimum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    """Meet two numbers."""
-    return min(a, b)
-
-
 def like(model: Scalar, value: Scalar) -> Scalar:
     """Return `value` in the type of `model`."""
     return type(model)(value)

@@ -8,8 +8,18 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, DType
-from lattice_am.kernels.scalars import Operator, maximum, minimum
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
 from lattice_am.lattice.base import Lattice, NumericChain, Opposite
+
+
+def maximum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    """Join two numbers."""
+    return max(a, b)
+
+
+def minimum(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
+    """Meet two numbers."""
+    return min(a, b)
 
 
 @dataclass(frozen=True)

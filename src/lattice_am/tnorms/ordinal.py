@@ -19,7 +19,8 @@ from lattice_am.engine.mending import settled, widened
 from lattice_am.formulas.expression import Expression, substituted
 from lattice_am.formulas.generator import Generator
 from lattice_am.kernels.compiled import SCALAR_COST, flip
-from lattice_am.kernels.scalars import Operator, Parameters, Scalar, minimum
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+from lattice_am.lattice.coding import minimum
 
 #: The most summands, nested ones included; each is a level of nested calls to compile.
 MAX_SUMMANDS = 32

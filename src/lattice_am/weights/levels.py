@@ -12,10 +12,9 @@ from lattice_am.engine.levels import level_tables
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.lookup import join_looked_up
-from lattice_am.kernels.scalars import maximum
 from lattice_am.kernels.tables import LANES, LEVELS
 from lattice_am.kernels.threads import for_blocks
-from lattice_am.lattice.coding import Keys
+from lattice_am.lattice.coding import Keys, maximum
 from lattice_am.weights.base import COLUMNS_AT_ONCE, Entries, Product, Weights
 from lattice_am.weights.dense import Dense
 from lattice_am.weights.implicit import Implicit
