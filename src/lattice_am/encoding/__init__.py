@@ -17,13 +17,16 @@ from lattice_am.encoding.fractions import (
     is_two_valued,
     lies_in_unit_interval,
 )
+from lattice_am.encoding.reals import REALS, exponent_of
 
 __all__ = [
     "FRACTIONS",
     "LEVEL_DTYPES",
+    "REALS",
     "Encoding",
     "Fractions",
     "beyond_the_ends",
+    "exponent_of",
     "full_scale",
     "holds_bits",
     "holds_signs",

@@ -12,7 +12,7 @@ from lattice_am.encoding.base import Encoding
 LEVEL_DTYPES = (np.dtype(np.uint8), np.dtype(np.uint16))
 _ULPS_OF_A_LEVEL = 2
 # A cosine, or a sum of shares, can pass 1 by this much.
-_MARGINS = {np.dtype(floats): 8 * np.finfo(floats).eps for floats in (np.float32, np.float64)}
+MARGINS = {np.dtype(floats): 8 * float(np.finfo(floats).eps) for floats in (np.float32, np.float64)}
 # A smaller excess is more likely noise or a score than a level.
 _LEAST_FULL_SCALE = 2
 # A half rounds to false, also where a batch's order of summation has left it a few ulps higher.
@@ -28,6 +28,18 @@ _LONG = 2**12
 def full_scale(dtype: DType) -> int:
     """Return the number that stands for 1 in `dtype`."""
     return (1 << 8 * dtype.itemsize) - 1 if dtype in LEVEL_DTYPES else 1
+
+
+def has_ends(dtype: DType) -> bool:
+    """Tell whether a dtype says what black and white are, as booleans and levels do."""
+    return dtype.kind == "b" or dtype in LEVEL_DTYPES
+
+
+def finite(array: Array, name: str) -> Array:
+    """Return numbers, or raise a `ValueError` if one is infinite."""
+    if array.dtype.kind == "f" and (is_infinite := np.isinf(array)).any():
+        raise ValueError(f"{name} holds {first_offender(array, is_infinite)}; it must be finite")
+    return array
 
 
 def _fineness(dtype: DType) -> tuple[int, int]:
@@ -63,7 +75,7 @@ def is_two_valued(array: Array) -> bool:
 
 def beyond_the_ends(array: Array) -> Mask:
     """Tell which numbers lie outside [0, 1] by more than rounding."""
-    margin = _MARGINS.get(array.dtype, 0)
+    margin = MARGINS.get(array.dtype, 0)
     outside: Mask = (array < -margin) | (array > 1 + margin)
     return outside
 
@@ -83,14 +95,21 @@ class Fractions(Encoding):
     Floats are themselves. `uint8` and `uint16` are levels, so that 255 or 65,535 is 1, as in
     scikit-image. Booleans and other integers may be 0 or 1. If the patterns hold only 0 and 1,
     unsigned integers are true or false, and not levels.
+
+    Attributes:
+        takes_reals: Whether cues may lie beyond the ends, if the patterns' dtype has none.
+        bounds: The elements that count as black and white wherever a scale is needed.
     """
 
+    takes_reals = False
+    bounds = 0.0, 1.0
     _element_shape = ()
     _patterns: Array | None = None
 
     def _of_values(self, stack: Array) -> Encoding:
         fitted = Signs() if holds_signs(stack) else Fractions()
         fitted._patterns = stack
+        fitted.takes_reals = self.takes_reals and not has_ends(stack.dtype)
         return fitted
 
     @cached_property
@@ -103,14 +122,15 @@ class Fractions(Encoding):
         return _holds_only(patterns, 0) and bool(patterns.any())
 
     @property
-    def span(self) -> tuple[int, int]:
+    def span(self) -> tuple[int, int] | None:
         return (-self.is_bipolar, 1) if self.is_two_valued else (0, full_scale(self.dtype))
 
     @property
     def _notation(self) -> str:
         if self.is_two_valued:
             return "two-valued, " + ("-1 and +1" if self.is_bipolar else "0 and 1")
-        return f"{'fractions' if self.span[1] == 1 else 'levels'} from 0 to {self.span[1]}"
+        white = full_scale(self.dtype)
+        return f"{'fractions' if white == 1 else 'levels'} from 0 to {white}"
 
     def read(self, values: Any, name: str = "the array") -> Array:
         array = as_numbers(values, name, allow_nan=True)
@@ -120,6 +140,8 @@ class Fractions(Encoding):
             return array
         # A NaN fails that test too, so good arrays are spared a pass of their own to find one.
         as_numbers(array, name)
+        if self.takes_reals:
+            return finite(array, name)
         if not (outside := beyond_the_ends(array)).any():
             return np.asarray(np.clip(array, 0, 1))
         raise ValueError(f"{name} holds {first_offender(array, outside)}; {_advice(array)}")
@@ -217,6 +239,14 @@ class Fractions(Encoding):
         """Return the same fractions as float64."""
         return self.convert(values, np.dtype(np.float64))
 
+    def to_unit(self, elements: Array) -> Array:
+        """Return elements as float64 on the scale on which `bounds` are 0 and 1, unclipped."""
+        return self.as_floats(elements)
+
+    def from_unit(self, floats: Array) -> Array:
+        """Undo `to_unit`, up to rounding."""
+        return floats
+
     def snap(self, cue: Array, stored: Array) -> Array:
         """Read a value within two ulps of a stored level, or of a stored float, as that value.
 
@@ -228,7 +258,7 @@ class Fractions(Encoding):
         dtype = self.common_dtype(cue.dtype, stored.dtype)
         floats = self.convert(cue, dtype)
         coarsest = min((d for d in (cue.dtype, stored.dtype) if d.kind == "f"), key=_fineness)
-        reach = _ULPS_OF_A_LEVEL * np.spacing(floats.astype(coarsest))
+        reach = _ULPS_OF_A_LEVEL * np.spacing(floats.clip(0, 1).astype(coarsest))
         candidates = stored if stored.dtype.kind == "f" else [self.convert(floats, stored.dtype)]
         snapped = floats
         for candidate in candidates:
@@ -246,11 +276,12 @@ class Signs(Fractions):
 
     def read(self, values: Any, name: str = "the array") -> Array:
         array = as_numbers(values, name, allow_nan=True)
-        if array.dtype == bool or array.dtype in LEVEL_DTYPES:
+        if has_ends(array.dtype):
             return super().read(array, name)
         if array is self._patterns or _holds_only(array, -1):
             return array > 0
-        if (outside := (as_numbers(array, name) < -1) | (array > 1)).any():
+        finite(as_numbers(array, name), name)
+        if not self.takes_reals and (outside := (array < -1) | (array > 1)).any():
             raise ValueError(
                 f"{name} holds {first_offender(array, outside)}, but the patterns are -1 and +1, "
                 "so it must lie in [-1, 1]; clip it"

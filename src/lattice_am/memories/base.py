@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.encoding import FRACTIONS, Encoding
+from lattice_am.encoding import FRACTIONS, REALS, Encoding
 from lattice_am.encoding.labels import Axes, align
 from lattice_am.errors import NotFittedError
 from lattice_am.io.resources import format_bytes
 from lattice_am.lattice.base import Lattice
-from lattice_am.lattice.unit_interval import INTERVAL
+from lattice_am.lattice.unit_interval import INTERVAL, UnitInterval
 from lattice_am.memories import saving
 from lattice_am.memories.parameters import Parametrised, copies, copy_attributes
 from lattice_am.rules.base import Rule, Trace
@@ -22,6 +22,12 @@ from lattice_am.rules.batch import Batch
 from lattice_am.rules.function import FunctionRule
 from lattice_am.rules.patterns import TrainingSet, by_pattern, read_stack
 from lattice_am.rules.recall import recall, trace
+
+
+class _OpenEnded(UnitInterval):
+    """[0, 1] where values have a black and a white, and else any finite numbers."""
+
+    encoding = REALS
 
 
 class Memory(Parametrised, ABC):
@@ -33,6 +39,7 @@ class Memory(Parametrised, ABC):
     Attributes:
         kind: Its name in files and on the command line; by default `MyOwnMemory` is `"my-own"`.
         takes_targets: Whether `learn` uses `data.Y`. If not, `fit` refuses targets.
+        takes_reals: Whether patterns and cues may be any finite numbers, and not only fractions.
         iterates: Whether the step is repeated until nothing changes, or taken once.
         claims: The theorems that `laws.check` holds it to, such as `"perfect storage"`.
         given: The arrays that come from the user. Any others are learned, and go when they change.
@@ -51,6 +58,7 @@ class Memory(Parametrised, ABC):
 
     kind: ClassVar[str]
     takes_targets: ClassVar[bool] = False
+    takes_reals: ClassVar[bool] = False
     iterates: ClassVar[bool] = False
     claims: ClassVar[tuple[str, ...]] = ()
     given: ClassVar[tuple[str, ...]] = ("patterns", "targets")
@@ -80,6 +88,8 @@ class Memory(Parametrised, ABC):
     @property
     def lattice(self) -> Lattice:
         """The lattice of the patterns' elements: that of its algebra, or else [0, 1]."""
+        if self.takes_reals:
+            return _OpenEnded()
         return INTERVAL if (algebra := self.working_algebra()) is None else algebra.lattice
 
     def read_extras(self, patterns: Array) -> dict[str, Array]:
@@ -359,8 +369,8 @@ class Memory(Parametrised, ABC):
 
     @property
     def holds_fractions(self) -> bool:
-        """Whether elements lie in [0, 1], so that unsigned integers are levels and not numbers."""
-        return self.lattice.encoding is FRACTIONS
+        """Whether it reads `uint8` and `uint16` patterns as levels, and not as numbers."""
+        return self.lattice.encoding in (FRACTIONS, REALS)
 
     @cached_property
     def notes(self) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from lattice_am import specs, topology
 from lattice_am.algebra import Algebra
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.encoding import FRACTIONS, full_scale, holds_bits, labels
+from lattice_am.encoding import full_scale, holds_bits, labels
 from lattice_am.errors import FormatError, MissingCodeError, TooLargeError
 from lattice_am.io.archive import read_archive, write_archive
 from lattice_am.memories.registry import MEMORIES
@@ -69,7 +69,7 @@ def load(path: str | Path, *, algebra: Algebra | str | None = None, **functions:
         params = {k: from_data(v, algebra, k, arrays) for k, v in metadata["params"].items()}
         if metadata["version"] == 1:
             params = _from_version_1(metadata["kind"], params, arrays)
-            if cls(**params).lattice.encoding is FRACTIONS and _is_read_otherwise(arrays):
+            if cls(**params).holds_fractions and _is_read_otherwise(arrays):
                 arrays[LITERAL] = np.array(True)
         absent = {name for name, value in params.items() if holds_code(value)}
         spec = params.get(cls.algebra_parameter)
