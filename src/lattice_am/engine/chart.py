@@ -209,3 +209,8 @@ def composed(engine: Engine, left: Array, right: Array) -> Array:
         columns = np.flatnonzero(is_doubted.any(axis=0))
         product[np.ix_(rows, columns)] = engine.sup_product.matmul(left[rows], right[:, columns])
     return product
+
+
+def witnessed(engine: Engine, left: Array, right: Array) -> Array:
+    """Return the `Fold.witnesses` of the engine's product, by its charts if that is quicker."""
+    return engine.sup_product.witnesses(left, right)

@@ -201,16 +201,25 @@ class CompiledFold(Fold):
     def _plain(self, left: Array, right: Array) -> Array:
         out = self.empty((*left.shape[:2], right.shape[2]))
         if out.size:
-            left, right = _flat(left), _flat(right)
-            cost, width = max(1, left.shape[2]) * self.cost, _RUN_BYTES // out.itemsize
-            height = max(1, 4 * _SMALL // (cost * min(width, out.shape[2])))
-            tiles = _tiles(out.shape, (max(1, height // out.shape[1]), height, width))
-
-            def work(start: int, stop: int) -> None:
-                self.run(loops.matmul, (self.step,), out, left, right, tiles[start:stop])
-
-            for_blocks(work, len(tiles), out.size * cost / len(tiles))
+            self._in_tiles(loops.matmul, (out,), _flat(left), _flat(right))
         return out
+
+    def _find(self, found: Array, left: Array, right: Array) -> None:
+        outputs = self.empty(found.shape), found
+        self._in_tiles(loops.tracked_matmul, outputs, _flat(left), _flat(right))
+
+    def _in_tiles(
+        self, loop: Callable[..., loops.Kernel], outs: tuple[Array, ...], left: Array, right: Array
+    ) -> None:
+        out = outs[0]
+        cost, width = max(1, left.shape[2]) * self.cost, _RUN_BYTES // out.itemsize
+        height = max(1, 4 * _SMALL // (cost * min(width, out.shape[2])))
+        tiles = _tiles(out.shape, (max(1, height // out.shape[1]), height, width))
+
+        def work(start: int, stop: int) -> None:
+            self.run(loop, (self.step,), *outs, left, right, tiles[start:stop], outputs=len(outs))
+
+        for_blocks(work, len(tiles), out.size * cost / len(tiles))
 
     def shifted(
         self, out: Array, rows: Array, values: Array, starts: Array, tiles: Array | None = None

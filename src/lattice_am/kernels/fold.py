@@ -6,11 +6,14 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from lattice_am.arrays import Array, Shape
+from lattice_am.errors import TooLargeError
 
 Broadcasting: TypeAlias = Callable[[Array, Array], Array]
 
 #: Elements in one tile of `Fold.shifted`.
 TILE = 2048
+#: The dtype of the indices that `Fold.witnesses` returns.
+WITNESS = np.dtype(np.int32)
 _BLOCK_ELEMENTS = 2**18
 
 
@@ -86,6 +89,33 @@ class Fold:
             terms = self.bounded(left[:, :, k : k + depth, None], right[:, None, k : k + depth, :])
             out[...] = self._merge(out, self.reduce(np.moveaxis(terms, 2, 0)))
         return out
+
+    def witnesses(self, left: Array, right: Array) -> Array:
+        """Return, for each entry of a product on a chain, the least k whose term it is.
+
+        The operands are matrices, or equally long stacks of them. With no terms, k is −1.
+        """
+        if left.shape[-1] > np.iinfo(WITNESS).max:
+            raise TooLargeError(
+                f"witnesses are found among {np.iinfo(WITNESS).max:,} terms at most"
+            )
+        if left.ndim == 2:
+            return np.asarray(self.witnesses(left[None], right[None])[0])
+        found = np.zeros((*left.shape[:2], right.shape[2]), WITNESS)
+        if not left.shape[2]:
+            return found - 1
+        if found.size:
+            self._find(found, left, right)
+        return found
+
+    def _find(self, found: Array, left: Array, right: Array) -> None:
+        totals = self.empty(found.shape)
+        depth = max(1, _BLOCK_ELEMENTS // found.size)
+        for k in range(0, left.shape[2], depth):
+            terms = self.bounded(left[:, :, k : k + depth, None], right[:, None, k : k + depth, :])
+            merged = self._merge(totals, self.reduce(np.moveaxis(terms, 2, 0)))
+            np.copyto(found, k + (terms == merged[:, :, None]).argmax(2), where=merged != totals)
+            totals = merged
 
     def shifted(
         self, out: Array, rows: Array, values: Array, starts: Array, tiles: Array | None = None

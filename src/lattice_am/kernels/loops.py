@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from lattice_am.arrays import Array
-from lattice_am.kernels.scalars import Operator, Parameters, Scalar
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
 
 Kernel: TypeAlias = Callable[..., None]
 #: `step(total, a, b, parameters)` is `merge(total, combine(a, b))`.
@@ -111,6 +111,35 @@ def matmul(step: Step) -> Kernel:
                         row_update(run, row, panel, start, p)
 
     return matmul
+
+
+def tracked_matmul(step: Step) -> Kernel:
+    """Make `matmul`, which also notes in `found` the last k that moved each entry."""
+
+    def tracked_matmul(
+        out: Array, found: Array, left: Array, right: Array, tiles: Array, p: Parameters
+    ) -> None:
+        for t in range(len(tiles)):
+            batch, rows, start, stop = _tile(tiles, t)
+            for b in batch:
+                for k0 in range(0, right.shape[1], PANEL_DEPTH):
+                    for i in rows:
+                        run, row, panel = _panel(out, left, right, b, i, k0, start, stop)
+                        moved = found[b, i, start:]
+                        for k in range(0, row.size, 4):
+                            a0, a1, a2, a3, b0, b1, b2, b3 = _four_terms(row, panel, k, start)
+                            for j in range(run.size):
+                                c, last = run[j], moved[j]
+                                c0 = step(c, a0, b0[j], p)
+                                c1 = step(c0, a1, b1[j], p)
+                                c2 = step(c1, a2, b2[j], p)
+                                run[j] = c3 = step(c2, a3, b3[j], p)
+                                last = like(last, k0 + k) if c0 != c else last
+                                last = like(last, k0 + k + 1) if c1 != c0 else last
+                                last = like(last, k0 + k + 2) if c2 != c1 else last
+                                moved[j] = like(last, k0 + k + 3) if c3 != c2 else last
+
+    return tracked_matmul
 
 
 def packed_matmul(step: Step, width: int) -> Kernel:

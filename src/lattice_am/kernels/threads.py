@@ -11,7 +11,7 @@ import operator
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import cache
 
@@ -24,7 +24,7 @@ _LEAST_SHARED_WORK = 2**20
 MOST_BLOCK_WORK = 2**24
 
 _requested: int | None = None
-_inside_block = threading.local()
+_caller = threading.local()
 
 
 def set_threads(count: int | None) -> None:
@@ -59,6 +59,16 @@ def get_threads() -> int:
     return 1 if _is_dask_worker() else usable_cpus()
 
 
+@contextlib.contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Have the kernels that this thread calls use `count` threads, whatever `get_threads` says."""
+    outer, _caller.threads = getattr(_caller, "threads", None), count
+    try:
+        yield
+    finally:
+        _caller.threads = outer
+
+
 def _is_dask_worker() -> bool:
     if (distributed := sys.modules.get("distributed")) is None:
         return False
@@ -90,14 +100,13 @@ def for_blocks(
         if count:
             work(0, count)
         return
-    threads = 1 if getattr(_inside_block, "active", False) else get_threads()
+    threads = getattr(_caller, "threads", None) or get_threads()
     size = max(1, min(-(-count // threads), int(MOST_BLOCK_WORK // cost)))
     starts = iter(range(0, count, size))
     failures: list[BaseException] = []
 
     def take_blocks(advance: progress.Advance, busy: threading.Lock) -> None:
-        outer, _inside_block.active = getattr(_inside_block, "active", False), True
-        with busy:
+        with busy, using_threads(1):
             try:
                 for start in starts:
                     if failures:
@@ -107,8 +116,6 @@ def for_blocks(
                     advance(stop - start)
             except BaseException as failure:
                 failures.append(failure)
-            finally:
-                _inside_block.active = outer
 
     own, *helpers = (threading.Lock() for _ in range(threads))
     with progress.task(label, count) as advance:
