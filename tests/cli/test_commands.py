@@ -235,5 +235,5 @@ def test_reproduce_saliency_reports_the_baseline_too(run, monkeypatch):
     assert rates["implicative"].split()[0] == "0%"
     assert len(list(Path("saliency-results").glob("*.png"))) == 2
     assert "--resume" in run("reproduce saliency in --trials 1", 2).err
-    monkeypatch.delattr("lattice_am.experiments.trials.run")
+    monkeypatch.delattr("lattice_am.experiments.sweeping.Runner")
     assert run("reproduce saliency in --trials 1 --resume").out.splitlines() == lines

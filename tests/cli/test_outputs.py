@@ -7,7 +7,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am import experiments, imaging
-from lattice_am.experiments import demo, trials
+from lattice_am.experiments import demo, sweeping
 
 SWEEP = "sweep in -o paper --trials 2"
 
@@ -23,7 +23,7 @@ def refused(run, monkeypatch):
     def refused(line):
         before = contents()
         with monkeypatch.context() as patch:
-            patch.delattr(trials, "run")
+            patch.delattr(sweeping, "Runner")
             patch.delattr(demo, "_repair")
             error = run(line, 2).err
         assert contents() == before
@@ -133,13 +133,13 @@ def test_a_sweep_that_failed_at_once_is_not_in_the_way(run):
 
 
 def test_a_file_that_appears_during_the_work_is_kept(run, monkeypatch):
-    work = trials.run
+    work = sweeping.Runner
 
     def meanwhile(*arguments):
         Path("paper/summary.tex").write_text("mine")
         return work(*arguments)
 
-    monkeypatch.setattr(trials, "run", meanwhile)
+    monkeypatch.setattr(sweeping, "Runner", meanwhile)
     assert "summary.tex exists" in run(SWEEP, 2).err
     assert Path("paper/summary.tex").read_text() == "mine"
 

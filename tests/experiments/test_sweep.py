@@ -8,7 +8,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am import experiments, imaging, tnorms
-from lattice_am.experiments import trials
+from lattice_am.experiments import sweeping, trials
 
 
 @pytest.fixture
@@ -77,13 +77,13 @@ def test_it_runs_on_a_dask_cluster_with_a_users_t_norm(X):
     ):
         with joblib.parallel_config(backend="dask"):
             table = own_sweep(X)
-        assert any(client.run(lambda: len(la.experiments.trials.last_fitted)).values())
+        assert any(client.run(lambda: len(la.experiments.sweeping._last_runner)).values())
         assert {client.submit(la.get_threads).result(), *client.run(la.get_threads).values()} == {1}
     pd.testing.assert_frame_equal(table, own_sweep(X), check_exact=True)
 
 
 def test_an_interrupted_sweep_resumes_without_losing_or_repeating_trials(X, tmp_path, monkeypatch):
-    expected, measure, calls = own_sweep(X), trials._measure, []
+    expected, measure, calls = own_sweep(X), sweeping._measure, []
 
     def interrupted(*arguments):
         calls.append(arguments)
@@ -91,7 +91,7 @@ def test_an_interrupted_sweep_resumes_without_losing_or_repeating_trials(X, tmp_
             raise KeyboardInterrupt
         return measure(*arguments)
 
-    monkeypatch.setattr(trials, "_measure", interrupted)
+    monkeypatch.setattr(sweeping, "_measure", interrupted)
     with pytest.raises(KeyboardInterrupt):
         own_sweep(X, checkpoint=tmp_path / "done")
     with pytest.raises(FileExistsError, match="resume=True"):

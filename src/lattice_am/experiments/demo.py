@@ -1,7 +1,5 @@
 """Store eight photographs, damage one in several ways, and restore it."""
 
-import time
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +8,9 @@ import numpy as np
 
 from lattice_am import imaging
 from lattice_am.arrays import Array
-from lattice_am.errors import RecallWarning
 from lattice_am.experiments.figures import save_grid
-from lattice_am.experiments.scoring import WARM_UP_SIDE
-from lattice_am.experiments.trials import size_of
+from lattice_am.experiments.runner import Runner, warm_up
+from lattice_am.experiments.trials import Data, Question
 from lattice_am.io.resources import format_bytes
 from lattice_am.memories import (
     ImplicativeMemory,
@@ -48,22 +45,15 @@ def _repair(
     memories: Mapping[str, Memory], images: list[Array], original: Array, cues: dict[str, Array]
 ) -> Iterator[Outcome]:
     """Run each memory on each cue, by `restore` if its label ends in that, and else by `recall`."""
-    corner = slice(WARM_UP_SIDE), slice(WARM_UP_SIDE)
+    data = Data(np.array(images))
     for label, memory in memories.items():
-        repair = getattr(memory, rule := "restore" if label.endswith("restore") else "recall")
-        # Compiling is not what is being timed.
-        memory.fit([image[corner] for image in images])
-        with warnings.catch_warnings(action="ignore", category=RecallWarning):
-            repair([cue[corner] for cue in cues.values()])
-        start = time.perf_counter()
-        memory.fit(images)
-        fit_seconds = time.perf_counter() - start
+        rule = "restore" if label.endswith("restore") else "recall"
+        warm_up(memory.with_params, rule, data, list(cues.values()))
+        runner = Runner(memory, rule, data)
         for damage, cue in cues.items():
-            start = time.perf_counter()
-            result = repair(cue)
-            seconds = time.perf_counter() - start
-            error, nbytes = imaging.rnmse(original, cue, result), size_of(memory, rule)
-            yield Outcome(damage, label, result, error, nbytes, fit_seconds, seconds)
+            answer = runner.answer(Question(original, cue))
+            costs = runner.nbytes, runner.fit_seconds, answer.seconds
+            yield Outcome(damage, label, answer.result, answer.rnmse, *costs)
 
 
 def run(path: Path, size: int = 512) -> list[Outcome]:

@@ -2,16 +2,19 @@
 
 import math
 import operator
+import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import joblib
+import numpy as np
 import pandas as pd
 
 from lattice_am import memories as registry
-from lattice_am.arrays import ChannelAxis
-from lattice_am.encoding import is_two_valued
+from lattice_am.arrays import Array, ChannelAxis
+from lattice_am.encoding import full_scale, is_two_valued
+from lattice_am.errors import RecallWarning, TooLargeError
 from lattice_am.experiments.arguments import (
     RULES,
     listed,
@@ -19,9 +22,12 @@ from lattice_am.experiments.arguments import (
     named_memories,
     rules_of,
 )
-from lattice_am.experiments.scoring import Damaged, Entry, Outcome
-from lattice_am.experiments.trials import Data, trials_of
+from lattice_am.experiments.runner import Answer, Runner, TooSlowError, warm_up
+from lattice_am.experiments.trials import Data, Question, Trial, trials_of
+from lattice_am.io.resources import require_memory
+from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.kernels.progress import shown, task
+from lattice_am.memories import Memory
 
 #: Ten kinds of heavy damage, by label.
 DAMAGE = {
@@ -58,6 +64,22 @@ _COLUMNS = (
 )
 
 
+class Entry(NamedTuple):
+    """A memory at one setting. All its settings share its label."""
+
+    memory: str
+    setting: str
+    rule: str
+    make: Callable[[], Memory]
+
+
+class Cues(NamedTuple):
+    """The questions of one noise, and the squared distance from each pattern to its nearest."""
+
+    questions: list[Question]
+    gaps: Array
+
+
 def _entries(memories: Any, rules: Any) -> Iterator[Entry]:
     if memories is not None:
         seen = Counter[str]()
@@ -87,14 +109,64 @@ def _counts(counts: Any, available: int) -> list[int]:
     return found
 
 
-def _is_too_slow(outcome: Outcome) -> bool:
-    return any(cell.get("status") == "too slow" for cell in outcome.values())
+def _draw(data: Data, trials: Sequence[Trial]) -> Cues:
+    require_memory(2 * len(trials) * data.images[0].nbytes, "the cues", "run fewer trials")
+    questions, rows = [t.question(data) for t in trials], data.images.reshape(len(data.images), -1)
+    wanted = np.array([question.wanted.ravel() for question in questions])
+    squares = distances(SQUARED, wanted, rows) / full_scale(rows.dtype) ** 2
+    return Cues(questions, np.where(squares > 0, squares, np.inf).min(axis=1))
 
 
-def _merit(rows: list[dict[str, Any]]) -> tuple[float, float]:
+def _score(answer: Answer, gap: float) -> dict[str, Any]:
+    """Measure a result, and tell whether it is the right pattern.
+
+    It must be three times nearer the pattern than the nearest other pattern is, so that a blend of
+    two is neither; and three times nearer than the cue is, so that an untouched cue earns nothing.
+    """
+    error, damage = (np.square(x - answer.wanted).sum() for x in (answer.result, answer.cue))
+    is_right = 3**2 * error < min(gap, damage or math.inf)
+    return {"right": is_right, "rnmse": answer.rnmse, "seconds": answer.seconds}
+
+
+def _note(error: Exception) -> dict[str, Any]:
+    match error:
+        case TooSlowError():
+            return {"status": "too slow", "note": str(error)}
+        case TooLargeError() | MemoryError():
+            return {"status": "too large", "note": str(error)}
+        case ValueError():
+            return {"status": "refused", "note": str(error)}
+    return {"status": "failed", "note": f"{type(error).__name__}: {error}"}
+
+
+def _means(runner: Runner, cues: Cues) -> dict[str, Any]:
+    """Return the mean scores under one noise. A memory may fail under it, and run under others."""
+    try:
+        scores = pd.DataFrame(map(_score, runner.answers(cues.questions), cues.gaps))
+    except TooSlowError:
+        raise
+    except Exception as error:
+        return _note(error)
+    return dict(scores.mean(skipna=False), status="ok", note="")
+
+
+def _run(entry: Entry, data: Data, drawn: Mapping[str, Cues], limit: float) -> pd.DataFrame:
+    """Return a row for each noise, with its measures or a note of why there are none."""
+    with warnings.catch_warnings(action="ignore", category=RecallWarning):
+        try:
+            warm_up(entry.make, entry.rule, data, [c.questions[0].cue for c in drawn.values()])
+            runner = Runner(entry.make(), entry.rule, data, limit)
+            facts = {"fit_seconds": runner.fit_seconds, "nbytes": runner.nbytes}
+            rows = [facts | _means(runner, cues) for cues in drawn.values()]
+        except Exception as error:
+            rows = [_note(error)] * len(drawn)
+    labels = {"memory": entry.memory, "setting": entry.setting, "rule": entry.rule}
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).assign(noise=list(drawn), **labels)
+
+
+def _merit(rows: pd.DataFrame) -> tuple[float, float]:
     """Order settings by the share that is right, and then by the error."""
-    right = sum(row.get("right", -1) for row in rows)
-    return right, -sum(row.get("rnmse", math.inf) for row in rows)
+    return rows["right"].fillna(-1).sum(), -rows["rnmse"].fillna(math.inf).sum()
 
 
 def leaderboard(
@@ -162,24 +234,22 @@ def leaderboard(
     if not ((entries := list(_entries(memories, rules))) and plans):
         raise ValueError("a leaderboard needs at least one memory and one noise")
 
-    # An entry that was too slow runs no more, and so keeps that outcome at greater counts.
-    outcomes: dict[Entry, Outcome] = {entry: {} for entry in entries}
-    rivals: dict[tuple[str, int], list[list[dict[str, Any]]]] = {}
+    # An entry that was too slow runs no more, and so keeps its rows at greater counts.
+    latest: dict[int, pd.DataFrame] = {}
+    rivals: dict[tuple[str, int], list[pd.DataFrame]] = {}
+    left = dict(enumerate(entries))
     with shown(progress), task("memories", len(entries) * len(counts)) as advance:
         for count in counts:
             data = Data(stack[:count], None, others, axis)
-            cues = {label: Damaged.draw(data, plan) for label, plan in plans.items()}
-            left = [entry for entry in entries if not _is_too_slow(outcomes[entry])]
-            jobs = (joblib.delayed(entry.run)(data, cues, time_limit) for entry in left)
-            finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)
+            drawn = {label: _draw(data, plan) for label, plan in plans.items()}
+            jobs = (joblib.delayed(_run)(e, data, drawn, time_limit) for e in left.values())
             advance(len(entries) - len(left))
-            for entry, outcome in zip(left, finished, strict=True):
-                outcomes[entry] = outcome
+            finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)
+            for number, rows in zip(left, finished, strict=True):
+                latest[number] = rows
                 advance(1)
-            for entry, outcome in outcomes.items():
-                facts = {"memory": entry.label, "setting": entry.setting, "rule": entry.rule}
-                usual = {"stored": count, "trials": trials, "status": "ok", "note": ""}
-                rows = [facts | usual | {"noise": k} | cell for k, cell in outcome.items()]
-                rivals.setdefault((entry.label, count), []).append(rows)
-    best = [row for settings in rivals.values() for row in max(settings, key=_merit)]
-    return pd.DataFrame(best, columns=list(_COLUMNS))
+            left = {n: entry for n, entry in left.items() if latest[n]["status"][0] != "too slow"}
+            for number, rows in latest.items():
+                settings = rivals.setdefault((entries[number].memory, count), [])
+                settings.append(rows.assign(stored=count, trials=trials))
+    return pd.concat([max(settings, key=_merit) for settings in rivals.values()], ignore_index=True)

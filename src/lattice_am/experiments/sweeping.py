@@ -1,11 +1,12 @@
 """Memories × t-norms × topologies × noises × trials, as one tidy table."""
 
 import itertools
+import math
 import platform
 import re
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,17 @@ from typing import Any
 import joblib
 import pandas as pd
 
-from lattice_am import topology
+from lattice_am import imaging, topology
 from lattice_am.arrays import ChannelAxis
-from lattice_am.experiments import trials as running
 from lattice_am.experiments.arguments import (
     listed,
     named_data,
     named_memories,
     rules_of,
 )
-from lattice_am.experiments.checkpoint import add_results, open_checkpoint, results_in
+from lattice_am.experiments.checkpoint import Results, add_results, open_checkpoint, results_in
+from lattice_am.experiments.runner import Runner
+from lattice_am.experiments.trials import Data, Trial, trials_of
 from lattice_am.kernels.progress import shown, task
 from lattice_am.measurements import ABSENT
 from lattice_am.memories import LatticeMemory, Memory, get
@@ -63,6 +65,36 @@ def _variants(
 def _settings(memory: Memory) -> str:
     """Write a memory's class and parameters, without the addresses that differ in each process."""
     return re.sub(r" at 0x\w+", "", f"{memory.kind} {memory.portable_params()}")
+
+
+def _measure(runner: Runner, data: Data, trial: Trial) -> dict[str, Any]:
+    wanted, cue, result, _, steps = answer = runner.answer(trial.question(data), counts_steps=True)
+    axis = data.channel_axis if wanted.ndim == cue.ndim else "auto"
+    return {
+        "rnmse": answer.rnmse if data.targets is None else math.nan,
+        "nmse": imaging.nmse(wanted, result),
+        "psnr": imaging.psnr(wanted, result),
+        "ssim": imaging.ssim(wanted, result, channel_axis=axis),
+        "exact": imaging.exact_recall_rate(wanted[None], result[None]) == 1,
+        "rule": runner.rule,
+        "steps": steps,
+        "density": getattr(runner.memory, "density", math.nan),
+        "nbytes": runner.nbytes,
+    }
+
+
+# A worker fits a memory once for many batches.
+_last_runner: dict[tuple[str, str], Runner] = {}
+
+
+def _run(
+    call: str, key: str, memory: Memory, rule: str, data: Data, trials: Sequence[Trial]
+) -> Results:
+    """Run trials on a copy of a memory, which `key` identifies within one `call` of a sweep."""
+    if (runner := _last_runner.get((call, key))) is None:
+        _last_runner.clear()
+        runner = _last_runner[call, key] = Runner(memory.with_params(), rule, data)
+    return {(key, trial.key(len(data.images))): _measure(runner, data, trial) for trial in trials}
 
 
 def sweep(
@@ -125,7 +157,7 @@ def sweep(
     if isinstance(images, Mapping) and isinstance(targets, Mapping):
         targets = [targets[key] for key in images] if targets.keys() == images.keys() else targets
     names, data = named_data(images, targets, unstored, channel_axis)
-    planned = (t for noise in listed(noises) for t in running.trials_of(noise, trials, seed))
+    planned = (t for noise in listed(noises) for t in trials_of(noise, trials, seed))
     plan = {trial.key(len(names)): trial for trial in planned}
     versions = {f"{name.replace('-', '_')}_version": version(name) for name in _PACKAGES}
     versions["python_version"] = platform.python_version()
@@ -150,7 +182,7 @@ def sweep(
         done = results_in(kept)
         left = {key: [t for name, t in plan.items() if (key, name) not in done] for key in variants}
         batches = (
-            joblib.delayed(running.run)(call, key, *variants[key][1:], data, todo[i : i + _BATCH])
+            joblib.delayed(_run)(call, key, *variants[key][1:], data, todo[i : i + _BATCH])
             for key, todo in left.items()
             for i in range(0, len(todo), _BATCH)
         )
@@ -160,7 +192,7 @@ def sweep(
                     add_results(kept, results)
                     advance(len(results))
         finally:
-            running.last_fitted.clear()
+            _last_runner.clear()
         done = results_in(kept)
 
     return pd.DataFrame(

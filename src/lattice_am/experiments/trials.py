@@ -1,17 +1,13 @@
-"""One trial: a cue that depends only on the seed, a recall, and its errors."""
+"""What a memory is asked in a trial: a cue that depends only on the seed."""
 
-import math
 import operator
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from lattice_am import imaging
 from lattice_am.arrays import Array, ChannelAxis
-from lattice_am.encoding import FRACTIONS, full_scale
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
@@ -31,6 +27,13 @@ class Data(NamedTuple):
         # A user's own `fit` need not know the keyword until it is needed.
         stated = {} if self.channel_axis == "auto" else {"channel_axis": self.channel_axis}
         return memory.fit(list(self.images), targets, **stated)
+
+
+class Question(NamedTuple):
+    """What a memory should return, and the cue that it gets."""
+
+    wanted: Array
+    cue: Array
 
 
 @dataclass(frozen=True)
@@ -85,64 +88,14 @@ class Trial:
 
         return index, damage(images[index], self.noise, self.level, rng, second_image, channel_axis)
 
+    def question(self, data: Data) -> Question:
+        """Return the cue, with the image that it was made from or else that image's target."""
+        index, cue = self.cue(data.images, data.unstored, data.channel_axis)
+        return Question((data.images if data.targets is None else data.targets)[index], cue)
+
 
 def trials_of(noise: str, count: int, seed: int) -> list[Trial]:
     """Return the first trials of a noise, which is a spec such as `"pepper:0.3"`."""
     if operator.index(count) < 1 or operator.index(seed) < 0:
         raise ValueError(f"trials must be 1 or more and seed 0 or more; got {count} and {seed}")
     return [Trial(*parse_noise(noise), number, int(seed)) for number in range(count)]
-
-
-def as_fractions(memory: Memory, results: Array, wanted: Array) -> Array:
-    """Return results with white at 1; those of a morphological memory may lie beyond it."""
-    return np.asarray(results / full_scale((results if memory.holds_fractions else wanted).dtype))
-
-
-def size_of(memory: Memory, rule: str) -> int:
-    """Return all the bytes that a fitted memory needs for a rule. `restore` reads the patterns."""
-    patterns = memory.patterns_
-    if rule == "restore" and patterns is not None:
-        return max(memory.total_nbytes, memory.nbytes + patterns.nbytes)
-    return memory.total_nbytes
-
-
-def _measure(memory: Any, rule: str, data: Data, trial: Trial) -> dict[str, Any]:
-    images, targets, unstored, axis = data
-    index, cue = trial.cue(images, unstored, axis)
-    # The trace, which counts the steps, knows nothing of a subclass's own `recall`.
-    trace = memory.trace(cue) if rule == "recall" and type(memory).recall is Memory.recall else None
-    result = trace.states[-1] if trace else getattr(memory, rule)(cue)
-    wanted = (images if targets is None else targets)[index]
-    recalled = as_fractions(memory, result, wanted)
-    wanted, cue = FRACTIONS.as_floats(wanted), FRACTIONS.as_floats(cue)
-    return {
-        "rnmse": imaging.rnmse(wanted, cue, recalled) if targets is None else math.nan,
-        "nmse": imaging.nmse(wanted, recalled),
-        "psnr": imaging.psnr(wanted, recalled),
-        "ssim": imaging.ssim(
-            wanted, recalled, channel_axis=axis if wanted.ndim == cue.ndim else "auto"
-        ),
-        "exact": imaging.exact_recall_rate(wanted[None], recalled[None]) == 1,
-        "rule": rule,
-        "steps": trace.steps if trace else math.nan,
-        "density": getattr(memory, "density", math.nan),
-    }
-
-
-#: The memory that this process fitted last, and its size: a worker fits once for many batches.
-last_fitted: dict[tuple[str, str], tuple[Memory, int]] = {}
-
-
-def run(
-    call: str, key: str, memory: Memory, rule: str, data: Data, trials: Sequence[Trial]
-) -> dict[tuple[str, str], dict[str, Any]]:
-    """Run trials on a copy of a memory, which `key` identifies within one `call` of a sweep."""
-    if (last := last_fitted.get((call, key))) is None:
-        last_fitted.clear()
-        fitted = data.fitted(memory.with_params())
-        last = last_fitted[call, key] = fitted, size_of(fitted, rule)
-    fitted, nbytes = last
-    return {
-        (key, trial.key(len(data.images))): _measure(fitted, rule, data, trial) | {"nbytes": nbytes}
-        for trial in trials
-    }
