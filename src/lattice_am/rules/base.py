@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask, as_numbers
-from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
+from lattice_am.encoding import LEVEL_DTYPES, Fractions
 from lattice_am.rules.patterns import TrainingSet
 from lattice_am.rules.sizes import reachable_bytes
 
@@ -170,7 +170,7 @@ class Rule(ABC):
     @cached_property
     def _scales(self) -> Array | float:
         """The size of each element: 1 for a fraction, and else the greatest that is stored."""
-        if self.data.lattice.encoding is FRACTIONS:
+        if self.data.encoding.span:
             return 1.0
         sizes: Array = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
         return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
@@ -196,7 +196,7 @@ class Rule(ABC):
         Returns:
             The targets' dtype, or else the finer of the cues' and the patterns'.
         """
-        data, encoding = self.data, self.data.lattice.encoding
+        data, encoding = self.data, self.data.target_encoding
         if data.targets is None:
             return encoding.common_dtype(cue, data.patterns.dtype)
         if data.is_literal and (cue.kind != "f" or data.patterns.dtype.kind == "f"):
@@ -221,8 +221,8 @@ class Rule(ABC):
         shape = self.data.target_shape + lattice.element_shape
         results = as_numbers(states, name).astype(np.float64, copy=False)
         results = results.reshape(len(states), *shape)
-        if lattice.encoding is FRACTIONS:
-            return FRACTIONS.rounded(results, self.result_dtype(cue))
+        if isinstance(encoding := self.data.target_encoding, Fractions):
+            return encoding.rounded(results, self.result_dtype(cue))
         if not self._is_discrete or (results % 1).any():
             return lattice.encoding.read(results, name)
         elements = lattice.encoding.read(results.astype(np.int64), name)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, Mask, as_numbers
-from lattice_am.encoding import FRACTIONS
 from lattice_am.rules.base import Rule
 from lattice_am.rules.patterns import LITERAL, TrainingSet
 from lattice_am.rules.sizes import reachable_bytes
@@ -72,4 +71,4 @@ class FunctionRule(Rule):
             )
         # A step in float32 stays so, since it can settle only to that precision.
         floats = results.astype(results.dtype if results.dtype.kind == "f" else np.float64)
-        return floats.clip(0, 1, out=floats) if self.data.lattice.encoding is FRACTIONS else floats
+        return floats.clip(0, 1, out=floats) if self.data.target_encoding.span else floats
