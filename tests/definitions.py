@@ -6,6 +6,8 @@ from typing import Any
 
 import mpmath
 import numpy as np
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 mp = mpmath.MPContext()
 mp.dps = 50
@@ -178,3 +180,13 @@ def random_values(rng, shape, dtype):
     """Return elements of [0, 1] among which ties and both ends are common."""
     values = np.where(rng.random(shape) < 0.3, rng.integers(0, 5, shape) / 4, rng.random(shape))
     return (values if scale(dtype) == 1 else np.rint(values * scale(dtype))).astype(dtype)
+
+
+def drawn_values(shape, dtype):
+    """Return a strategy for such arrays, whose every element is drawn, and so can shrink."""
+    top = scale(dtype)
+    if top == 1:
+        elements = st.sampled_from(np.arange(5) / 4) | st.integers(0, 9973).map(lambda n: n / 9973)
+    else:
+        elements = st.sampled_from([0, top // 2, top]) | st.integers(0, top)
+    return arrays(dtype, shape, elements=elements.map(dtype), fill=st.nothing())

@@ -2,19 +2,20 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 import lattice_am as la
+from lattice_am.encoding.fractions import holds_bits
 from lattice_am.topology import Adjacency, Band, Blocks, Similar, Strength, Window
 from lattice_am.weights import choice
 from tests import definitions as plain
-from tests.definitions import CLOSED_ON_LEVELS, MEMBERS, exactly, random_values, scale
+from tests.definitions import CLOSED_ON_LEVELS, MEMBERS, drawn_values, exactly, random_values, scale
 from tests.effort import SEARCH
 
 TOLERANCE = {np.float64: 1e-12, np.float32: 1e-5}
 DTYPES = [np.uint8, np.uint16, np.float32, np.float64]
-SEEDS = st.integers(0, 2**32)
 
 
 def reference(spec, dtype):
@@ -24,10 +25,11 @@ def reference(spec, dtype):
     return plain.on_reals(spec), exactly, 1, TOLERANCE.get(dtype, 0.5 + 1e-9)
 
 
-def topologies(rng, shape, memory_with):
+def topologies(draw, shape, memory_with):
     """Yield each topology with its connections; `None` stands for those that the memory reports."""
-    size, order = int(np.prod(shape)), rng.choice(["C", "F"]).item()
-    width, links = int(rng.integers(1, size + 3)), rng.random((size, size)) < 0.3
+    size, order = int(np.prod(shape)), draw(st.sampled_from("CF"))
+    width = draw(st.integers(1, size + 2))
+    links = draw(arrays(bool, (size, size), fill=st.nothing()))
     yield None, np.ones((size, size), bool)
     yield Band(width, order), plain.band(shape, width, order)
     yield Blocks(width, order), plain.blocks(shape, width, order)
@@ -43,17 +45,16 @@ def topologies(rng, shape, memory_with):
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("spec", MEMBERS)
 @settings(max_examples=4 * SEARCH)
-@given(seed=SEEDS, shape=st.sampled_from([(3, 4), (2, 2, 3), (5, 1)]))
-def test_recall_on_every_topology(spec, dtype, seed, shape):
-    rng = np.random.default_rng(seed)
-    X, cue = (
-        random_values(rng, (int(rng.integers(1, 4)), *shape), dtype),
-        random_values(rng, shape, dtype),
-    )
+@given(data=st.data(), shape=st.sampled_from([(3, 4), (2, 2, 3), (5, 1)]), count=st.integers(1, 3))
+def test_recall_on_every_topology(spec, dtype, data, shape, count):
+    X, cue = (data.draw(drawn_values(s, dtype)) for s in ((count, *shape), shape))
+    assume(not holds_bits(X))
     definition, given_as, one, tolerance = reference(spec, dtype)
     rows, x = given_as(X.reshape(len(X), -1)), given_as(cue.ravel())
     W = definition.weights(rows)
-    for topology, kept in topologies(rng, shape, lambda t: la.ImplicativeMemory(spec, t).fit(X)):
+    for topology, kept in topologies(
+        data.draw, shape, lambda t: la.ImplicativeMemory(spec, t).fit(X)
+    ):
         memory = la.ImplicativeMemory(spec, topology).fit(X)
         states = definition.iterate(np.where(kept, W, 0), rows.min(axis=0), x)
         for steps, state in ((1, states[:2][-1]), (None, states[-1])):
@@ -68,14 +69,14 @@ def test_recall_on_every_topology(spec, dtype, seed, shape):
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("spec", MEMBERS)
 @settings(max_examples=4 * SEARCH)
-@given(seed=SEEDS, threshold=st.booleans())
-def test_recall_without_the_matrix(spec, dtype, seed, threshold):
-    rng = np.random.default_rng(seed)
-    X, Y, cue = (random_values(rng, shape, dtype) for shape in ((3, 14), (3, 5), 14))
-    cue = np.minimum(cue, X[0]) if seed % 2 else cue
+@given(data=st.data(), threshold=st.booleans(), is_below=st.booleans())
+def test_recall_without_the_matrix(spec, dtype, data, threshold, is_below):
+    X, Y, cue = (data.draw(drawn_values(shape, dtype)) for shape in ((3, 14), (3, 5), 14))
+    assume(not (holds_bits(X) or holds_bits(Y)))
+    cue = np.minimum(cue, X[0]) if is_below else cue
     definition, given_as, one, tolerance = reference(spec, dtype)
     # Repeating elements makes the patterns long and leaves the definition short.
-    inputs, outputs = rng.permutation(700) % 14, np.arange(500) % 5
+    inputs, outputs = np.random.default_rng(0).permutation(700) % 14, np.arange(500) % 5
     for targets, copies in ((None, inputs), (Y, outputs)):
         rows = given_as(X if targets is None else Y)
         floor = rows.min(axis=0) * threshold
@@ -102,8 +103,8 @@ def test_weights_and_threshold_are_equation_five(rng):
 
 @pytest.mark.parametrize("dual", [False, True])
 @pytest.mark.parametrize("spec", CLOSED_ON_LEVELS)
-@settings(max_examples=3 * SEARCH)
-@given(seed=SEEDS, count=st.sampled_from([1, 2, 5]))
+@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("seed", range(SEARCH))
 def test_pruning_and_tiles_change_nothing_on_thousands_of_distinct_elements(
     spec, dual, seed, count
 ):
@@ -140,15 +141,14 @@ def test_blocks_too_large_to_hold_are_recalled_without_their_matrices(monkeypatc
 @pytest.mark.parametrize("dual", [False, True])
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.float64])
 @settings(max_examples=5 * SEARCH)
-@given(seed=SEEDS)
-def test_morphological_recall_on_every_topology(dtype, dual, seed):
-    rng, shape, sign = np.random.default_rng(seed), (3, 4), -1 if dual else 1
-    top = 255 if dtype is np.uint8 else 10**9
-    X, cue = (rng.uniform(0, top, s).astype(dtype) for s in ((3, *shape), shape))
+@given(X=drawn_values((3, 3, 4), np.float64), cue=drawn_values((3, 4), np.float64), data=st.data())
+def test_morphological_recall_on_every_topology(dtype, dual, X, cue, data):
+    shape, sign, top = cue.shape, -1 if dual else 1, 255 if dtype is np.uint8 else 10**9
+    X, cue = (X * top).astype(dtype), (cue * top).astype(dtype)
     rows, x = sign * X.reshape(3, -1).astype(float), sign * cue.ravel().astype(float)
     W = plain.MAX_PLUS.weights(rows)
     for topology, kept in topologies(
-        rng, shape, lambda t: la.MorphologicalMemory(t, dual=dual).fit(X)
+        data.draw, shape, lambda t: la.MorphologicalMemory(t, dual=dual).fit(X)
     ):
         memory, V, state = (
             la.MorphologicalMemory(topology, dual=dual).fit(X),

@@ -174,10 +174,10 @@ def test_erosion_by_each_form_of_the_weights_is_the_definition(topology, side, r
     X, y = rng.integers(256, size=(2, 3, side, side), dtype=np.uint8)
     memory = la.ImplicativeMemory(topology=topology).fit(X)
     W, y, rule = memory.weights(np.uint8).astype(int), y[0].ravel(), memory.rule_
-    definition, fold = definitions.on_levels("lukasiewicz", 255), rule.engine.inf_left_residual
+    definition = definitions.on_levels("lukasiewicz", 255)
     bounds, group = definition.implies(W, y[:, None]), rng.permutation(len(y))[:9]
-    assert np.array_equal(rule.W.erode(y, fold), bounds.min(axis=0))
-    assert np.array_equal(rule.W.erode_from(group, y, fold), bounds[group].min(axis=0))
+    assert np.array_equal(rule.W.erode(y[None])[0], bounds.min(axis=0))
+    assert np.array_equal(rule.W.erode_from(group, y), bounds[group].min(axis=0))
     assert np.array_equal(rule.W.dilate_from(group, y), definition.T(W, y)[:, group].max(axis=1))
 
 

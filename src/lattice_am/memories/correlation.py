@@ -1,10 +1,11 @@
 """Correlation memories: Kosko's max-min and max-product FAMs, and the generalised FAM."""
 
 from lattice_am import tnorms
+from lattice_am.algebra import Adjunction
 from lattice_am.arrays import Array, Mask
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
 from lattice_am.rules.patterns import TrainingSet
-from lattice_am.weights import Product
+from lattice_am.weights import Product, combinations
 
 
 class CorrelationRule(WeightedRule):
@@ -15,10 +16,13 @@ class CorrelationRule(WeightedRule):
         self.W = Product(self.engine, self.engine.sup_product, Y, X)
         self.threshold = self.engine.bottoms(Y.shape[1:2])
 
-    def step(self, states: Array, known: Mask | None) -> Array:
+    @property
+    def adjunction(self) -> Adjunction:
         """The product is associative, so W ∘ x = Yᵀ ∘ (X ∘ x), which takes O(nk)."""
-        compose = self.engine.sup_product.flipped().matmul
-        return compose(compose(states, self.X.T), self.Y)
+        return combinations(self.engine, self.Y) @ combinations(self.engine, self.X.T)
+
+    def step(self, states: Array, known: Mask | None) -> Array:
+        return self.adjunction.dilate(states)
 
 
 class CorrelationMemory(WeightedMemory):

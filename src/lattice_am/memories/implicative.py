@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.arrays import Array, DType
 from lattice_am.memories.restoration import FixedPoints
 from lattice_am.memories.weighted import WeightedRule
 from lattice_am.rules.patterns import TrainingSet
@@ -14,7 +14,7 @@ from lattice_am.weights import Product, Weights, hold
 
 
 class LatticeRule(WeightedRule):
-    """Records by the residual and recalls by the product; `weights` has fast ways to do both."""
+    """Records by the residual, and recalls by equation (1); `weights` has fast ways to do both."""
 
     def __init__(self, data: TrainingSet, connections: Connections | None, threshold: bool) -> None:
         algebra, self.connections, self.has_threshold = data.algebra, connections, threshold
@@ -38,10 +38,6 @@ class LatticeRule(WeightedRule):
         coarse = getattr(self, "W", None)
         self.W = hold(W, self.connections, self.is_transitive, coarse, self._earlier(X, Y))
         self._fixed_points: dict[DType, FixedPoints] = {}
-
-    def step(self, x: Array, known: Mask | None) -> Array:
-        """Equation (1): y = θ ∨ W ∘ x."""
-        return self.engine.lattice.join(self.threshold, self.W @ x)
 
     def advance(self, x: Array, previous: Array) -> Array:
         """Equation (11): x is above θ and W ∘ previous, so only what has changed can raise it."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lattice_am.algebra import Lattice
-from lattice_am.arrays import Array, DType, Mask, is_pandas
+from lattice_am.arrays import Array, DType, is_pandas
 from lattice_am.encoding import labels
 from lattice_am.memories.weighted import WeightedRule
 from lattice_am.rules.patterns import TrainingSet
@@ -43,7 +43,6 @@ class MatrixRule(WeightedRule):
                 raise ValueError(
                     f"W has {len(W)} outputs, but the threshold has shape {threshold.shape}"
                 )
-        data.target_shape = W.shape[:1]
         super().__init__(data)
         self.has_feedback = data.target_shape == data.shape
 
@@ -56,9 +55,6 @@ class MatrixRule(WeightedRule):
         self.W, self.threshold = Dense(engine, X.swapaxes(0, 1)[None]), engine.bottoms(X.shape[:1])
         for values in self._given[1:]:
             self.threshold[...] = engine.encode(values).reshape(-1, *engine.bottom.shape)
-
-    def step(self, states: Array, known: Mask | None) -> Array:
-        return self.engine.lattice.join(self.threshold, self.W @ states)
 
     def snap(self, cues: Array) -> Array:
         # Floats may be read as levels, but weights are no values for a cue to stand for.

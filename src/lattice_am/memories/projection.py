@@ -9,6 +9,7 @@ from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import require_flag
 from lattice_am.rules.algebraic import AlgebraicRule
 from lattice_am.rules.patterns import TrainingSet
+from lattice_am.weights import combinations
 
 # With this many patterns, a product runs across the patterns and not along each one.
 _MANY = 128
@@ -30,9 +31,9 @@ class ProjectionRule(AlgebraicRule):
         return self._columns.nbytes * self._columns.flags.owndata
 
     def step(self, states: Array, known: Mask | None) -> Array:
-        """λ_ξ = ⋀_j x_j / x_j^ξ, and y = ⋁_ξ λ_ξ ⊗ y^ξ."""
-        coefficients = self.engine.inf_residual.matmul(states, self._columns)
-        return self.engine.sup_product.matmul(coefficients, self.Y)
+        """Erode by the patterns and dilate by the targets; without targets, that is an opening."""
+        coefficients = combinations(self.engine, self.X, self._columns).erode(states)
+        return combinations(self.engine, self.Y).dilate(coefficients)
 
     def start(self, cues: Array, known: Mask | None) -> Array:
         """Let unknown elements constrain nothing, and mask the cue with its nearest pattern."""

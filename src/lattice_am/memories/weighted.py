@@ -1,21 +1,31 @@
 """Memories that recall by θ ∨ W ∘ x, and their weights as users see them."""
 
+import copy
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lattice_am.arrays import Array, DType
+from lattice_am.algebra import Adjunction
+from lattice_am.arrays import Array, DType, Mask
+from lattice_am.encoding import full_scale
 from lattice_am.io.resources import format_bytes, require_memory
 from lattice_am.memories.base import Memory
 from lattice_am.rules.algebraic import AlgebraicRule
+from lattice_am.rules.base import Rule
+from lattice_am.rules.batch import Batch
 from lattice_am.weights import Weights
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 _EXPORTED_ENTRY_BYTES = 48
+# The share of a level by which a computed fraction may miss it.
+_ROUNDING = 1e-8
 
 
 class WeightedRule(AlgebraicRule):
@@ -23,6 +33,31 @@ class WeightedRule(AlgebraicRule):
 
     W: Weights
     threshold: Array
+
+    def step(self, states: Array, known: Mask | None) -> Array:
+        """Return θ ∨ W ∘ x."""
+        return self.engine.lattice.join(self.threshold, self.W @ states)
+
+    @property
+    def adjunction(self) -> Adjunction:
+        """All of recall but θ, and its erosion, on rows of codes."""
+        once = self.W.adjunction
+        if not self.iterates:
+            return once
+        dilate, erode = (partial(self._repeated, step) for step in (once.dilate, once.erode))
+        return replace(once, dilate=dilate, erode=erode)
+
+    def _repeated(self, step: Callable[[Array], Array], states: Array) -> Array:
+        # Around a cycle of weights, an erosion in floats can lose an ulp for ever.
+        creeps = states.dtype.kind == "f" and (self.engine.slack or self.data.encoding.span)
+        changed = partial(Rule.changed, self) if creeps else self.changed
+        states, moving = states.copy(), np.arange(len(states))
+        for _ in range(self.step_limit):
+            before = states[moving]
+            states[moving] = after = step(before)
+            if not len(moving := moving[changed(before, after)]):
+                break
+        return states
 
     @property
     def nbytes(self) -> int:
@@ -40,10 +75,58 @@ class WeightedRule(AlgebraicRule):
         return encoding.weight_dtype(stored), stored
 
 
+def _adjoint_map(rule: WeightedRule, erodes: bool, given: Any) -> Any:
+    """Apply one map of a rule's adjunction to values as users write them."""
+    data = rule.data.reversed() if erodes else rule.data
+
+    def results(values: Array, known: Mask | None) -> Array:
+        own = rule.for_engine(rule.algebra.engine(values, *rule.sources))
+        if erodes:
+            own = copy.copy(own)
+            own.W = own.W.direct
+        # An erosion is a dilation of the opposite lattice, and is rounded and masked as one.
+        pair, engine = own.adjunction.dual if erodes else own.adjunction, own.engine
+        codes = engine.encode(own.rows(values, data.shape))
+        if known is not None:
+            least = engine.top if erodes else engine.bottom
+            codes = engine.lattice.encoding.where(own.rows(known, data.shape), codes, least)
+        dtype = data.lattice.encoding.common_dtype(values.dtype, rule.shown_dtype()[1])
+        codes = pair.dilate(codes)
+        if data.encoding.span and dtype.kind != codes.dtype.kind == "f":
+            codes = _up_to_a_level(codes, full_scale(dtype), pair.target.top)
+        return own.unrows(engine.decode(codes, dtype), data.target_shape)
+
+    batch = Batch(data, given, None)
+    return batch.write(batch.map(results, data.target_encoding.concatenate))
+
+
+def _up_to_a_level(fractions: Array, levels: int, top: float) -> Array:
+    """Round towards the top, which keeps an adjunction exact where the nearest level would not."""
+    sign = 1 if top else -1
+    return np.asarray(sign * np.ceil(sign * fractions * levels - _ROUNDING) / levels)
+
+
 class WeightedMemory(Memory):
     """A memory that has weights."""
 
     takes_targets = True
+
+    @property
+    def adjunction(self) -> Adjunction:
+        r"""Recall's dilation δ, with its adjoint erosion ε, and so an opening and a closing.
+
+        Recall is θ ∨ δ(x), where δ(x) is W ∘ x, repeated if the memory iterates. ε(y) is the
+        greatest cue whose dilation lies below y. Both take one pattern or a batch. On gray levels δ
+        rounds up and ε down, so that δ(x) ≤ y exactly when x ≤ ε(y).
+
+        Examples:
+            >>> from lattice_am import MorphologicalMemory
+            >>> pair = MorphologicalMemory().fit([[0.0, 5.0], [2.0, 3.0]]).adjunction
+            >>> pair.dilate([0.0, 9.0]), pair.erode([0.0, 9.0])
+            (array([4., 9.]), array([0., 5.]))
+        """
+        dilate, erode = (partial(_adjoint_map, self.rule_, erodes) for erodes in (False, True))
+        return Adjunction(dilate, erode, self.lattice, self.lattice)
 
     def _exporter(self, dtype: DTypeLike | None) -> tuple[WeightedRule, DType, Array, Array]:
         """Return the rule to show, its dtype, and the places in C order of outputs and inputs."""

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from lattice_am.algebra import Lattice
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.arrays import Array, DType, Mask, Shape
 from lattice_am.engine import Engine
 from lattice_am.rules.base import Rule
 from lattice_am.rules.patterns import TrainingSet
@@ -45,7 +45,7 @@ class AlgebraicRule(Rule):
         self.engine, targets = engine, self.data.targets
         self.X = self.Y = self.rows(engine.encode(self.data.patterns))
         if targets is not None:
-            self.Y = self._rows(engine.encode(targets), len(self.data.target_shape))
+            self.Y = self.rows(engine.encode(targets), self.data.target_shape)
         self.record(self.X, self.Y)
 
     def record(self, X: Array, Y: Array) -> None:
@@ -65,18 +65,17 @@ class AlgebraicRule(Rule):
     def for_cues(self, cues: Array, steps: int | None) -> Self:
         return self.for_engine(self.algebra.engine(cues, *self.sources, factors=2 + (steps or 1)))
 
-    def rows(self, stack: Array) -> Array:
-        return self._rows(stack, len(self.data.shape))
-
-    def _rows(self, stack: Array, ndim: int) -> Array:
+    def rows(self, stack: Array, shape: Shape | None = None) -> Array:
+        """Flatten a stack of patterns, or of arrays of another `shape`."""
         if self._axes:
             stack = np.moveaxis(stack, self._axes, sorted(self._axes))
-        size = math.prod(stack.shape[1 : 1 + ndim])
-        return np.ascontiguousarray(stack.reshape(len(stack), size, *stack.shape[1 + ndim :]))
+        shape = shape or self.data.shape
+        rows = stack.reshape(len(stack), math.prod(shape), *stack.shape[1 + len(shape) :])
+        return np.ascontiguousarray(rows)
 
-    def unrows(self, rows: Array) -> Array:
-        """Turn rows back into a stack of results."""
-        shape = self.data.target_shape
+    def unrows(self, rows: Array, shape: Shape | None = None) -> Array:
+        """Turn rows back into a stack of results, or of arrays of another `shape`."""
+        shape = shape or self.data.target_shape
         scanned = [shape[axis - 1] for axis in self._axes] or shape
         stack = rows.reshape(len(rows), *scanned, *rows.shape[2:])
         if self._axes:

@@ -19,6 +19,7 @@ _STACK_ADVICE = {
     "Y": "for a single one, pass [target]; for a number each, a column, such as Y[:, None] or "
     "Y.to_frame(); and for classes, one-hot rows",
 }
+_OTHER_SIDE = {"patterns": "targets", "targets": "patterns"}
 
 #: The name of the array whose presence makes a training set literal.
 LITERAL = "literal"
@@ -82,6 +83,19 @@ class TrainingSet:
                 raise ValueError(f"X has {count} patterns, but Y has {len(self.targets)}")
         self.shape, self.target_shape = self.encoding.shape, self.target_encoding.shape
         self.size = math.prod(self.shape)
+        if inputs == "weights":
+            self.target_shape = self.patterns.shape[:1]
+
+    def reversed(self) -> "TrainingSet":
+        """Return the set whose cues are these targets, and whose results are these patterns."""
+        if "patterns" not in self.arrays:
+            arrays = {"weights": self.arrays["weights"].swapaxes(0, 1)}
+        elif self.targets is None:
+            return self
+        else:
+            arrays = {_OTHER_SIDE.get(name, name): array for name, array in self.arrays.items()}
+        axes = {_OTHER_SIDE[side]: own for side, own in self.axes.items()}
+        return TrainingSet(self.lattice, arrays, axes, self.algebra)
 
     def _read(self, key: str, name: str, side: str, axis: ChannelAxis) -> tuple[Array, Encoding]:
         if not (stack := self.arrays[key]).size:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from lattice_am.algebra import Adjunction
 from lattice_am.arrays import Array
 from lattice_am.engine import Engine
 from lattice_am.kernels.fold import Fold
@@ -16,6 +17,23 @@ Entries: TypeAlias = tuple[Array, Array, Array]
 WEIGHTS_AT_ONCE = 2**22
 #: The most columns that are computed in one call of a kernel.
 COLUMNS_AT_ONCE = 1024
+
+
+def combinations(engine: Engine, rows: Array, columns: Array | None = None) -> Adjunction:
+    """Pair λ ↦ ⋁_ξ λ_ξ ⊗ x^ξ with the greatest coefficients that fit: λ_ξ = ⋀_j x_j / x_j^ξ.
+
+    Args:
+        engine: What to compute with.
+        rows: The x^ξ, as codes.
+        columns: Their transpose, if a contiguous one is at hand.
+    """
+    columns = rows.swapaxes(0, 1) if columns is None else columns
+    return Adjunction(
+        lambda coefficients: engine.sup_product.matmul(coefficients, rows),
+        lambda states: engine.inf_residual.matmul(states, columns),
+        engine.lattice,
+        engine.lattice,
+    )
 
 
 class Weights(ABC):
@@ -39,8 +57,25 @@ class Weights(ABC):
         """Return W ∘ x for each row x."""
 
     @abstractmethod
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        r"""Return the greatest x with W ∘ x ≤ y for one state y: x_j = ⋀_i w_ij \ y_i."""
+    def erode(self, states: Array) -> Array:
+        r"""Return the greatest x with W ∘ x ≤ y for each row y: x_j = ⋀_i w_ij \ y_i."""
+
+    @property
+    def adjunction(self) -> Adjunction:
+        """W ∘ x and its erosion, on rows of codes."""
+        return Adjunction(self.__matmul__, self.erode, self.engine.lattice, self.engine.lattice)
+
+    @property
+    def direct(self) -> "Weights":
+        """The same weights in a form whose erosion is right to the last bits, and no estimate."""
+        return self
+
+    @property
+    def left_residual(self) -> Fold:
+        r"""The fold of w \ y, of which every erosion is made."""
+        if (fold := self.engine.inf_left_residual) is None:
+            raise ValueError("the algebra has no left residual, so its weights have no erosion")
+        return fold
 
     @abstractmethod
     def entries(self) -> Iterator[Entries]:
@@ -56,11 +91,11 @@ class Weights(ABC):
         partial[group] = state[group]
         return np.asarray((self @ partial[None])[0])
 
-    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
+    def erode_from(self, group: Array, state: Array) -> Array:
         """Erode one state that counts as the top outside a group of elements."""
-        partial = left_residual.empty((len(state),))
+        partial = self.left_residual.empty((len(state),))
         partial[group] = state[group]
-        return self.erode(partial, left_residual)
+        return np.asarray(self.erode(partial[None])[0])
 
     def including(self, W: "Product", count: int) -> "Weights | None":
         """Return W in this form, if it helps that these are the weights of its first patterns."""
@@ -112,16 +147,22 @@ class Product(Weights):
         self.join_columns(result, self.Y, self.X.take(group, axis=1), state[group])
         return result
 
-    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
-        result = left_residual.empty(self.X.shape[1:2])
+    def erode_from(self, group: Array, state: Array) -> Array:
+        result = self.left_residual.empty(self.X.shape[1:2])
         for start in range(0, len(group), COLUMNS_AT_ONCE):
             part = group[start : start + COLUMNS_AT_ONCE]
             outputs = self.Y.take(part, axis=1).swapaxes(0, 1)
-            left_residual.through(result, self.fold, outputs, self.X, state[part])
+            self.left_residual.through(result, self.fold, outputs, self.X, state[part])
         return result
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        return self.erode_from(np.arange(self.size), state, left_residual)
+    def erode(self, states: Array) -> Array:
+        results = self.left_residual.empty((len(states), self.X.shape[1]))
+        for out, state in zip(results, states, strict=True):
+            out[...] = self._eroded(state)
+        return results
+
+    def _eroded(self, state: Array) -> Array:
+        return self.erode_from(np.arange(self.size), state)
 
     def entries(self) -> Iterator[Entries]:
         height = max(1, WEIGHTS_AT_ONCE // self.X.shape[1])

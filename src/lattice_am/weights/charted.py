@@ -7,7 +7,6 @@ import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.engine.chart import Chart
-from lattice_am.kernels.fold import Fold
 from lattice_am.weights.base import Entries, Product, Weights
 
 # Recall may stray from the definition by this many of the chart's tolerances.
@@ -39,8 +38,6 @@ class Charted(Weights):
     ) -> None:
         self.engine, self.size = W.engine, W.size
         self._W, self._chart, self._hold, self._run = W, chart, hold, run
-        assert chart.engine.inf_left_residual
-        self._left_residual = chart.engine.inf_left_residual
         X = chart.forward(W.X)
         Y = X if W.Y is W.X else chart.forward(W.Y)
         self._sums = Product(chart.engine, chart.engine.inf_residual, Y, X)
@@ -52,7 +49,7 @@ class Charted(Weights):
         return Charted(W, self._chart, self._hold, self._run, extend)
 
     @cached_property
-    def _direct(self) -> Weights:
+    def direct(self) -> Weights:
         return self._hold(self._W)
 
     def entries(self) -> Iterator[Entries]:
@@ -72,13 +69,14 @@ class Charted(Weights):
         cue = self._coordinates(part)
         return np.asarray(self._read(self._held.dilate_from(group, cue[0])[None], cue, part)[0])
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        cue = self._chart.forward(state)
-        bounds = self._held.erode(cue, self._left_residual)
-        return np.where(bounds == cue, state, self._chart.backward(bounds))
+    def erode(self, states: Array) -> Array:
+        """Estimate an erosion by square weights; no result is checked."""
+        cues = self._chart.forward(states)
+        bounds = self._held.erode(cues)
+        return np.where(bounds == cues, states, self._chart.backward(bounds))
 
-    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
-        bounds = self._held.erode_from(group, self._chart.forward(state), self._left_residual)
+    def erode_from(self, group: Array, state: Array) -> Array:
+        bounds = self._held.erode_from(group, self._chart.forward(state))
         return self._chart.backward(bounds)
 
     def _read(self, sums: Array, cues: Array, states: Array) -> Array:
@@ -94,7 +92,7 @@ class Charted(Weights):
             is_void = (self._W.Y[:, rows][is_above] == self.engine.bottom).any(axis=0)
             results[number, rows[is_void]], rows = self.engine.bottom, rows[~is_void]
             if len(rows) > _MOST_DOUBTED * self.size:
-                results[number] = (self._direct @ state[None])[0]
+                results[number] = (self.direct @ state[None])[0]
                 continue
             count = max(1, _TERMS_AT_ONCE // len(state))
             for part in (rows[start : start + count] for start in range(0, len(rows), count)):

@@ -19,6 +19,13 @@ def _by_block(rows: Array, blocks: int) -> Array:
     return rows.reshape(len(rows), blocks, rows.shape[1] // blocks, *rows.shape[2:]).swapaxes(0, 1)
 
 
+def _by_blocks(fold: Fold, states: Array, blocks: Array) -> Array:
+    """Fold each run of the states with its block, whose entries are the first operands."""
+    products = fold.flipped().stacked_matmul(_by_block(states, len(blocks)), blocks)
+    size = len(blocks) * blocks.shape[2]
+    return products.swapaxes(0, 1).reshape(len(states), size, *products.shape[3:])
+
+
 class Dense(Weights):
     """Equal blocks down the diagonal, held as `columns[block, j, i]` = w_ij.
 
@@ -37,9 +44,7 @@ class Dense(Weights):
         return cls(W.engine, W.fold.flipped().stacked_matmul(X.swapaxes(1, 2), Y))
 
     def __matmul__(self, states: Array) -> Array:
-        fold = self.engine.sup_product.flipped()
-        products = fold.stacked_matmul(_by_block(states, len(self.columns)), self.columns)
-        return products.swapaxes(0, 1).reshape(len(states), self.size, *products.shape[3:])
+        return _by_blocks(self.engine.sup_product, states, self.columns)
 
     def including(self, W: Product, count: int) -> "Dense":
         more = Dense.of(W.since(count), len(self.columns)).columns
@@ -49,10 +54,8 @@ class Dense(Weights):
     def _rows(self) -> Array:
         return np.ascontiguousarray(self.columns.swapaxes(1, 2))
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        blocks = _by_block(state[None], len(self.columns))
-        bounds = left_residual.flipped().stacked_matmul(blocks, self._rows)
-        return bounds.reshape(-1, *bounds.shape[3:])
+    def erode(self, states: Array) -> Array:
+        return _by_blocks(self.left_residual, states, self._rows)
 
     def dilate_from(self, group: Array, state: Array) -> Array:
         if len(self.columns) > 1:
@@ -60,10 +63,10 @@ class Dense(Weights):
         fold = self.engine.sup_product.flipped()
         return np.asarray(fold.matmul(state[None, group], self.columns[0, group])[0])
 
-    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
+    def erode_from(self, group: Array, state: Array) -> Array:
         if len(self.columns) > 1:
-            return super().erode_from(group, state, left_residual)
-        fold = left_residual.flipped()
+            return super().erode_from(group, state)
+        fold = self.left_residual.flipped()
         return np.asarray(fold.matmul(state[None, group], self._rows[0, group])[0])
 
     def entries(self) -> Iterator[Entries]:
@@ -95,10 +98,9 @@ class BlockDiagonal(Weights):
         parts = [part.including(W.block(slice(*span)), count) for part, span in self._parts]
         return BlockDiagonal(kept) if len(kept := [*filter(None, parts)]) == len(parts) else None
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        return np.concatenate(
-            [part.erode(state[start:stop], left_residual) for part, (start, stop) in self._parts]
-        )
+    def erode(self, states: Array) -> Array:
+        results = [part.erode(states[:, start:stop]) for part, (start, stop) in self._parts]
+        return np.concatenate(results, axis=1)
 
     def entries(self) -> Iterator[Entries]:
         for part, (start, _) in self._parts:

@@ -15,7 +15,6 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.kernels import progress
-from lattice_am.kernels.fold import Fold
 from lattice_am.weights.base import COLUMNS_AT_ONCE, Product
 from lattice_am.weights.dense import MATRIX_BYTES, Dense
 
@@ -64,19 +63,24 @@ class Implicit(Product):
                 self.join_columns(out, self.Y, self.X[:, used], cue[used])
         return results
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
+    def erode(self, states: Array) -> Array:
+        if self._matrix_repays(len(states)):
+            return Dense.of(self).erode(states)
+        return super().erode(states)
+
+    def _eroded(self, state: Array) -> Array:
         """Meet in only the live rows, as recall joins columns: first those that lie deepest."""
         if not self._is_transitive or self.Y is not self.X:
-            return super().erode(state, left_residual)
+            return super()._eroded(state)
         lattice, batch = self.engine.lattice, self.first_batch
-        z, reach = left_residual.empty((self.size,)), self._forgiving(state)
+        z, reach = self.left_residual.empty((self.size,)), self._forgiving(state)
         while len(live := np.flatnonzero(~lattice.leq(z, reach))):
             low, high = lattice.height(state[live]), lattice.height(z[live])
             if len(live) > batch and low is not None and high is not None:
                 with np.errstate(over="ignore", invalid="ignore"):
                     live = live[_least(low - high, batch)]
             live, batch = live[:batch], min(2 * batch, COLUMNS_AT_ONCE)
-            z = lattice.meet(z, self.erode_from(live, state, left_residual))
+            z = lattice.meet(z, self.erode_from(live, state))
             z[live] = lattice.meet(z[live], state[live])
         return z
 

@@ -10,7 +10,6 @@ from lattice_am.encoding import FRACTIONS
 from lattice_am.engine import Arithmetic, Engine
 from lattice_am.engine.levels import level_tables
 from lattice_am.kernels.compiled import CompiledFold
-from lattice_am.kernels.fold import Fold
 from lattice_am.kernels.lookup import join_looked_up
 from lattice_am.kernels.tables import LANES, LEVELS
 from lattice_am.kernels.threads import for_blocks
@@ -66,14 +65,18 @@ class _Deferred(Weights):
     def __matmul__(self, states: Array) -> Array:
         return self._form() @ states
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        return self._form().erode(state, left_residual)
+    def erode(self, states: Array) -> Array:
+        return self._form().erode(states)
+
+    @property
+    def direct(self) -> Weights:
+        return self._form().direct
 
     def dilate_from(self, group: Array, state: Array) -> Array:
         return self._form().dilate_from(group, state)
 
-    def erode_from(self, group: Array, state: Array, left_residual: Fold) -> Array:
-        return self._form().erode_from(group, state, left_residual)
+    def erode_from(self, group: Array, state: Array) -> Array:
+        return self._form().erode_from(group, state)
 
     def entries(self) -> Iterator[Entries]:
         return self._form().entries()

@@ -9,7 +9,7 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.kernels import progress
-from lattice_am.kernels.fold import TILE, Fold
+from lattice_am.kernels.fold import TILE
 from lattice_am.topology.base import Diagonals, Rows
 from lattice_am.weights.base import Entries, Product, Weights
 
@@ -110,10 +110,12 @@ class Banded(_Sparse):
         pairs = zip(self._diagonals, self._margin - self._layout.offsets, strict=True)
         return np.array([self._padded(row)[start : start + self.size] for row, start in pairs])
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        result, starts = left_residual.empty((self.size,)), self._margin - self._layout.offsets
-        left_residual.shifted(result, self._transposed, self._padded(state), starts)
-        return result
+    def erode(self, states: Array) -> Array:
+        results = self.left_residual.empty(states.shape[:2])
+        starts = self._margin - self._layout.offsets
+        for out, state in zip(results, states, strict=True):
+            self.left_residual.shifted(out, self._transposed, self._padded(state), starts)
+        return results
 
     def entries(self) -> Iterator[Entries]:
         for diagonal, offset in zip(self._diagonals, self._layout.offsets, strict=True):
@@ -155,10 +157,11 @@ class Listed(_Sparse):
         indptr, indices = columns.indptr.astype(np.int64), columns.indices.astype(np.uint32)
         return self._weights[columns.data], indptr, indices
 
-    def erode(self, state: Array, left_residual: Fold) -> Array:
-        result = left_residual.empty((self.size,))
-        left_residual.gathered(result, *self._transposed, state)
-        return result
+    def erode(self, states: Array) -> Array:
+        results = self.left_residual.empty(states.shape[:2])
+        for out, state in zip(results, np.ascontiguousarray(states), strict=True):
+            self.left_residual.gathered(out, *self._transposed, state)
+        return results
 
     def entries(self) -> Iterator[Entries]:
         indptr = self._layout.indptr

@@ -76,14 +76,9 @@ class FixedPoints:
         return np.asarray(states[0])
 
     def _greatest_below(self, state: Array) -> Array:
-        if (left_residual := self._engine.inf_left_residual) is None:
+        if self._engine.inf_left_residual is None:
             return self.least
-        for _ in range(self._rule.step_limit):
-            eroded = self._rule.W.erode(state, left_residual)
-            before, state = state, self.lattice.meet(state, eroded)
-            if self._rule.is_idempotent or not self.exceeds(before, state).any():
-                break
-        return state
+        return self.lattice.meet(state, self._rule.adjunction.erode(state[None])[0])
 
     def settle(self, z: Array, violations: Violations) -> Array:
         """Return a fixed point near some heights, however the product bends or jumps.
@@ -182,9 +177,7 @@ class FixedPoints:
         """Return the least and the greatest value that a group of elements allows each element."""
         W, residual = self._rule.W, self._engine.inf_left_residual
         ceiling = (
-            W.erode_from(group, cue, residual)
-            if residual
-            else self._engine.inf_residual.empty((len(cue),))
+            W.erode_from(group, cue) if residual else self._engine.inf_residual.empty((len(cue),))
         )
         return W.dilate_from(group, cue), ceiling
 
