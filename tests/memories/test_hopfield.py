@@ -126,3 +126,28 @@ def test_a_synchronous_cycle_is_reported():
 def test_what_does_not_fit_is_refused(params, message):
     with pytest.raises(ValueError, match=message):
         la.HopfieldMemory(**params).fit([[0.25, 0.5]])
+
+
+@pytest.mark.parametrize("rule", DEFINITIONS)
+def test_weights_and_energies_are_as_defined(rule, rng):
+    X, cue = rng.choice([-1, 1], (3, 24)), rng.choice([-1, 1], 24)
+    memory, W = la.HopfieldMemory(rule).fit(X), DEFINITIONS[rule](X)
+    np.testing.assert_allclose(memory.weights(), W, atol=1e-12)
+    for known in (np.ones(24, bool), np.arange(24) < 16):
+        trace = memory.trace(cue, known=known)
+        states = [cue * known, *trace.states[1:]]
+        np.testing.assert_allclose(trace.energy, [-q @ W @ q / 2 for q in states])
+        assert trace.steps
+        assert (np.diff(trace.energy) < 0).all()
+
+
+@pytest.mark.parametrize(("code", "shape"), [("bit-planes", (8, 20, 20)), ("complex", (20, 20))])
+def test_gray_levels_have_weights_and_a_falling_energy(code, shape, rng):
+    X = rng.integers(256, size=(3, 20), dtype=np.uint8)
+    memory = la.HopfieldMemory(code=code).fit(X[1:])
+    trace, W = memory.trace(X[0]), memory.weights()
+    assert W.shape == shape
+    units = memory.rule_.code.encode(np.array(trace.states) / 255)
+    energies = np.einsum("spi,pij,spj->s", units.conj(), W.reshape(-1, 20, 20), units).real / -2
+    np.testing.assert_allclose(trace.energy, energies)
+    assert (np.diff(trace.energy) < 0).all()

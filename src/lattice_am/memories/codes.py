@@ -17,7 +17,7 @@ def levels_of(patterns: Array) -> int:
 
 
 def _whole(rows: Array, levels: int) -> Array:
-    return np.asarray(np.rint(FRACTIONS.as_floats(rows) * (levels - 1)), np.uint16)
+    return np.asarray(np.rint(FRACTIONS.as_floats(rows).clip(0, 1) * (levels - 1)), np.uint16)
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Circle:
     """
 
     levels: int
+    planes = 1
 
     @property
     def alphabet(self) -> Array:

@@ -27,6 +27,10 @@ class Weights:
         """Return W q for each row q."""
         return np.asarray(self.overlaps(states) @ self.left.T - self.diagonal * states)
 
+    def energy(self, states: Array) -> Array:
+        """Return −½ qᴴ W q for each row q."""
+        return np.asarray(-np.vecdot(states, self.fields(states)).real / 2)
+
     @property
     def nbytes(self) -> int:
         """The bytes that it holds."""

@@ -1,8 +1,9 @@
 """Hopfield's memory: code the cue, apply a linear map, quantise, and repeat."""
 
 import copy
+from dataclasses import dataclass
 from numbers import Integral
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -22,6 +23,17 @@ _MOST_LEVELS = 2**16
 _CYCLE = "recall ended in a cycle of two states; schedule='auto' always reaches a fixed point"
 
 
+@dataclass(frozen=True)
+class HopfieldTrace(Trace):
+    """The course of a recall by Hopfield's network.
+
+    Attributes:
+        energy: −½ qᴴ W q at each state, summed over any bit planes. An unknown unit counts as 0.
+    """
+
+    energy: Array
+
+
 class HopfieldRule(Rule):
     """One network for each plane of a code. An unknown unit starts at 0, and so has no say.
 
@@ -34,20 +46,26 @@ class HopfieldRule(Rule):
     # It lies between two levels of any bit planes, and so shows where an element is unknown.
     filling = 0.5
     _stops_cycles = False
+    _known: Mask | None = None
 
     def __init__(
         self, data: TrainingSet, code: BitPlanes | Circle, rule: str, schedule: str
     ) -> None:
         super().__init__(data)
         self.code, self._update = code, SCHEDULES[schedule]
-        top = code.levels - 1
+        top, dtype = code.levels - 1, code.alphabet.dtype
+        # Coding takes about as much room as three planes.
+        planes = code.planes * (4 if rule == "storkey" else 1) + 3
+        require_memory(planes * data.patterns.size * dtype.itemsize, "the weights", "store fewer")
         units = code.encode(np.rint(data.as_floats(data.patterns) * top) / top)
-        copies = 4 if rule == "storkey" else 1
-        require_memory(copies * units.size * code.alphabet.itemsize, "the weights", "store fewer")
-        dtype = code.alphabet.dtype
         self.networks = [RULES[rule](plane.astype(dtype)) for plane in units.swapaxes(0, 1)]
         ranks = {W.left.shape[1] for W in self.networks}
         self._spans_everything = rule == "projection" and ranks == {data.size}
+
+    def start(self, cues: Array, known: Mask | None) -> Array:
+        # Each call has its own copy of the rule, from `for_cues`.
+        self._known = known
+        return super().start(cues, known)
 
     def step(self, states: Array, known: Mask | None) -> Array:
         units = self.code.encode(states)
@@ -83,8 +101,13 @@ class HopfieldRule(Rule):
         spanned = len(states) * self._spans_everything
         return [SPANS_EVERYTHING] * spanned + [_CYCLE] * self._cycles(states)
 
-    def trace(self, course: list[Array], cue: DType, converged: bool) -> Trace:
-        return super().trace(course, cue, converged and not self._cycles(course[-1]))
+    def trace(self, course: list[Array], cue: DType, converged: bool) -> HopfieldTrace:
+        found = super().trace(course, cue, converged and not self._cycles(course[-1]))
+        units = self.code.encode(self.data.as_floats(np.array(found.states)))
+        if self._known is not None and found.steps:
+            units[0] *= self._known
+        energy = sum(W.energy(q) for W, q in zip(self.networks, units.swapaxes(0, 1), strict=True))
+        return HopfieldTrace(found.states, found.converged, np.asarray(energy))
 
     @property
     def nbytes(self) -> int:
@@ -159,3 +182,25 @@ class HopfieldMemory(Memory):
         return HopfieldRule(
             data, (Circle if code == "complex" else BitPlanes)(levels), rule, schedule
         )
+
+    def weights(self) -> Array:
+        """Return the n × n matrix W, made on demand; for bit planes a stack, the highest bit first.
+
+        Examples:
+            >>> HopfieldMemory("hebb").fit([[1, 1, -1, -1]]).weights()[0]
+            array([ 0.  ,  0.25, -0.25, -0.25])
+        """
+        networks, n, dtype = (
+            self.rule_.networks,
+            self.rule_.data.size,
+            self.rule_.code.alphabet.dtype,
+        )
+        require_memory(len(networks) * n * n * dtype.itemsize, "the matrix", "recall needs none")
+        stack = np.empty((len(networks), n, n), dtype)
+        for matrix, W in zip(stack, networks, strict=True):
+            np.fill_diagonal(np.matmul(W.left, W.right.conj().T, out=matrix), 0)
+        return stack if len(stack) > 1 else stack[0]
+
+    if TYPE_CHECKING:
+
+        def trace(self, cue: Any, **options: Any) -> HopfieldTrace: ...
