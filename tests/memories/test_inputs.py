@@ -271,7 +271,7 @@ def test_a_cue_of_one_bit_is_read_as_a_bit():
 
 
 def test_signs_keep_their_notation_or_are_refused_beside_gray_values():
-    memory = la.SimilarityMemory().fit([[1, -1]]).partial_fit([[1.0, 1.0]])
+    memory = la.ProjectionMemory().fit([[1, -1]]).partial_fit([[1.0, 1.0]])
     assert memory.patterns_.tolist() == [[1, -1], [1, 1]]
     assert memory.recall(np.float32([0.5, -0.5])).dtype == np.float32
     with pytest.raises(ValueError, match=r"mix -1 and \+1 with gray"):

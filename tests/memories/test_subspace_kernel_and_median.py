@@ -1,9 +1,13 @@
 import itertools
+import tracemalloc
 
 import numpy as np
+import psutil
 import pytest
 
 import lattice_am as la
+from lattice_am.io import resources
+from lattice_am.memories import span
 
 WEIGHTS = {
     "squared": np.ones_like,
@@ -84,3 +88,31 @@ def test_the_median_memory_is_as_defined(name, quantiles, count, rng):
 def test_the_median_memory_refuses_a_large_image():
     with pytest.raises(la.TooLargeError, match="smaller patterns"):
         la.MedianMemory().fit(np.zeros((2, 512, 512), np.uint8))
+
+
+@pytest.mark.parametrize("name", ["kernel", "subspace", "hopfield"])
+def test_a_fit_that_has_no_room_is_refused_before_it_copies(name, monkeypatch):
+    monkeypatch.setattr(resources, "available_bytes", lambda: 10**7)
+    X = np.zeros((100, 20_000), np.uint8)
+    tracemalloc.start()
+    with pytest.raises(la.TooLargeError, match="store fewer"):
+        la.memories.get(name).fit(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**7
+
+
+def test_a_basis_from_a_child_process_is_the_same_and_ctrl_c_ends_the_child(monkeypatch, rng):
+    X, cue = rng.random((5, 40)), rng.random(40)
+    expected = la.SubspaceMemory().fit(X).recall(cue)
+    monkeypatch.setattr(span, "_LONG", 0)
+    np.testing.assert_allclose(la.SubspaceMemory().fit(X).recall(cue), expected, 1e-12)
+    children = psutil.Process().children()
+    # This child presses Ctrl-C, and then never answers.
+    stalled = (
+        "import os, sys, time; sys.stdin.buffer.read(); os.kill(os.getppid(), 2); time.sleep(99)"
+    )
+    monkeypatch.setattr(span, "_CHILD", stalled)
+    with pytest.raises(KeyboardInterrupt):
+        la.SubspaceMemory().fit(X)
+    assert psutil.Process().children() == children

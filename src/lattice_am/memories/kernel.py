@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from lattice_am.arrays import Array
+from lattice_am.io.resources import require_memory
 from lattice_am.memories.base import Memory
 from lattice_am.rules.patterns import TrainingSet
 
@@ -55,6 +56,10 @@ class KernelMemory(Memory):
     claims = ("perfect storage", "perfect recall", "intact kernels")
 
     def learn(self, data: TrainingSet) -> Callable[[Array], Array]:
+        # The patterns as floats and as keys; as many gaps as are sampled; the targets, in recall.
+        targets = data.patterns if data.targets is None else data.targets
+        floats = 2 * (data.patterns.size + targets.size + min(_SAMPLE, len(targets)) * data.size)
+        require_memory(8 * floats, "the search for kernels", "store fewer or smaller patterns")
         X, Y, first = data.X, data.Y, dict[bytes, int]()
         # Adding zero turns −0.0 into 0.0, whose bytes differ.
         copies = np.array([first.setdefault((x + 0.0).tobytes(), i) for i, x in enumerate(X)])

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import exponent_of
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
-from lattice_am.memories.span import SPANS_EVERYTHING, orthonormal_basis
+from lattice_am.memories.span import SPANS_EVERYTHING, orthonormal_basis, require_room
 from lattice_am.rules.base import Rule
 from lattice_am.rules.patterns import TrainingSet
 
@@ -56,16 +57,21 @@ class SubspaceRule(Rule):
 
     def __init__(self, data: TrainingSet, loss: str) -> None:
         super().__init__(data)
+        require_room(data.patterns.size)
         stored, X = data.patterns.dtype, data.as_floats(data.patterns)
+        # The fit is made on the scale of 1, whatever that of the patterns.
+        self._exponent = exponent_of(X)
+        np.ldexp(X, -self._exponent, out=X)
         precision = float(np.finfo(stored).eps) if stored.kind == "f" else 0.0
         self._basis, from_patterns = orthonormal_basis(X, precision)
         self._outputs = self._basis if self.has_feedback else from_patterns @ data.Y
-        self.filling, self._weight = X.mean(axis=0), LOSSES[loss]
+        self.filling, self._weight = np.ldexp(X.mean(axis=0), self._exponent), LOSSES[loss]
         # Where every pattern is 0, all fits have the same error, and it says nothing of the scale.
         self._matters = X.any(axis=0)
 
     def step(self, states: Array, known: Mask | None) -> Array:
         B, counts = self._basis, np.broadcast_to(self._matters, states.shape)
+        states = np.ldexp(states, -self._exponent)
         a = states @ B.T
         if known is not None:
             counts = counts & known
@@ -82,7 +88,8 @@ class SubspaceRule(Rule):
             before = a[on]
             a[on] = least_squares(B, states[on], weights, before, _SHARE_LEFT_BY_A_ROUND)
             on = on[np.linalg.norm(a[on] - before, axis=1) > _SETTLED]
-        return np.asarray(a @ self._outputs).clip(0, 1)
+        results: Array = np.ldexp(a, self._exponent * self.has_feedback) @ self._outputs
+        return results.clip(0, 1) if self.data.target_encoding.span else results
 
     def doubts(self, states: Array) -> list[str]:
         spans_everything = self.has_feedback and len(self._basis) == self.data.size
@@ -94,10 +101,10 @@ class SubspaceRule(Rule):
 
 
 class SubspaceMemory(Memory):
-    """Returns the linear combination of the stored patterns that fits the cue best, in [0, 1].
+    """Returns the linear combination of the stored patterns that fits the cue best.
 
-    It needs far fewer patterns than a pattern has elements. With targets, it combines them with the
-    same coefficients.
+    If they lie in [0, 1], it is clipped to that. It needs far fewer patterns than a pattern has
+    elements. With targets, it combines them with the same coefficients.
 
     Args:
         loss: `"tukey"` ignores large errors, after Valle's subspace projection memory, and
@@ -109,7 +116,7 @@ class SubspaceMemory(Memory):
         array([0.1, 0.9, 0.4, 0.7, 0.2, 0.6])
     """
 
-    takes_targets = True
+    takes_targets = takes_reals = True
 
     def __init__(self, loss: str = "tukey") -> None:
         self.loss = loss

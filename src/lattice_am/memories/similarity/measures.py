@@ -5,40 +5,55 @@ Levels stay whole numbers until the last division, so that ties are exact.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from lattice_am.algebra import MaxPlus
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.encoding import FRACTIONS, full_scale
+from lattice_am.encoding import FRACTIONS, exponent_of, full_scale
 from lattice_am.kernels import vectors
 from lattice_am.kernels.distances import ABSOLUTE, SQUARED, UNEQUAL, byte_sums, distances
 
-_BYTE, _FLOAT32, _FLOAT64 = np.dtype(np.uint8), np.dtype(np.float32), np.dtype(np.float64)
-# A variance below this share of the mean square is what rounding leaves of none.
-_FLAT = 1e-11
+_FLOAT64 = np.dtype(np.float64)
+# A part of a unit vector with a smaller square has lost too many digits to the rest.
+_FAINT = 2.0**-16
 # Ratios of sums that are equal in theory must tie in floats too.
 _DECIMALS = 12
-# With fewer patterns than this, a shortlist has too little to rule out.
-_LEAST_SHORTLISTED = 64
 
 
-def _holds(dtype: DType, values: Array) -> bool:
-    there_and_back = FRACTIONS.convert(FRACTIONS.convert(values, dtype), values.dtype)
-    return there_and_back is values or np.array_equal(there_and_back, values)
-
-
+@dataclass
 class Stored:
     """Patterns as rows, in each form that a similarity asks for.
 
-    Args:
+    Attributes:
+        rows: Booleans, levels or floats.
         is_bipolar: Whether products are of −1 and +1, in place of 0 and 1.
+        grain: The dtype in which two elements are equal, if it is not that of the rows.
+        decides: Whether last bits matter, so that sums are taken in a fixed order.
     """
 
-    def __init__(self, rows: Array, is_bipolar: bool = False) -> None:
-        self.rows = rows if rows.dtype.kind == "f" or full_scale(rows.dtype) > 1 else rows != 0
-        self.is_bipolar, self._copies = is_bipolar, {self.rows.dtype: self.rows}
+    rows: Array
+    is_bipolar: bool = False
+    grain: DType | None = None
+    decides: bool = False
+    _forms: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def only(self, numbers: Array) -> Self:
+        """Return some of the patterns, to decide among them."""
+        return replace(self, rows=self.rows[numbers], decides=True)
+
+    def kept(self, form: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `form(rows, *arguments)`, which is computed once."""
+        if (form, arguments) not in self._forms:
+            self._forms[form, arguments] = form(self.rows, *arguments)
+        return self._forms[form, arguments]
+
+    def holds(self, cues: Array) -> bool:
+        """Tell whether the patterns' dtype holds these values exactly."""
+        there_and_back = FRACTIONS.convert(FRACTIONS.convert(cues, self.rows.dtype), cues.dtype)
+        return there_and_back is cues or np.array_equal(there_and_back, cues)
 
     def beside(self, cues: Array, dtype: DType | None = None) -> tuple[Array, Array, int]:
         """Return the cues and the patterns in one dtype, and the number that stands for 1 in it.
@@ -46,10 +61,20 @@ class Stored:
         By default that is the patterns' own dtype if it holds the cues, and float64 if not.
         """
         if dtype is None:
-            dtype = self.rows.dtype if _holds(self.rows.dtype, cues) else _FLOAT64
-        if dtype not in self._copies:
-            self._copies[dtype] = FRACTIONS.convert(self.rows, dtype)
-        return FRACTIONS.convert(cues, dtype), self._copies[dtype], full_scale(dtype)
+            dtype = self.rows.dtype if self.holds(cues) else _FLOAT64
+        return (
+            FRACTIONS.convert(cues, dtype),
+            self.kept(FRACTIONS.convert, dtype),
+            full_scale(dtype),
+        )
+
+    def are_bytes(self, cues: Array) -> bool:
+        """Tell whether cues and patterns fit in bytes, on which every sum is exact."""
+        return self.rows.itemsize == 1 and self.holds(cues)
+
+    def inner(self, rows: Array, others: Array) -> Array:
+        """Return the dot product of each row with each of the others."""
+        return np.asarray((rows[:, None] * others).sum(axis=2) if self.decides else rows @ others.T)
 
 
 Measure: TypeAlias = Callable[[Array, Stored, Mask | None], Array]
@@ -69,36 +94,9 @@ def l2(cues: Array, stored: Stored, known: Mask | None) -> Array:
     return np.asarray(distances(SQUARED, q, X, known) / -np.float64(one**2))
 
 
-def _shortlisted(measure: Measure, p: int) -> Measure:
-    """Return a measure with the same best patterns as −‖q − x‖ₚᵖ, and −∞ for most others.
-
-    Rounding to bytes moves a vector by half a level at each element at most. So bytes, which are
-    many times quicker than floats, rule out most patterns.
-    """
-
-    def shortlisted(cues: Array, stored: Stored, known: Mask | None) -> Array:
-        X = stored.rows
-        if len(X) < _LEAST_SHORTLISTED or (X.itemsize == 1 and _holds(X.dtype, cues)):
-            return measure(cues, stored, known)
-        levels, coarse, top = stored.beside(cues, _BYTE)
-        rough = (-measure(levels, Stored(coarse), known)) ** (1 / p)
-        # Cue and pattern both move, on the way to the winner and to its rival; the rest is slack.
-        is_near = rough <= rough.min(axis=1, keepdims=True) + 2.01 * X.shape[1] ** (1 / p) / top
-        if 4 * np.count_nonzero(is_near) > is_near.size:
-            return measure(cues, stored, known)
-        scores = np.where(is_near, 0, -np.inf)
-        for row in np.flatnonzero(is_near.sum(axis=1) > 1):
-            near, seen = is_near[row], None if known is None else known[[row]]
-            scores[row, near] = measure(cues[[row]], Stored(X[near]), seen)[0]
-        return scores
-
-    return shortlisted
-
-
 def hamming(cues: Array, stored: Stored, known: Mask | None) -> Array:
     """Minus the number of elements that differ, once rounded to the stored levels or to float32."""
-    own = stored.rows.dtype
-    q, X, _ = stored.beside(cues, _FLOAT32 if own.kind == "f" else own)
+    q, X, _ = stored.beside(cues, stored.grain or stored.rows.dtype)
     return -distances(UNEQUAL, q, X, known).astype(np.float64)
 
 
@@ -127,11 +125,7 @@ class Moments(NamedTuple):
 def _moments(cues: Array, stored: Stored, known: Mask | None) -> Moments:
     q, X, one = stored.beside(cues)
     weights = np.ones((1, X.shape[1]), np.uint8) if known is None else known.view(np.uint8)
-    if X.itemsize > 1:
-        q, X, one = stored.beside(cues, _FLOAT64)
-        squares = np.vecdot(X, X) if known is None else weights @ np.square(X).T
-        qx, x, xx = q * weights @ X.T, weights @ X.T, squares
-    elif known is None:
+    if known is None:
         (qx,) = byte_sums(vectors.product, X.view(np.uint8), q.view(np.uint8))
         _, x, xx = byte_sums(vectors.moments, X.view(np.uint8), weights, weights)
     else:
@@ -142,7 +136,7 @@ def _moments(cues: Array, stored: Stored, known: Mask | None) -> Moments:
 
 
 def _products(cues: Array, stored: Stored, known: Mask | None) -> tuple[Array, ...]:
-    """Return Σ q x, Σ q² and Σ x², of fractions or else of signs."""
+    """Return Σ q x, Σ q² and Σ x² of bytes, as fractions or else as signs."""
     m = _moments(cues, stored, known)
     sums = (m.qx, m.q + m.x), (m.qq, 2 * m.q), (m.xx, 2 * m.x)
     # (2a − 1)(2b − 1) = 4ab − 2(a + b) + 1
@@ -151,13 +145,65 @@ def _products(cues: Array, stored: Stored, known: Mask | None) -> tuple[Array, .
     )
 
 
+def factors(rows: Array, is_bipolar: bool, known: Mask | None = None) -> Array:
+    """Return the floats that a dot product multiplies, with 0 where they are unknown."""
+    floats = 2 * FRACTIONS.as_floats(rows) - 1 if is_bipolar else FRACTIONS.as_floats(rows)
+    return floats if known is None else floats * known
+
+
+def _directions(
+    rows: Array, is_bipolar: bool, is_centred: bool, known: Mask | None = None
+) -> tuple[Array, Mask]:
+    """Return rows of length 1, each maybe less its mean first, and which have no direction."""
+    floats, seen = factors(rows, is_bipolar, known), True if known is None else known
+    floats = np.ldexp(floats, -exponent_of(floats, axis=1))
+    if is_centred:
+        # Close numbers subtract exactly, so no contrast is too low, and a constant row becomes 0.
+        floats -= floats.max(axis=1, keepdims=True, where=seen, initial=-1) * seen
+        count = floats.shape[1] if known is None else known.sum(axis=1, keepdims=True).clip(1)
+        floats -= floats.sum(axis=1, keepdims=True) / count * seen
+    norms = np.sqrt(np.square(floats).sum(axis=1, keepdims=True))
+    floats /= np.where(norms > 0, norms, 1)
+    return floats, norms[:, 0] == 0
+
+
+def _cosines(cues: Array, stored: Stored, known: Mask | None, is_centred: bool) -> Array:
+    """Return the cosine or the correlation of floats."""
+    options = stored.is_bipolar and not is_centred, is_centred
+    (q, is_flat), (X, are_flat) = (
+        _directions(cues, *options, known),
+        stored.kept(_directions, *options),
+    )
+    scores = stored.inner(q, X)
+    if known is None:
+        a, b = FRACTIONS.as_floats(cues[is_flat, :1]), FRACTIONS.as_floats(stored.rows[are_flat, 0])
+        size = np.maximum(np.abs(a), np.abs(b)).clip(1)
+        scores[np.ix_(is_flat, are_flat)] = 1 - np.abs(a / size - b / size)
+        return scores
+    weights, counts = known.astype(np.float64), known.sum(axis=1, keepdims=True)
+    spreads = stored.inner(weights, np.square(X))
+    if is_centred:
+        spreads -= stored.inner(weights, X) ** 2 / counts.clip(1)
+    scores /= np.sqrt(spreads.clip(_FAINT))
+    for row in np.flatnonzero(((spreads < _FAINT) & (counts > 0)).any(axis=1)):
+        faint, seen = spreads[row] < _FAINT, known[row]
+        part = replace(stored, rows=stored.rows[np.ix_(faint, seen)])
+        scores[row, faint] = _cosines(cues[[row]][:, seen], part, None, is_centred)[0]
+    return scores
+
+
 def dot(cues: Array, stored: Stored, known: Mask | None) -> Array:
     """Σ q x."""
-    return _products(cues, stored, known)[0]
+    if stored.are_bytes(cues):
+        return _products(cues, stored, known)[0]
+    X = stored.kept(factors, stored.is_bipolar)
+    return stored.inner(factors(cues, stored.is_bipolar, known), X)
 
 
 def cosine(cues: Array, stored: Stored, known: Mask | None) -> Array:
     """Σ q x / ‖q‖ ‖x‖. Zero is wholly like itself, and at right angles to all else."""
+    if not stored.are_bytes(cues):
+        return _cosines(cues, stored, known, is_centred=False)
     qx, qq, xx = _products(cues, stored, known)
     return _ratio(qx, np.sqrt(qq.clip(0) * xx), qq == xx)
 
@@ -167,21 +213,23 @@ def correlation(cues: Array, stored: Stored, known: Mask | None) -> Array:
 
     Constant patterns have no such cosine: two are as alike as their values are.
     """
+    if not stored.are_bytes(cues):
+        return _cosines(cues, stored, known, is_centred=True)
     m = _moments(cues, stored, known)
-    q_spread, x_spread = (
-        np.where((spread := m.n * squares - sums**2) > _FLAT * m.n * squares, spread, 0)
-        for sums, squares in ((m.q, m.qq), (m.x, m.xx))
-    )
+    q_spread, x_spread = m.n * m.qq - m.q**2, m.n * m.xx - m.x**2
     if_flat = (q_spread == x_spread) * (1 - np.abs(m.q - m.x) / (m.one * m.n.clip(1)))
     return _ratio(m.n * m.qx - m.q * m.x, np.sqrt(q_spread * x_spread), if_flat)
 
 
 def _overlap(whole: Callable[[Array, Array, Array], Array]) -> Measure:
-    """Return Σ (q ∧ x) / `whole(Σq, Σx, Σ(q ∧ x))`, in which 0 / 0 is 1."""
+    """Return Σ (q ∧ x) / `whole(Σq, Σx, Σ(q ∧ x))`, in which 0 / 0 is 1.
+
+    Signed numbers count by their size, and two of opposite signs share nothing.
+    """
 
     def measure(cues: Array, stored: Stored, known: Mask | None) -> Array:
         q, X, _ = stored.beside(cues)
-        own = q.sum(axis=1, dtype=np.float64, keepdims=True, where=known is None or known)
+        own = np.abs(q).sum(axis=1, dtype=np.float64, keepdims=True, where=known is None or known)
         theirs = distances(ABSOLUTE, np.zeros_like(q[:1] if known is None else q), X, known)
         shared = (own + theirs - distances(ABSOLUTE, q, X, known)) / 2
         return _ratio(shared, whole(own, theirs, shared), 1).round(_DECIMALS)
@@ -225,7 +273,7 @@ MEASURES: dict[str, Measure] = {
     "supersethood": _overlap(lambda q, x, shared: x),
     "jaccard": _overlap(lambda q, x, shared: q + x - shared),
 }
-#: Quicker forms of measures, for a memory that needs only the best scores.
-SHORTLISTED: dict[Measure, Measure] = {l1: _shortlisted(l1, 1), l2: _shortlisted(l2, 2)}
-#: The measures that grow with the number of elements. The others lie within [−1, 1].
+#: The measures that grow with the number of elements.
 SUMS = ("l1", "l2", "hamming", "dot")
+#: The power of c by which a measure grows when cue and pattern are multiplied by c, unless it is 0.
+DEGREES = {"l1": 1, "l2": 2, "chebyshev": 1, "dot": 2}

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.encoding import FRACTIONS
+from lattice_am.encoding import FRACTIONS, Fractions, exponent_of, has_ends
 from lattice_am.memories.base import Memory
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
-from lattice_am.memories.similarity.measures import MEASURES, SHORTLISTED, SUMS, Stored, pairwise
+from lattice_am.memories.similarity.measures import DEGREES, MEASURES, SUMS, Stored, pairwise
+from lattice_am.memories.similarity.search import best
 from lattice_am.memories.similarity.separations import MIXING, SELECTING
 from lattice_am.rules.base import Rule
 from lattice_am.rules.batch import Batch
@@ -23,6 +25,9 @@ from lattice_am.rules.recall import start
 SHARPNESS = 1000.0
 # Smaller weights are lost in the rounding of the greatest, so their patterns need not be read.
 _NEGLIGIBLE = 2.0**-70
+# Patterns beyond these powers of two are scaled to them, so that sums of squares fit in float64.
+_EXPONENTS = -64, 480
+_FLOAT32, _FLOAT64 = np.finfo(np.float32), np.finfo(np.float64)
 
 #: The published memories that are instances of it, by their registered names.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -42,51 +47,80 @@ class SimilarityRule(Rule):
         similarity, self._separation = memory.parts()
         self._measure = pairwise(similarity) if callable(similarity) else MEASURES[similarity]
         self._beta, self._mixes = memory.beta, self._separation in MIXING
-        self._scales_beta = similarity in SUMS and self._separation != "power"
-        self._stored = Stored(self.rows(data.patterns), data.encoding.is_bipolar)
+        self._scales_beta, self._degree = similarity in SUMS, DEGREES.get(similarity, 0)
+        self._encoding = cast(Fractions, data.encoding)
+        self._target_encoding = cast(Fractions, data.target_encoding)
         targets = data.patterns if data.targets is None else data.targets
-        self._targets = targets.reshape(len(targets), -1)
-        self._best = self._measure if self._mixes else SHORTLISTED.get(self._measure, self._measure)
+        self._targets, rows = targets.reshape(len(targets), -1), self.rows(data.patterns)
+
+        exponent = int(exponent_of(rows)) if (are_floats := rows.dtype.kind == "f") else 0
+        is_scale_free = callable(similarity) or similarity in ("cosine", "correlation")
+        self._shift = 0 if is_scale_free else exponent - int(np.clip(exponent, *_EXPONENTS))
+        if not (are_floats or has_ends(rows.dtype)):
+            rows = rows != 0 if data.encoding.span else FRACTIONS.as_floats(rows)
+        grain = _FLOAT32.dtype if are_floats and exponent < _FLOAT32.maxexp else None
+        self._stored = Stored(self._shifted(rows), data.encoding.is_bipolar, grain)
+        self._bounds = self._encoding.bounds
+
+    def _shifted(self, rows: Array) -> Array:
+        return np.ldexp(FRACTIONS.as_floats(rows), -self._shift) if self._shift else rows
 
     def start(self, cues: Array, known: Mask | None) -> Array:
-        common = FRACTIONS.common_dtype(cues.dtype, self.data.patterns.dtype)
-        states = FRACTIONS.convert(cues, np.dtype(np.float64) if self._mixes else common)
+        common = self._encoding.common_dtype(cues.dtype, self.data.patterns.dtype)
+        states = FRACTIONS.convert(cues, _FLOAT64.dtype if self._mixes else common)
         return states if known is None else states * known
 
-    def scores(self, states: Array, known: Mask | None, *, only_best: bool = False) -> Array:
-        """Return each state's similarity to each pattern, or scores with the same winners."""
-        return (self._best if only_best else self._measure)(states, self._stored, known)
+    def _operands(self, states: Array, known: Mask | None) -> tuple[Array, Stored, Mask | None]:
+        return self._shifted(states), self._stored, known
 
+    @np.errstate(over="ignore", invalid="ignore")
+    def scores(self, states: Array, known: Mask | None) -> Array:
+        """Return each state's similarity to each pattern."""
+        scores = self._measure(*self._operands(states, known))
+        return np.ldexp(scores, self._degree * self._shift) if self._shift else scores
+
+    @np.errstate(over="ignore", invalid="ignore")
     def step(self, states: Array, known: Mask | None) -> Array:
-        results = self._recall(self.scores(states, known, only_best=True), known)
+        measure = self._measure if self._mixes else partial(best, self._measure)
+        cues, stored, known = self._operands(states, known)
+        results = self._recall(measure(cues, stored, known), known)
         return FRACTIONS.convert(results, states.dtype) if self.has_feedback else results
 
     def _recall(self, scores: Array, known: Mask | None) -> Array:
+        """Mix the targets by their scores, or else choose from those that a mask marks as best."""
         Y = self._targets
         if self._mixes:
             weights = MIXING[self._separation](scores, self._sharpness(known))
             weights[weights < _NEGLIGIBLE] = 0
             used = weights.any(axis=0)
-            return np.asarray(weights[:, used] @ FRACTIONS.as_floats(Y[used])).clip(0, 1)
+            return np.asarray(weights[:, used] @ FRACTIONS.as_floats(Y[used]))
         results: Array = Y[scores.argmax(axis=1)]
         if self._separation == "join":
-            for result, row in zip(results, scores, strict=True):
-                result[:] = Y[row == row.max()].max(axis=0)
+            for result, is_best in zip(results, scores, strict=True):
+                result[:] = Y[is_best].max(axis=0)
         return results
 
     def _sharpness(self, known: Mask | None) -> Array | float:
-        if self._beta != "auto":
-            return float(self._beta)
-        size = self._stored.rows.shape[1] if known is None else known.sum(axis=1)[:, None].clip(1)
-        return SHARPNESS / size if self._scales_beta else SHARPNESS
+        """Return β for the scores of the shifted patterns."""
+        beta = SHARPNESS if self._beta == "auto" else float(self._beta)
+        if self._separation == "power":
+            return beta
+        unit, size = np.ldexp(1.0, -self._shift), 1
+        if self._beta == "auto":
+            unit = np.ptp(np.ldexp(self._bounds, -self._shift))
+            if self._scales_beta:
+                size = (
+                    self._stored.rows.shape[1] if known is None else known.sum(1)[:, None].clip(1)
+                )
+        return np.asarray(np.clip(beta / size * unit**-self._degree, _FLOAT64.tiny, _FLOAT64.max))
 
     def changed(self, before: Array, after: Array) -> Mask:
         return super().changed(before, after) if self._mixes else (before != after).any(axis=1)
 
     def finish(self, states: Array, cue: DType) -> Array:
         stack, dtype = states.reshape(-1, *self.data.target_shape), self.result_dtype(cue)
-        is_rounded = self._mixes and stack.dtype.kind == "f" != dtype.kind
-        return FRACTIONS.rounded(stack, dtype) if is_rounded else FRACTIONS.convert(stack, dtype)
+        write = self._target_encoding.rounded if self._mixes else self._target_encoding.convert
+        return write(stack, dtype)
 
     @property
     def nbytes(self) -> int:
@@ -101,26 +135,29 @@ class BitwiseRule(SimilarityRule):
 
     def __init__(self, data: TrainingSet, memory: "SimilarityMemory") -> None:
         super().__init__(data, memory)
-        patterns, targets = self._stored.rows, self._targets
+        patterns, targets = self.rows(data.patterns), self._targets
+        if not data.encoding.span:
+            patterns = self._encoding.to_unit(patterns)
+        if not data.target_encoding.span:
+            targets = self._target_encoding.to_unit(targets)
         self._code, self._target_code = (BitPlanes(levels_of(rows)) for rows in (patterns, targets))
         bits = self._code.bits(patterns) > 0
         self._stored = Stored(bits.reshape(len(bits), -1), is_bipolar=True)
         bits = bits if self.has_feedback else self._target_code.bits(targets) > 0
-        self._targets = bits.reshape(len(bits), -1)
+        self._targets, self._shift, self._bounds = bits.reshape(len(bits), -1), 0, FRACTIONS.bounds
 
     def start(self, cues: Array, known: Mask | None) -> Array:
         return FRACTIONS.as_floats(super().start(cues, known))
 
-    def _on_bits(self, known: Mask | None) -> Mask | None:
-        return None if known is None else np.tile(known, self._code.planes)
-
-    def scores(self, states: Array, known: Mask | None, *, only_best: bool = False) -> Array:
-        bits = self._code.bits(states).reshape(len(states), self._stored.rows.shape[1])
-        return super().scores(bits, self._on_bits(known))
+    def _operands(self, states: Array, known: Mask | None) -> tuple[Array, Stored, Mask | None]:
+        bits = self._code.bits(self._encoding.to_unit(states))
+        on_bits = None if known is None else np.tile(known, self._code.planes)
+        return bits.reshape(len(states), self._stored.rows.shape[1]), self._stored, on_bits
 
     def _recall(self, scores: Array, known: Mask | None) -> Array:
-        code, bits = self._target_code, super()._recall(scores, self._on_bits(known)) > 0.5
-        return code.fractions(bits.reshape(len(bits), code.planes, bits.shape[1] // code.planes))
+        code, bits = self._target_code, super()._recall(scores, known) > 0.5
+        planes = bits.reshape(len(bits), code.planes, bits.shape[1] // code.planes)
+        return self._target_encoding.from_unit(code.fractions(planes))
 
     @property
     def nbytes(self) -> int:
@@ -137,11 +174,12 @@ class SimilarityMemory(Memory):
     Args:
         similarity: `"l1"`, `"l2"`, `"hamming"`, `"chebyshev"`, `"dot"`, `"cosine"`,
             `"correlation"`, `"subsethood"`, `"supersethood"` or `"jaccard"`; or a function
-            `similarity(cue, pattern)` of two vectors in [0, 1], which is greater for a closer pair.
+            `similarity(cue, pattern)` of two vectors, which is greater for a closer pair.
         separation: `"argmax"` returns the best pattern, and of equals the first; `"join"` the
             maximum of all the best. `"softmax"`, `"sparsemax"` and `"power"` mix the patterns.
         beta: How sharply a mix favours the best: the factor of the scores, or for `"power"` the
-            exponent. By default it is 1,000, and as the factor of a sum over n elements, 1,000 / n.
+            exponent. By default it is 1,000, and as the factor of a sum over n elements, 1,000 / n;
+            patterns beyond [0, 1] are for this purpose measured in units of their range.
         bits: Whether to compare and mix the bits of the gray levels, and round each bit.
 
     Examples:
@@ -150,7 +188,7 @@ class SimilarityMemory(Memory):
         (array([0. , 1. , 0.5]), array([-0.75, -1.25]))
     """
 
-    takes_targets = True
+    takes_targets = takes_reals = True
 
     def __init__(
         self,

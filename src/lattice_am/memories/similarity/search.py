@@ -1,0 +1,95 @@
+"""The best patterns for each cue. A quick screen rules out most, and the measure decides.
+
+A screen returns a mask with a row for each cue, which is true at all the best and maybe at others.
+Its rounding may depend on the processor, but it allows for that, so the best do not.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lattice_am.arrays import Array, Mask
+from lattice_am.encoding import FRACTIONS, exponent_of
+from lattice_am.kernels.distances import ABSOLUTE, distances
+from lattice_am.memories.similarity import measures
+from lattice_am.memories.similarity.measures import Measure, Stored
+from lattice_am.memories.similarity.separations import greatest
+
+# With fewer patterns than this, a copy in a coarser dtype has too little to rule out.
+_FEW = 64
+_FLOAT32 = np.finfo(np.float32)
+# Far more than the rounding of a sum in float64, as a share of its terms.
+_HALF_THE_DIGITS = 2.0**-26
+
+
+def _bytes(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Return the patterns spread over 256 levels, and the function that maps cues likewise."""
+    low, high = (FRACTIONS.as_floats(end(rows, axis=0)) for end in (np.min, np.max))
+    width = (high - low).max() or 1.0
+
+    def levels(values: Array) -> Array:
+        # Beyond every pattern, an element adds as much to one distance as to another.
+        inside = FRACTIONS.as_floats(values).clip(low, high)
+        return FRACTIONS.convert((inside - low) / width, np.dtype(np.uint8))
+
+    return levels(rows), levels
+
+
+def _in_bytes(cues: Array, stored: Stored, known: Mask | None) -> Mask:
+    """Screen in L1. Rounding moves cue, winner and rival by half a level at each element."""
+    X, levels = stored.kept(_bytes)
+    rough = distances(ABSOLUTE, levels(cues), X, known)
+    return np.asarray(rough <= rough.min(axis=1, keepdims=True) + 2 * X.shape[1] + 1)
+
+
+def _singles(rows: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
+    """Return the patterns about their mean in float32, their squared norms, and the same map."""
+    centre = (floats := FRACTIONS.as_floats(rows)).mean(axis=0)
+    scale = np.ldexp(1.0, -exponent_of([floats.min(axis=0), floats.max(axis=0)] - centre))
+
+    def singles(values: Array) -> Array:
+        moved = FRACTIONS.as_floats(values) - centre
+        return np.asarray(np.multiply(moved, scale, out=np.empty(moved.shape, np.float32)))
+
+    return (X := singles(floats)), np.vecdot(X, X), singles
+
+
+def _in_float32(cues: Array, stored: Stored, known: Mask | None) -> Mask:
+    """Screen in L2 by ‖x‖² − 2 q·x, whose error is below `share` of ‖x‖² + ‖q‖², in any order."""
+    X, squares, singles = stored.kept(_singles)
+    q = singles(cues) if known is None else np.where(known, singles(cues), 0)
+    share, least = 2 * (q.shape[1] + 8) * _FLOAT32.eps, _FLOAT32.tiny / _FLOAT32.eps
+    lower = (-2 * q) @ X.T
+    lower += (squares if known is None else known @ np.square(X).T) - share * squares
+    first = lower.argmin(axis=1)
+    upper = lower[np.arange(len(q)), first] + 2 * share * (squares[first] + np.vecdot(q, q) + least)
+    # A cue that overflows makes this bound infinite or NaN, and then nothing is ruled out.
+    return np.asarray(~(lower > upper[:, None]))
+
+
+def _screen(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask | None:
+    """Return the patterns that may be the best, unless it is as quick to measure them all."""
+    if stored.are_bytes(cues):
+        return None
+    if measure in (measures.dot, measures.cosine, measures.correlation):
+        scores, size = measure(cues, stored, known), 1.0
+        if measure is measures.dot:
+            sums = np.abs(measures.factors(cues, stored.is_bipolar)).sum(axis=1, keepdims=True)
+            size = np.ldexp(sums, stored.kept(exponent_of))
+        return np.asarray(scores >= greatest(scores) - _HALF_THE_DIGITS * size)
+    if measure not in (measures.l1, measures.l2) or len(stored.rows) < _FEW:
+        return None
+    is_near = (_in_bytes if measure is measures.l1 else _in_float32)(cues, stored, known)
+    return is_near if 4 * np.count_nonzero(is_near) < is_near.size else None
+
+
+def best(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask:
+    """Tell which patterns have the greatest score, in a row for each cue."""
+    if (is_best := _screen(measure, cues, stored, known)) is None:
+        scores = measure(cues, stored, known)
+        return np.asarray(scores == greatest(scores))
+    for row in np.flatnonzero(np.bincount(np.flatnonzero(is_best) // len(stored.rows)) > 1):
+        near, seen = np.flatnonzero(is_best[row]), None if known is None else known[[row]]
+        scores = measure(cues[[row]], stored.only(near), seen)
+        is_best[row, near] = scores == greatest(scores)
+    return is_best
