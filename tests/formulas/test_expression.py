@@ -1,11 +1,14 @@
 import contextlib
+import itertools
 
+import mpmath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lattice_am import TooLargeError
 from lattice_am.formulas.expression import parse
+from lattice_am.formulas.statements import parse_statement
 from tests.effort import SEARCH
 
 
@@ -84,3 +87,58 @@ def test_any_text_gives_a_formula_or_a_value_error(text):
 )
 def test_a_formula_computes_what_python_would(text):
     assert parse(text, "ab")(0.3, 0.7) == eval(text, {"a": 0.3, "b": 0.7})
+
+
+@pytest.mark.parametrize("stem", ["cot", "sec", "csc", "coth", "sech", "csch"])
+def test_the_reciprocal_functions_and_their_inverses_agree_with_mpmath(stem):
+    for typed, name in ((stem, stem), *((prefix + stem, f"a{stem}") for prefix in ("a", "arc"))):
+        formula = parse(f"{typed}(x - 1)", "t")
+        assert parse(formula.text, "t") == formula
+        for x in (-3, -0.25, 0.5, 1.25, 40, *[0] * (name == "acot")):
+            if isinstance(expected := getattr(mpmath, name)(x), mpmath.mpf):
+                assert formula(x + 1) == pytest.approx(float(expected), 1e-14)
+
+
+def test_what_doubles_when_it_is_written_out_is_refused_before_it_grows():
+    with pytest.raises(TooLargeError):
+        parse("cot(" * 50 + "a" + ")" * 50, "ab")
+    with pytest.raises(TooLargeError):
+        parse_statement("(a < b <-> " * 50 + "a < b" + ")" * 50, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("P -> Q -> R", lambda p, q, r: p <= (q <= r)),
+        ("(P -> Q) -> R", lambda p, q, r: (p <= q) <= r),
+        ("P or Q => not R", lambda p, q, r: (p or q) <= (not r)),
+        ("not (P → Q) and R", lambda p, q, r: p > q and r),
+        ("P <-> Q and R", lambda p, q, r: p == (q and r)),
+        ("P -> Q <=> R", lambda p, q, r: (p <= q) == r),
+        ("P ↔ Q -> R", lambda p, q, r: p == (q <= r)),
+        ("P -> [Q ⇔ R]", lambda p, q, r: p <= (q == r)),
+        ("(P<->Q)<->R", lambda p, q, r: (p == q) == r),
+        ("(1 if (P -> Q) else 0) == c", lambda p, q, r: (p <= q) == r),
+    ],
+)
+def test_arrows_have_their_truth_tables_and_bind_as_in_logic(text, meaning):
+    typed = text.replace("P", "a = 1").replace("Q", "b > 0").replace("R", "c >= 1")
+    statement = parse_statement(typed, {})
+    assert statement.variables == ("a", "b", "c")
+    for row in itertools.product((0, 1), repeat=3):
+        assert eval(statement.text, dict(zip("abc", row, strict=True))) == meaning(*row)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a < b <-> b > a <-> a != b", "brackets around each pair"),
+        ("(a -> b) == 1", "the residuum is I"),
+        ("min(a <-> b) == 1", "the residuum is I"),
+        ("a -> b", "must be a comparison"),
+        ("a < b ->", "cannot read"),
+    ],
+)
+def test_an_arrow_out_of_place_is_refused(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_statement(text, {})

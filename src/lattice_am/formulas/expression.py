@@ -33,6 +33,22 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in _OTHERS + _ANGULAR},
     **{f"a{name}": getattr(np, f"arc{name}") for name in _ANGULAR},
 }
+# These are read as their definitions, so nothing that takes a formula needs to know them. The
+# inverses have the branches that SymPy and mpmath give them.
+_DEFINED = {
+    "cot": "cos(x) / sin(x)",
+    "sec": "1 / cos(x)",
+    "csc": "1 / sin(x)",
+    "coth": "1 / tanh(x)",
+    "sech": "1 / cosh(x)",
+    "csch": "1 / sinh(x)",
+    "acot": "acos(0) if x == 0 else atan(1 / x)",
+    "asec": "acos(1 / x)",
+    "acsc": "asin(1 / x)",
+    "acoth": "atanh(1 / x)",
+    "asech": "acosh(1 / x)",
+    "acsch": "asinh(1 / x)",
+}
 CONSTANTS = {"pi": math.pi, "e": math.e, "E": math.e}
 
 SPELLINGS = str.maketrans(
@@ -40,7 +56,10 @@ SPELLINGS = str.maketrans(
     | {"²": "**2", "³": "**3", "[": "(", "]": ")", "{": "(", "}": ")", "π": "pi", "\ufeff": ""}
 )
 _ALIASES = {"ln": "log", "minimum": "min", "maximum": "max", "fabs": "abs"} | {
-    f"arc{name}": f"a{name}" for name in _ANGULAR
+    prefix + name[1:]: name
+    for name in (*FUNCTIONS, *_DEFINED)
+    if name[1:] in (*_ANGULAR, *_DEFINED)
+    for prefix in ("arc", "ar")
 }
 _HEAD = re.compile(r"^\w+ ?\([\w ,]*\) ?:?=(?!=)")
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow)
@@ -278,12 +297,16 @@ class Reader:
             case "log", [value, base]:
                 logs = self._call("log", [value], depth), self._call("log", [base], depth)
                 return ast.BinOp(logs[0], ast.Div(), logs[1])
+            case _, [value] if name in _DEFINED:
+                text = substituted(_DEFINED[name], {"x": ast.unparse(self.number(value, depth))})
+                require_short(text, f"formula, with {name} written out,")
+                return self.number(syntax_tree(text, name), depth)
             case "min" | "max", [_, _, *_]:
                 pass
             case _ if name not in FUNCTIONS or len(arguments) != 1:
                 raise ValueError(
                     f"{name} of {len(arguments)} arguments is not known; write products with *, "
-                    f"and use min, max or one of {', '.join(FUNCTIONS)}"
+                    f"and use min, max or one of {', '.join([*FUNCTIONS, *_DEFINED])}"
                 )
         return ast.Call(ast.Name(name), [self.number(value, depth) for value in arguments], [])
 

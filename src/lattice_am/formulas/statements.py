@@ -24,7 +24,11 @@ MAX_VARIABLES = 8
 #: Names that are no variables: a positive quantity that tends to 0, and the lattice's bounds.
 EPS, BOTTOM, TOP = "eps", "bottom", "top"
 
-_LOGIC = str.maketrans({"≠": "!=", "¬": " not ", "→": "->", "⇒": "->"})
+_LOGIC = str.maketrans(
+    {"≠": "!=", "¬": " not "} | dict.fromkeys("→⇒⟹", "->") | dict.fromkeys("↔⇔⟺", "<->")
+)
+# Python has two forms that bind more loosely than `or`, and they stand in for the arrows.
+_ARROWS = {"<[-=]>": ", ..., ", "[-=]>": " if ... else "}
 _SINGLE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
 
 
@@ -35,7 +39,7 @@ class Statement:
     Attributes:
         text: The statement in one standard spelling.
         variables: Its variables, in the order in which they first appear.
-        premises: What stands before its last `->`, if anything does.
+        premises: If it is an implication, what stands before its last `->`.
         is_denial: Whether it says that `text` is nowhere true, and not that it is true everywhere.
     """
 
@@ -105,7 +109,7 @@ def parse_statement(
     """Read a statement. Each name that is no operator, parameter or function is a variable.
 
     Args:
-        text: Comparisons joined by `and`, `or` and `not`. `p -> q` says that p implies q.
+        text: Comparisons joined by `not`, `and`, `or`, `->` and `<->`, which bind in that order.
         operators: The name of each operator, with the number of its arguments.
         parameters: Names that stand for given numbers.
 
@@ -118,13 +122,10 @@ def parse_statement(
     require_short(text, "statement")
     plain = " ".join(text.translate(SPELLINGS).translate(_LOGIC).split())
     plain = with_every_digit(re.sub(r"\blambda(?![^\W_])", "λ", plain))
-    advice = "check its brackets, write products with *, and keep -> outside brackets"
-    *premises, conclusion = (
-        syntax_tree(_SINGLE_EQUALS.sub("==", part), f"the statement {text!r}: {advice}")
-        for part in re.split("->|=>", plain)
-    )
-    negated: list[ast.expr] = [ast.UnaryOp(ast.Not(), premise) for premise in premises]
-    tree = ast.BoolOp(ast.Or(), [*negated, conclusion]) if premises else conclusion
+    for arrow, stand_in in _ARROWS.items():
+        plain = re.sub(arrow, stand_in, plain)
+    advice = "check its brackets, and write products with *"
+    tree = syntax_tree(_SINGLE_EQUALS.sub("==", plain), f"the statement {text!r}: {advice}")
     called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
     typed = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and id(n) not in called}
     if bare := typed & {*operators, *FUNCTIONS}:
@@ -142,15 +143,43 @@ def parse_statement(
         raise TooLargeError(f"a statement may have {MAX_VARIABLES} variables; got {len(variables)}")
     names = (*variables, *given)
     reader = _StatementReader(names, {name: name for name in names}, {**operators, "limit": 1})
+    *premises, _ = _implication(tree)
     given_that = " and ".join(f"({ast.unparse(reader.condition(p, 0))})" for p in premises)
     return Statement(ast.unparse(reader.condition(tree, 0)), variables, given_that)
+
+
+def _is_arrow(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _implication(node: ast.expr) -> list[ast.expr]:
+    """Return p, q and r for `p -> q -> r`, and any other condition alone."""
+    premises: list[ast.expr] = []
+    while isinstance(node, ast.IfExp) and _is_arrow(node.test):
+        premises, node = [*premises, node.body], node.orelse
+    return [*premises, node]
 
 
 @dataclass(frozen=True)
 class _StatementReader(Reader):
     operators: Mapping[str, int]
 
+    def condition(self, node: ast.expr, depth: int) -> ast.expr:
+        match _implication(node):
+            case [ast.Tuple([left, arrow, right])] if _is_arrow(arrow):
+                p, q = (ast.unparse(self.condition(x, self._deeper(depth))) for x in (left, right))
+                require_short(p + q, "statement, with <-> written out,")
+                return syntax_tree(f"(not ({p}) or ({q})) and (not ({q}) or ({p}))", "<->")
+            case [ast.Tuple(parts)] if any(map(_is_arrow, parts)):
+                raise ValueError("<-> joins two conditions; put brackets around each pair")
+            case [*premises, conclusion] if premises:
+                negated = (ast.UnaryOp(ast.Not(), premise) for premise in premises)
+                node = ast.BoolOp(ast.Or(), [*negated, conclusion])
+        return super().condition(node, depth)
+
     def number(self, node: ast.expr, depth: int) -> ast.expr:
+        if any(map(_is_arrow, [node, *ast.iter_child_nodes(node)])):
+            raise ValueError("-> and <-> join conditions, not values; the residuum is I(a, b)")
         match node:
             case ast.Call(ast.Name(name), arguments, []) if name in self.operators:
                 if len(arguments) != (count := self.operators[name]):

@@ -39,7 +39,7 @@ def decide(
     """Prove, refute or sample a statement about operators, for all values of its variables.
 
     Args:
-        statement: Comparisons between formulas, joined by `and`, `or`, `not` and `->` (implies).
+        statement: Comparisons between formulas, joined by `not`, `and`, `or`, `->` and `<->`.
             Beside a t-norm or other conjunction `T`, it may call the residuum `I`, the dual `S`,
             and the negation `N(a)`, which is `I(a, 0)`. It may name the subject's parameters. Any
             other letter is a variable.
