@@ -17,7 +17,12 @@ from lattice_am.algebra.compound import (
     ProductAlgebra,
 )
 from lattice_am.algebra.conjunction import Conjunction
-from lattice_am.algebra.finite_algebras import LukasiewiczChain, TableAlgebra
+from lattice_am.algebra.finite_algebras import (
+    LukasiewiczChain,
+    TableAlgebra,
+    count_tnorms,
+    tnorms_on_chain,
+)
 from lattice_am.algebra.named_conjunctions import IdempotentUninorm, KleeneDienes
 from lattice_am.algebra.order_algebras import Boolean, Gaines, Heyting
 from lattice_am.algebra.spherical import SphericalLab
@@ -59,6 +64,8 @@ __all__ = [
     "SphericalLab",
     "TableAlgebra",
     "UnitInterval",
+    "count_tnorms",
+    "tnorms_on_chain",
 ]
 
 # These rest on the layers above this one, so `lattice_am.specs` hands them down.

@@ -1,5 +1,8 @@
-"""Algebras on finite lattices: from a table, and Łukasiewicz's on a chain."""
+"""Algebras on finite lattices: from a table, and the t-norms on a chain."""
 
+import html
+import operator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +13,16 @@ from lattice_am.algebra.elementwise import elementwise
 from lattice_am.arrays import Array, DType, is_pandas, positions
 from lattice_am.encoding import labels
 from lattice_am.engine import Arithmetic, Engine
-from lattice_am.errors import AxiomError
+from lattice_am.errors import AxiomError, TooLargeError
+from lattice_am.kernels import chains
 from lattice_am.kernels.rounding import monus
 from lattice_am.kernels.scalars import Parameters, Scalar, like
 from lattice_am.lattice.base import ByArguments, Lattice
 from lattice_am.lattice.finite import MAX_TABULATED, Chain, FiniteLattice, greatest_elements
+
+# On longer chains, listing the t-norms and counting them take hours.
+_LONGEST_LISTED, _LONGEST_COUNTED = 12, 14
+_LARGEST_SHOWN = 32
 
 
 class TableAlgebra(ByArguments, Algebra):
@@ -84,8 +92,62 @@ class TableAlgebra(ByArguments, Algebra):
         return self._look_up(self._residuals, b, a)
 
     @property
+    def table(self) -> Array:
+        """The product of each pair of `lattice.elements()`. A notebook shows this table."""
+        return np.asarray(self._elements[self._products])
+
+    @property
     def arguments(self) -> tuple[Any, ...]:
-        return self.lattice, self._elements[self._products].tolist()
+        return self.lattice, self.table.tolist()
+
+    def _repr_html_(self) -> str | None:
+        def cells(tag: str, numbers: Any) -> str:
+            return "".join(f"<{tag}>{html.escape(str(x))}</{tag}>" for x in self._names(numbers))
+
+        if (size := len(self._products)) > _LARGEST_SHOWN:
+            return None
+        rows = (cells("th", [w]) + cells("td", row) for w, row in enumerate(self._products))
+        lines = ["<th>⊗</th>" + cells("th", np.arange(size)), *rows]
+        return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+
+
+def tnorms_on_chain(size: int) -> Iterator[TableAlgebra]:
+    """Go through every t-norm on `Chain(size)`, from the drastic one to the minimum.
+
+    Args:
+        size: The number of elements, up to 12.
+
+    Returns:
+        An iterator, which makes each t-norm only when it is asked for.
+
+    Examples:
+        >>> [t.table.tolist() for t in tnorms_on_chain(3)]
+        [[[0, 0, 0], [0, 0, 1], [0, 1, 2]], [[0, 0, 0], [0, 1, 1], [0, 1, 2]]]
+    """
+    chain = _short_chain(size, _LONGEST_LISTED, "listed")
+    return (TableAlgebra(chain, table) for batch in chains.tables(chain.size) for table in batch)
+
+
+def count_tnorms(size: int) -> int:
+    """Count the t-norms on a chain, by going through them all.
+
+    Args:
+        size: The number of elements, up to 14. Each one more takes about ten times as long.
+
+    Returns:
+        How many `tnorms_on_chain` gives.
+
+    Examples:
+        >>> [count_tnorms(size) for size in range(1, 8)]
+        [1, 1, 2, 6, 22, 94, 451]
+    """
+    return chains.count(_short_chain(size, _LONGEST_COUNTED, "counted").size)
+
+
+def _short_chain(size: int, longest: int, action: str) -> Chain:
+    if operator.index(size) > longest:
+        raise TooLargeError(f"t-norms can be {action} on up to {longest} elements; got {size}")
+    return Chain(size)
 
 
 def _truncated_sum(a: Scalar, b: Scalar, p: Parameters) -> Scalar:

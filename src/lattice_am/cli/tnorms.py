@@ -122,6 +122,10 @@ def verify(options: Options) -> int:
     """Prove or test the axioms and the theorems, or your own laws; the status is 1 if any fails."""
     from lattice_am import laws
 
+    if options.subject is None:
+        return _verify_on_chains(options)
+    if options.hypothesis is not None or options.largest is not None:
+        raise ValueError("--hypothesis and --largest are about every t-norm; give no subject")
     if options.operator and not options.law:
         raise ValueError("--operator names an operator for --law; give a law that calls it")
     if taken := {"seed", "examples", "effort", "progress"} & dict(options.operator).keys():
@@ -148,6 +152,22 @@ def verify(options: Options) -> int:
     return 0 if is_sound else 1
 
 
+def _verify_on_chains(options: Options) -> int:
+    from lattice_am import laws
+
+    others = ("axioms", "classify", "operator", "range", "certificates")
+    if not options.law or any(getattr(options, name) for name in others):
+        raise ValueError(
+            "give a subject; or, to ask about every t-norm, --law without --" + ", --".join(others)
+        )
+    largest, status = 9 if options.largest is None else options.largest, 0
+    for statement in options.law:
+        model = laws.countermodel(statement, largest, hypothesis=options.hypothesis)
+        print(model or f"{statement} has no countermodel on up to {largest} elements; not a proof")
+        status |= bool(model)
+    return status
+
+
 def _write_certificates(
     folder: Path, results: list[tuple[str, str, Any]], *, replace: bool
 ) -> None:
@@ -171,7 +191,8 @@ def add_commands(commands: Commands) -> None:
     """Add this module's commands."""
     command(commands, tnorms)
     add = (parser := command(commands, verify)).add_argument
-    add("subject", help=f"a family's name, implication:NAME, {SPEC_HELP}")
+    text = "without one, each --law is put to every t-norm on the short chains"
+    add("subject", nargs="?", help=f"a family's name, implication:NAME, {SPEC_HELP}; {text}")
     add("--axioms", action="store_true", help="check the axioms, and not the theorems")
     add("--classify", action="store_true", help="report its properties, such as strict")
     repeated: dict[str, Any] = {"action": "append", "default": []}
@@ -184,6 +205,13 @@ def add_commands(commands: Commands) -> None:
         **repeated,
     )
     add("--range", type=_range, metavar="p=LOW:HIGH", help="a parameter's range", **repeated)
+    add("--hypothesis", metavar="STATEMENT", help="without a subject: what the t-norms must obey")
+    add(
+        "--largest",
+        type=int,
+        metavar="N",
+        help="without a subject: the longest chain, by default 9",
+    )
     add("--seed", type=int, default=0)
     add("--examples", type=int, default=60, help="cases drawn for each law")
     add("--effort", type=float, default=1, help="multiplies the bound on the prover's work")
