@@ -1,16 +1,15 @@
-"""LaTeX that plain pdflatex takes, and that fits the page. None of this needs TeX."""
+"""LaTeX that plain pdflatex takes, and that fits the page."""
 
 import re
-import string
-from pathlib import Path
+import shutil
+import subprocess
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 
 from lattice_am import experiments
-from lattice_am.experiments.tables.typesetting import escape, width_of, wrap
+from lattice_am.experiments.tables.typesetting import escape, length, wrap
 
 
 @pytest.mark.parametrize(
@@ -37,18 +36,11 @@ def test_any_character_becomes_printable_ascii_in_balanced_groups():
         assert not set(bare) & set("&%#_^~"), latex
 
 
-def test_widths_bound_those_of_the_font():
-    metrics = Path(matplotlib.get_data_path(), "fonts/afm/cmr10.afm").read_text()
-    widths = {chr(int(c)): float(w) / 100 for c, w in re.findall(r"C (\d+) ; WX ([\d.]+)", metrics)}
-    for character in string.ascii_letters + string.digits + "!#%&()*+,-./:;=?@[]":
-        assert width_of(character) >= widths[character] - 0.01, character
-
-
 @pytest.mark.parametrize("text", ["W" * 99, "formula:a*b / (2 - a - b + a*b); p=2", "a b"])
 def test_wrapping_loses_nothing_and_keeps_within_the_width(text):
     lines = wrap(text, 40)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
-    assert max(map(width_of, lines)) <= 40
+    assert max(map(length, lines)) <= 40
 
 
 def parts(latex):
@@ -63,8 +55,8 @@ def test_a_large_table_continues_with_its_labels_and_each_part_fits(width):
     table = pd.DataFrame(numbers, [f"r{row}" for row in range(100)])
     found = {}
     for part in parts(experiments.to_latex(table, width=width)):
-        # At the smallest size, a digit takes 4.25 points and a line 9.5.
-        assert sum(4.25 * len(cell) + 5 for cell in part[-1]) <= width
+        # In \scriptsize a digit takes 4 points, and a line at most 9.5.
+        assert sum(4 * len(cell) + 4.8 for cell in part[-1]) <= width
         assert 9.5 * len(part) < 500
         for label, *cells in part:
             found.setdefault(label, []).extend(map(int, cells))
@@ -95,3 +87,23 @@ def test_an_interval_under_its_mean_shares_the_place_of_its_power_of_ten():
     means = {f"{name}{end}": [2e-9 + gap, 3e-9 + gap] for name in "abcd" for end, gap in ends}
     (part,) = parts(experiments.to_latex(pd.DataFrame(means, ["first", "second"])))
     assert part[1][1] == r"$\pm$ 1.0$\times$10\textsuperscript{$-$9}"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@pytest.mark.parametrize(("options", "width"), [("10pt", None), ("12pt", None), ("twocolumn", 220)])
+def test_tex_sets_every_table_within_the_page(options, width, rng, tmp_path):
+    tables = [
+        pd.DataFrame(rng.random((60, 20)), [f"row {row}" for row in range(60)]),
+        pd.DataFrame({c: ["W" * 99, "m" * 40, "猫" * 30, "λ ≤ 2 & #1"] for c in "abcd"}),
+        pd.DataFrame([["W" * 8] * 9, ["M" * 8] * 9]),
+        pd.DataFrame({"in the note": "W" * 300, "rnmse": [1e-9, 2]}),
+    ]
+    body = "\n".join(experiments.to_latex(table, width=width) for table in tables)
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs}}"
+    (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "paper"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    if "booktabs.sty' not found" in log:
+        pytest.skip("booktabs is not installed")
+    assert "Output written" in log
+    assert re.findall(r"^!.*|Overfull.*", log, re.MULTILINE) == []

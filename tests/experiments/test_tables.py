@@ -80,9 +80,15 @@ def test_text_stays_text_in_csv(tmp_path):
             assert not any(row[0][0] in "=+-@" for row in csv.reader(file))
 
 
+def tabular(table):
+    """Return the lines of a table's LaTeX from where its tabular begins."""
+    latex = experiments.to_latex(table)
+    return latex[latex.index(r"\begin{tabular}") :].splitlines()
+
+
 def test_text_stays_text_in_latex_and_markdown():
     table = pd.DataFrame({"file_name": [r"[a] & 50%_\input{x}|<b>--$"]})
-    assert experiments.to_latex(table).splitlines()[2:5:2] == [
+    assert tabular(table)[2:5:2] == [
         r"file\_name \\",
         r"{[}a{]} \& 50\%\_\textbackslash{}input\{x\}\textbar{}\textless{}b\textgreater{}-{}-\$ \\",
     ]
@@ -112,7 +118,7 @@ RESULTS = pd.DataFrame(
 )
 def test_an_index_is_kept_unless_it_only_numbers_the_rows(table, rows):
     markdown = experiments.to_markdown(table).replace("\\", "").splitlines()
-    latex = experiments.to_latex(table).replace("\\", "").splitlines()
+    latex = [line.replace("\\", "") for line in tabular(table)]
     comma_separated = experiments.to_csv(table).replace("index", "").replace(".0", "")
     for cells in (
         [line.split("|")[1:-1] for line in (markdown[0], *markdown[2:])],

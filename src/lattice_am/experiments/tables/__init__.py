@@ -116,19 +116,19 @@ def to_latex(
     path: str | Path | None = None,
     *,
     best: str | None = "auto",
-    width: float = latex.ARTICLE_WIDTH,
+    width: float | None = None,
 ) -> str:
     r"""Write the table of `to_markdown` as a LaTeX `tabular` that fits the page.
 
-    It needs pdflatex and the package `booktabs`, and nothing else. A table that would be too wide
-    is set in smaller type, with its labels wrapped; if that is not enough, or if it is longer than
-    a page, it continues in a further `tabular`.
+    It needs pdflatex and the package `booktabs`, and nothing else. TeX sets it in the largest type
+    that fits the line. A table of more than about 80 letters across has its labels wrapped; if that
+    is not enough, or if it is longer than a page, it continues in a further `tabular`.
 
     Args:
         table: Any frame or series.
         path: A file to write, if any.
         best: As for `to_markdown`.
-        width: The width of your text, in points; by default that of the class `article`.
+        width: The width of your text, in points, if it differs much from that of `article`.
 
     Returns:
         The text.

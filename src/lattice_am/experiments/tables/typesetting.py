@@ -1,4 +1,4 @@
-"""Any text for pdflatex, with no package: how to spell it, how wide it is, and where it breaks."""
+"""Any text for pdflatex, with no package: how to spell it, and where it breaks."""
 
 import re
 import unicodedata
@@ -41,32 +41,32 @@ _SPELLINGS = (
 _ACCENTS = {0: "`", 1: "'", 2: "^", 3: "~", 4: "=", 6: "u", 7: ".", 8: '"', 10: "r", 11: "H"}
 _ACCENTS |= {12: "v", 35: "d", 38: "c", 39: "c", 40: "k"}
 _SCRIPTS = {"<super>": r"\textsuperscript{%s}", "<sub>": r"\textsubscript{%s}"}
-# Upper bounds on the widths of Computer Modern at 10 points.
-_WIDTHS = {"il.,:;!'[]|": 2.8, "fj -": 3.4, "rst()I": 4.0, "cez": 4.5, "0123456789ago/*": 5.0}
-_WIDTHS |= {"bdhknpquvxy_": 5.6, "wABCDEFGHJKLNOPQRSTUVXYZ+=<>−±×": 7.9, "m%": 8.4}
-_WIDEST = 11.2
+_WIDE, _NARROW = re.compile(r"[^ -~]|[A-Zmw%@&#+=<>]"), re.compile(r"[ .,:;()fijlrt-]")
 _RAISED_TWICE = re.compile(r"(\\textsuperscript\{[^{}]*)\}\\textsuperscript\{")
 _PIECE = re.compile(r".+?(?:[ ,;:/_=+*)-]+(?<!\de-)|$)")
 
 
 @cache
-def _spell(character: str) -> tuple[str, float]:
-    """Return the LaTeX for one character and its width; for one that it lacks, the code point."""
-    width = next((w for group, w in _WIDTHS.items() if character in group), _WIDEST)
+def _spell(character: str) -> tuple[str, str]:
+    """Return the LaTeX for one character and what that prints; if it lacks one, the code point."""
     if character in _SPELLINGS or " " <= character <= "~":
-        return _SPELLINGS.get(character, character), width
+        return _SPELLINGS.get(character, character), character
     base, *marks = list(unicodedata.normalize("NFD", character))
     if marks and base.isascii() and all(ord(mark) - 0x300 in _ACCENTS for mark in marks):
         text = r"\i" if base == "i" and ord(marks[0]) < 0x320 else base
         for accent in (_ACCENTS[ord(mark) - 0x300] for mark in marks):
             text = _T1 % f"k{{{text}}}" if accent == "k" else rf"\{accent}{{{text}}}"
         # A second accent is set beside the letter.
-        return text, _spell(base)[1] + 5 * (len(marks) - 1)
+        return text, base * len(marks)
     if (plain := unicodedata.normalize("NFKC", character)) != character:
         form = _SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0])
-        return (form or "%s") % escape(plain), width_of(plain) * (0.85 if form else 1)
+        return (form or "%s") % escape(plain), _printed(plain)
     code = " " if character.isspace() else f"[U+{ord(character):04X}]"
-    return escape(code), width_of(code)
+    return escape(code), code
+
+
+def _printed(text: str) -> str:
+    return "".join(_spell(character)[1] for character in unicodedata.normalize("NFC", text))
 
 
 def escape(text: str) -> str:
@@ -79,9 +79,10 @@ def escape(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", spelt)
 
 
-def width_of(text: str) -> float:
-    """Return the most points that the text takes, in type of 10 points."""
-    return sum(_spell(character)[1] for character in unicodedata.normalize("NFC", text))
+def length(text: str) -> float:
+    """Estimate how many digits the text is as wide as."""
+    printed = _printed(text)
+    return len(printed) + 0.7 * len(_WIDE.findall(printed)) - 0.3 * len(_NARROW.findall(printed))
 
 
 def pieces(text: str) -> list[str]:
@@ -93,8 +94,8 @@ def wrap(text: str, width: float) -> list[str]:
     """Break text into lines of at most this width; a word is cut only if it alone is too long."""
     lines = [""]
     for piece in pieces(text):
-        for part in piece if width_of(piece.rstrip()) > width else [piece]:
-            if lines[-1] and width_of(lines[-1] + part.rstrip()) > width:
+        for part in piece if length(piece.rstrip()) > width else [piece]:
+            if lines[-1] and length(lines[-1] + part.rstrip()) > width:
                 lines.append("")
             lines[-1] += part
     return [line.strip() for line in lines]
