@@ -9,16 +9,18 @@ whoever uses it computes directly each result that lies elsewhere.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TypeAlias
 
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.engine import Arithmetic, Engine, rounding_slack
-from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.compiled import CompiledFold, Judge
+from lattice_am.kernels.fold import WITNESS
 from lattice_am.kernels.loops import Kernel
 from lattice_am.kernels.scalars import Parameters, Scalar
+from lattice_am.kernels.spans import SPAN
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.lattice.base import NumericChain, Opposite
 
@@ -141,6 +143,12 @@ class Chart:
         """Return the direct engine's codes."""
         return self._map(_backward, self._functions[1], coordinates, self.direct.bottom.dtype)
 
+    def allowed(self, values: Array) -> Array | float:
+        """Return how far the chart may be from these direct results."""
+        if self._is_dual or np.isfinite(self._void):
+            return self.tolerance
+        return np.asarray(np.minimum(self.tolerance, _RELATIVE[values.itemsize] * values))
+
     def _trusted_range(self) -> tuple[float, float]:
         """Return the coordinates between which sums give what the direct operator does."""
         dtype = self.direct.bottom.dtype
@@ -152,10 +160,7 @@ class Chart:
         u = self.forward(x)
         sums = u[:, None] + u
         expected = self.direct.sup_product.pointwise(x[:, None], x)
-        allowed = np.array(self.tolerance)
-        if not self._is_dual and np.isinf(self._void):
-            allowed = np.minimum(allowed, _RELATIVE[dtype.itemsize] * expected)
-        is_wrong = ~(np.abs(self.backward(sums) - expected) <= allowed)
+        is_wrong = ~(np.abs(self.backward(sums) - expected) <= self.allowed(expected))
         middle = self.forward(np.array([0.5], dtype))[0]
         low = sums[is_wrong & (sums <= middle)].max(initial=-np.inf)
         high = sums[is_wrong & (sums >= middle)].min(initial=0)
@@ -193,15 +198,46 @@ class Chart:
         near = np.array([abs(self.direct.top - 1e-4)], self.direct.top.dtype)
         return not self.doubts(self.forward(near)).any()
 
+    def floors(self, totals: Array, levels: int) -> Array:
+        """Return, for each greatest sum, a sum below which no direct term can be the greatest.
+
+        Direct terms may count as equal if they are rounded to so many `levels`.
+        """
+        leading = totals.view(f"u{totals.itemsize}") >> 8 * totals.itemsize - 16
+        with np.errstate(invalid="ignore"):
+            floors: Array = totals - _margins(self, levels).take(leading)
+        floors[floors <= self._void * (1 - 2 * self.engine.slack)] = -np.inf
+        floors[totals <= self._void] = np.inf
+        return floors
+
+
+@lru_cache(maxsize=8)
+def _margins(chart: Chart, levels: int) -> Array:
+    """Tabulate how far a floor lies below its sum, by the sum's leading 16 bits."""
+    dtype = chart.engine.bottom.dtype
+    with np.errstate(all="ignore"):
+        sums = (np.arange(2**16, dtype=f"u{dtype.itemsize}") << 8 * dtype.itemsize - 16).view(dtype)
+        values = chart.backward(sums := -np.abs(sums))
+        # The best sum and the best direct term may each be off, and by more than the probes were.
+        errors = 4 * chart.allowed(values) + np.finfo(values.dtype).tiny + (levels and 1 / levels)
+        lowered = np.clip(values + (errors if chart.direct.bottom else -errors), 0, 1)
+        margins = np.where(chart.doubts(sums), np.inf, np.fmax(sums - chart.forward(lowered), 0))
+    return np.asarray(np.maximum(margins, np.roll(margins, -1)))
+
+
+def _chart_for(engine: Engine, left: Array, right: Array) -> Chart | None:
+    """Return the chart that makes the product of two matrices quicker, if one does."""
+    sides = (*left.shape[:2], right.shape[1])
+    if min(sides) < _LEAST_SIDE or math.prod(sides) < _LEAST_TERMS:
+        return None
+    narrow, wide = engine.chart(engine.bottom.dtype), np.dtype(np.float64)
+    chart: Chart | None = narrow if narrow and narrow.reaches_top else engine.chart(wide)
+    return chart
+
 
 def composed(engine: Engine, left: Array, right: Array) -> Array:
     """Return the engine's product of two matrices, through its charts if that is quicker."""
-    sides = (*left.shape[:2], right.shape[1])
-    if min(sides) < _LEAST_SIDE or math.prod(sides) < _LEAST_TERMS:
-        return engine.sup_product.matmul(left, right)
-    narrow, wide = engine.chart(engine.bottom.dtype), np.dtype(np.float64)
-    chart: Chart | None = narrow if narrow and narrow.reaches_top else engine.chart(wide)
-    if chart is None:
+    if (chart := _chart_for(engine, left, right)) is None:
         return engine.sup_product.matmul(left, right)
     sums = chart.engine.sup_product.matmul(chart.forward(left), chart.forward(right))
     product, is_doubted = chart.backward(sums), chart.doubts(sums)
@@ -211,6 +247,24 @@ def composed(engine: Engine, left: Array, right: Array) -> Array:
     return product
 
 
-def witnessed(engine: Engine, left: Array, right: Array) -> Array:
-    """Return the `Fold.witnesses` of the engine's product, by its charts if that is quicker."""
-    return engine.sup_product.witnesses(left, right)
+def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Array:
+    """Return the `Fold.witnesses` of the engine's product, its terms rounded to any `levels`.
+
+    A chart only rules terms out, and the direct operator decides between the rest. So the result
+    does not depend on whether the matrices are large enough for a chart.
+    """
+    fold = engine.sup_product.rounded(levels) if levels else engine.sup_product
+    if left.ndim == 3 and len(left) and _chart_for(engine, left[0], right[0]):
+        return np.stack([witnessed(engine, a, b, levels) for a, b in zip(left, right, strict=True)])
+    if left.ndim == 3 or (chart := _chart_for(engine, left, right)) is None:
+        return fold.witnesses(left, right)
+    if len(right) < SPAN:
+        repeated = np.minimum(np.arange(SPAN), len(right) - 1)
+        left, right = left.take(repeated, 1), right[repeated]
+    sums, found = chart.engine.sup_product, np.empty((len(left), right.shape[1]), WITNESS)
+    assert isinstance(fold, CompiledFold)
+    assert isinstance(sums, CompiledFold)
+    floors = partial(chart.floors, levels=levels)
+    judge = Judge(fold, left, right, engine.top * (levels or 1), floors)
+    sums.search(found, chart.forward(left), chart.forward(right), judge)
+    return found

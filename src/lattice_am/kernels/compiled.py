@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Shape
-from lattice_am.kernels import loops
-from lattice_am.kernels.cache import Kernels
+from lattice_am.kernels import loops, spans
+from lattice_am.kernels.cache import Kernels, run_kernel
 from lattice_am.kernels.fold import TILE, Broadcasting, Fold
 from lattice_am.kernels.loops import IdleTest
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar
@@ -53,6 +53,13 @@ def exchanged(is_idle: IdleTest) -> IdleTest:
     return exchanged
 
 
+def _counted(operator: Operator, levels: int) -> Operator:
+    def counted(a: Scalar, b: Scalar, p: Parameters) -> Scalar:
+        return np.rint(operator(a, b, p) * levels)
+
+    return counted
+
+
 @lru_cache(maxsize=64)
 def _tiles(shape: Shape, most: Shape) -> Array:
     """Cut a stack of matrices into tiles of about equal size, in the layout of `loops.matmul`."""
@@ -70,6 +77,29 @@ def aligned(size: int, dtype: DType) -> Array:
     """Return scratch space that starts on a cache line, so that no vector straddles two."""
     padded = np.empty(size + _CACHE_LINE, dtype)
     return padded[-padded.ctypes.data % _CACHE_LINE // dtype.itemsize :][:size]
+
+
+def _by_rows(matrix: Array) -> Array:
+    """Return a matrix in the order of its rows, quickly even if it is in that of its columns."""
+    if matrix.flags.c_contiguous or not matrix.flags.f_contiguous:
+        return _flat(matrix)
+    out = aligned(matrix.size, matrix.dtype).reshape(matrix.shape)
+    run_kernel(spans.turned, out, matrix.T)
+    return out
+
+
+class Judge(NamedTuple):
+    """The fold and the operands whose witnesses are wanted, where another's terms estimate them.
+
+    No term passes `top`. `floors` takes estimated totals, and gives estimates below which no term
+    can be a witness.
+    """
+
+    fold: "CompiledFold"
+    left: Array
+    right: Array
+    top: Array
+    floors: Callable[[Array], Array]
 
 
 class CompiledFold(Fold):
@@ -102,6 +132,7 @@ class CompiledFold(Fold):
         self.step = loops.make_step(combine, merge, bound, is_idle)
         self.is_lazy, self._is_idle = bound is not None, is_idle
         self._flipped: Self | None = None
+        self._rounded: dict[int, Self] = {}
         # A fold has one dtype and one kind of parameters, so its keys need not tell them.
         self._kernels = Kernels()
 
@@ -117,6 +148,14 @@ class CompiledFold(Fold):
         """Return the fold that pairs elements by another operator, and merges them as this does."""
         rest = self._merge, self.neutral, self._parameters, self.cost
         return type(self)(combine, self.operators[1], *rest)
+
+    def rounded(self, levels: int) -> Self:
+        if levels not in self._rounded:
+            combine, merge, bound = self.operators
+            rest = self._merge, self.neutral * levels, self._parameters, self.cost
+            counted = _counted(combine, levels), bound and _counted(bound, levels)
+            self._rounded[levels] = type(self)(counted[0], merge, *rest, counted[1])
+        return self._rounded[levels]
 
     def run(
         self,
@@ -205,8 +244,52 @@ class CompiledFold(Fold):
         return out
 
     def _find(self, found: Array, left: Array, right: Array) -> None:
-        outputs = self.empty(found.shape), found
-        self._in_tiles(loops.tracked_matmul, outputs, _flat(left), _flat(right))
+        (count, rows, depth), columns = left.shape, right.shape[2]
+        is_large = rows * depth * columns * self.cost >= _SMALL
+        is_narrow = is_large and columns * left.itemsize < _NARROW_BYTES
+        is_deep = depth >= 2 * spans.SPAN and self.cost == 1
+        if is_deep and (is_narrow or self._repays_packing(left[0], right[0])):
+            for b in range(count):
+                self.search(found[b], left[b], right[b])
+        elif is_narrow and rows > columns:
+            found[...] = self.flipped().witnesses(right.mT, left.mT).mT
+        else:
+            outs = self.empty(found.shape), found
+            self._in_tiles(loops.tracked_matmul, outs, _flat(left), _flat(right))
+
+    def search(self, found: Array, left: Array, right: Array, judge: Judge | None = None) -> None:
+        """Put in `found` the witnesses of two matrices, a span deep or more; or the judge's."""
+        left, columns, right = _by_rows(left), _by_rows(right.T), _by_rows(right)
+        operators, neutral = (self.step, self.operators[1]), self.neutral[()]
+        fold, own = (judge.fold, (judge.left, judge.right.T)) if judge else (self, (left, columns))
+        width, has_judge = _RUN_BYTES // 2 // left.itemsize, judge is not None
+        # Taller tiles read the columns less often, but a few rows must still be shared out.
+        height = min(2 * _PACKED_ROWS, max(_PACKED_ROWS, len(left) // 4))
+        tiles = _tiles((1, *found.shape), (1, height, width))
+        own_left, own_columns = map(_by_rows, own)
+
+        def work(start: int, stop: int) -> None:
+            for *_, top, bottom, first, last in tiles[start:stop].tolist():
+                a, b = left[top:bottom], columns[first:last]
+                part = np.zeros((len(a), len(b)), found.dtype)
+                if judge or len(columns) * b.itemsize >= _NARROW_BYTES:
+                    totals, seconds = self.empty((2, *part.shape))
+                    outs = part, totals, seconds, aligned((4 + spans.SPAN) * width, a.dtype)
+                    loop = *operators, width, has_judge
+                    self.run(spans.noted, loop, *outs, a, right, first, neutral, outputs=4)
+                    floors = judge.floors(totals) if judge else totals
+                    operands = part, floors, seconds, a, b, neutral
+                    self.run(spans.searched, (*operators, has_judge), *operands)
+                else:
+                    floors, part[...] = self._inner(a, b), spans.UNSETTLED
+                if part.min() == spans.UNSETTLED:
+                    ceilings = np.full(part.shape, judge.top) if judge else floors
+                    judged = own_left[top:bottom], own_columns[first:last], fold.neutral[()]
+                    known = part, floors, a, b, neutral, ceilings, *judged, fold._parameters
+                    self.run(spans.settled, (*operators, fold.step), *known)
+                found[top:bottom, first:last] = part
+
+        for_blocks(work, len(tiles), found.size * len(right) / len(tiles))
 
     def _in_tiles(
         self, loop: Callable[..., loops.Kernel], outs: tuple[Array, ...], left: Array, right: Array

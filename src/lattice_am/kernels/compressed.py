@@ -8,7 +8,7 @@ import numpy as np
 from lattice_am.arrays import Array
 from lattice_am.io.resources import require_memory
 from lattice_am.kernels.compiled import CompiledFold
-from lattice_am.kernels.fold import Fold
+from lattice_am.kernels.fold import WITNESS, Fold
 from lattice_am.kernels.loops import Kernel, Step
 from lattice_am.kernels.scalars import Operator, Parameters
 from lattice_am.kernels.threads import for_blocks
@@ -31,8 +31,11 @@ def _rows_of(matrix: Any) -> Rows:
     return Rows(np.ascontiguousarray(matrix.data), indices, matrix.indptr.astype(np.int64))
 
 
-def sparse_matmul(fold: Fold, A: Any, B: Any) -> Rows:
-    """Multiply SciPy matrices, and leave out neutral entries. A row's columns come in no order."""
+def sparse_matmul(fold: Fold, A: Any, B: Any, *, witnesses: bool = False) -> Rows:
+    """Multiply SciPy matrices, and leave out neutral entries. A row's columns come in no order.
+
+    With `witnesses`, which takes a compiled fold and sorted rows, each entry gives way to its own.
+    """
     left, right, columns = _rows_of(A), _rows_of(B), B.shape[1]
     # The number of terms of the product before each row, and in all.
     counts = np.zeros(len(A.indices) + 1, np.int64)
@@ -48,7 +51,7 @@ def sparse_matmul(fold: Fold, A: Any, B: Any) -> Rows:
             part = left._replace(indptr=left.indptr[first : last + 1])
             if isinstance(fold, CompiledFold):
                 room = min(before[last] - before[first], (last - first) * columns)
-                pieces[first] = _by_kernel(fold, part, right, columns, room)
+                pieces[first] = _by_kernel(fold, part, right, columns, room, witnesses)
             else:
                 pieces[first] = _by_sorting(fold, part, right, columns)
 
@@ -60,21 +63,25 @@ def sparse_matmul(fold: Fold, A: Any, B: Any) -> Rows:
     return Rows(np.concatenate(entries), np.concatenate(indices), indptr)
 
 
-def _by_kernel(fold: CompiledFold, left: Rows, right: Rows, columns: int, room: int) -> Rows:
+def _by_kernel(
+    fold: CompiledFold, left: Rows, right: Rows, columns: int, room: int, witnesses: bool
+) -> Rows:
     entries, indices = np.empty(room, fold.neutral.dtype), np.empty(room, np.int32)
     indptr, ends = np.zeros(len(left.indptr), np.int64), np.zeros(columns, np.uint32)
-    operands = entries, indices, indptr, ends, *left, *right, fold.neutral.reshape(1)
-    fold.run(_gustavson, (fold.step, fold.operators[1]), *operands, outputs=4)
-    for array in (entries, indices):
+    found = np.empty(room * witnesses, WITNESS)
+    operands = entries, found, indices, indptr, ends, *left, *right, fold.neutral.reshape(1)
+    fold.run(_gustavson, (fold.step, fold.operators[1], witnesses), *operands, outputs=5)
+    for array in (kept := found if witnesses else entries, indices):
         array.resize(indptr[-1], refcheck=False)
-    return Rows(entries, indices, indptr)
+    return Rows(kept, indices, indptr)
 
 
-def _gustavson(step: Step, merge: Operator) -> Kernel:
+def _gustavson(step: Step, merge: Operator, witnesses: bool) -> Kernel:
     """Make the row-by-row product. `ends[j]` is one past the place where column j last stood."""
 
     def gustavson(
         out: Array,
+        found: Array,
         out_indices: Array,
         out_indptr: Array,
         ends: Array,
@@ -97,9 +104,14 @@ def _gustavson(step: Step, merge: Operator) -> Kernel:
                 for f in range(columns.size):
                     j, term = columns[f], step(neutral, a, entries[f], p)
                     if ends[j] > start:
-                        out[ends[j] - 1] = merge(out[ends[j] - 1], term, p)
+                        total = out[ends[j] - 1]
+                        out[ends[j] - 1] = merged = merge(total, term, p)
+                        if witnesses and merged != total:
+                            found[ends[j] - 1] = k
                     elif term != neutral:
                         out[count], out_indices[count] = term, j
+                        if witnesses:
+                            found[count] = k
                         count += 1
                         ends[j] = count
             out_indptr[i + 1] = count

@@ -1,6 +1,6 @@
 """A pair of operators folded over matrices of any storage, and its NumPy implementation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -41,6 +41,12 @@ class Fold:
     def flipped(self) -> Self:
         """Return the fold whose `combine` takes its arguments the other way round."""
         return type(self)(lambda a, b: self._combine(b, a), self._merge, self.neutral)
+
+    def rounded(self, levels: int) -> Self:
+        """Return the fold that rounds its terms, which are float64, to a number of 1 / `levels`."""
+        return type(self)(
+            lambda a, b: np.rint(self._combine(a, b) * levels), self._merge, self.neutral * levels
+        )
 
     def empty(self, shape: Shape) -> Array:
         """Return the result of folding nothing: an array of neutral elements."""
@@ -84,38 +90,37 @@ class Fold:
 
     def _plain(self, left: Array, right: Array) -> Array:
         out = self.empty((*left.shape[:2], right.shape[2]))
-        depth = max(1, _BLOCK_ELEMENTS // max(1, out.size))
+        for _, terms in self._terms(left, right, out.size):
+            out[...] = self._merge(out, self.reduce(terms))
+        return out
+
+    def _terms(self, left: Array, right: Array, size: int) -> Iterator[tuple[int, Array]]:
+        """Yield the terms of a stack of products, for a few k at a time, and the first such k."""
+        depth = max(1, _BLOCK_ELEMENTS // max(1, size))
         for k in range(0, left.shape[2], depth):
             terms = self.bounded(left[:, :, k : k + depth, None], right[:, None, k : k + depth, :])
-            out[...] = self._merge(out, self.reduce(np.moveaxis(terms, 2, 0)))
-        return out
+            yield k, np.moveaxis(terms, 2, 0)
 
     def witnesses(self, left: Array, right: Array) -> Array:
         """Return, for each entry of a product on a chain, the least k whose term it is.
 
         The operands are matrices, or equally long stacks of them. With no terms, k is −1.
         """
-        if left.shape[-1] > np.iinfo(WITNESS).max:
-            raise TooLargeError(
-                f"witnesses are found among {np.iinfo(WITNESS).max:,} terms at most"
-            )
-        if left.ndim == 2:
+        if left.ndim == 2 + self.neutral.ndim:
             return np.asarray(self.witnesses(left[None], right[None])[0])
+        if (depth := left.shape[2]) > (most := np.iinfo(WITNESS).max):
+            raise TooLargeError(f"a witness is one of {most:,} terms at most; got {depth:,}")
         found = np.zeros((*left.shape[:2], right.shape[2]), WITNESS)
-        if not left.shape[2]:
-            return found - 1
-        if found.size:
+        if found.size and depth:
             self._find(found, left, right)
-        return found
+        return found if depth else found - 1
 
     def _find(self, found: Array, left: Array, right: Array) -> None:
-        totals = self.empty(found.shape)
-        depth = max(1, _BLOCK_ELEMENTS // found.size)
-        for k in range(0, left.shape[2], depth):
-            terms = self.bounded(left[:, :, k : k + depth, None], right[:, None, k : k + depth, :])
-            merged = self._merge(totals, self.reduce(np.moveaxis(terms, 2, 0)))
-            np.copyto(found, k + (terms == merged[:, :, None]).argmax(2), where=merged != totals)
-            totals = merged
+        totals, within = self.empty(found.shape), tuple(range(-self.neutral.ndim, 0))
+        for k, terms in self._terms(left, right, totals.size):
+            earlier, totals = totals, self._merge(totals, self.reduce(terms))
+            firsts = (terms == totals).all(within).argmax(0)
+            np.copyto(found, k + firsts, where=(totals != earlier).any(within))
 
     def shifted(
         self, out: Array, rows: Array, values: Array, starts: Array, tiles: Array | None = None

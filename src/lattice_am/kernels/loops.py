@@ -142,40 +142,57 @@ def tracked_matmul(step: Step) -> Kernel:
     return tracked_matmul
 
 
-def packed_matmul(step: Step, width: int) -> Kernel:
-    """Make `matmul` for one large product, at the full rate of the vector units.
+def pack(scratch: Array, right: Array, start: int, count: int, width: int) -> None:
+    """Copy a panel of the right operand to where `packed_update` reads it."""
+    for k in range(len(right) + len(right) % 2):
+        _copy(scratch[(4 + k) * width :], right[min(k, len(right) - 1), start:], count)
 
-    Four rows of the output and a panel of the right operand are copied into `scratch`, `width`
-    apart. The strides are then constants, so the compiler sees that nothing overlaps, keeps eight
-    left operands in registers, and does eight steps for every six loads.
+
+def packed_update(step: Step, width: int) -> Kernel:
+    """Make the product of four rows and a panel, at the full rate of the vector units.
+
+    `scratch` holds four rows of the output and then the panel, `width` apart. The strides are then
+    constants, so the compiler keeps eight left operands in registers, and does eight steps for
+    every six loads.
     """
+
+    def packed_update(
+        scratch: Array, left: Array, i: int, k0: int, depth: int, count: int, p: Parameters
+    ) -> None:
+        last, c, panel = len(left) - 1, scratch[: 4 * width], scratch[4 * width :]
+        a0, a1 = left[i, k0:], left[min(i + 1, last), k0:]
+        a2, a3 = left[min(i + 2, last), k0:], left[min(i + 3, last), k0:]
+        for k in range(0, depth, 2):
+            b, m = panel[k * width :], min(k + 1, depth - 1)
+            first, second = (a0[k], a1[k], a2[k], a3[k]), (a0[m], a1[m], a2[m], a3[m])
+            for j in range(count):
+                b0, b1 = b[j], b[j + width]
+                for r in range(4):
+                    value = step(c[j + r * width], first[r], b0, p)
+                    c[j + r * width] = step(value, second[r], b1, p)
+
+    return packed_update
+
+
+def packed_matmul(step: Step, width: int) -> Kernel:
+    """Make `matmul` for one large product, by `packed_update`."""
+    update = packed_update(step, width)
 
     def packed_matmul(
         out: Array, scratch: Array, left: Array, right: Array, tiles: Array, p: Parameters
     ) -> None:
-        c, panel = scratch[: 4 * width], scratch[4 * width :]
         for t in range(len(tiles)):
             _, rows, start, stop = _tile(tiles, t)
             count, last = stop - start, rows.stop - 1
             for k0 in range(0, len(right), PACKED_DEPTH):
-                depth = min(PACKED_DEPTH, len(right) - k0)
-                for k in range(depth + depth % 2):
-                    _copy(panel[k * width :], right[k0 + min(k, depth - 1), start:], count)
+                panel = right[k0 : k0 + PACKED_DEPTH]
+                pack(scratch, panel, start, count, width)
                 for i in range(rows.start, rows.stop, 4):
                     for r in range(4):
-                        _copy(c[r * width :], out[min(i + r, last), start:], count)
-                    a0, a1 = left[i, k0:], left[min(i + 1, last), k0:]
-                    a2, a3 = left[min(i + 2, last), k0:], left[min(i + 3, last), k0:]
-                    for k in range(0, depth, 2):
-                        b, m = panel[k * width :], min(k + 1, depth - 1)
-                        first, second = (a0[k], a1[k], a2[k], a3[k]), (a0[m], a1[m], a2[m], a3[m])
-                        for j in range(count):
-                            b0, b1 = b[j], b[j + width]
-                            for r in range(4):
-                                value = step(c[j + r * width], first[r], b0, p)
-                                c[j + r * width] = step(value, second[r], b1, p)
+                        _copy(scratch[r * width :], out[min(i + r, last), start:], count)
+                    update(scratch, left[: rows.stop], i, k0, len(panel), count, p)
                     for r in range(4):
-                        _copy(out[min(i + r, last), start:], c[r * width :], count)
+                        _copy(out[min(i + r, last), start:], scratch[r * width :], count)
 
     return packed_matmul
 

@@ -27,12 +27,15 @@ from lattice_am.relations.products import (
     squareproduct,
     subproduct,
     superproduct,
+    witnesses,
 )
+from lattice_am.relations.routes import best_path
 from lattice_am.relations.spectra import eigenvalue, eigenvectors
 
 __all__ = [
     "MAX_CANDIDATES",
     "best_approximation",
+    "best_path",
     "closure",
     "compose",
     "eigenvalue",
@@ -51,4 +54,5 @@ __all__ = [
     "star",
     "subproduct",
     "superproduct",
+    "witnesses",
 ]

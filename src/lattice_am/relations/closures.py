@@ -1,6 +1,6 @@
 """The transitive closure of a relation, and its star."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -123,16 +123,29 @@ def _close_as_sums(engine: Engine, matrix: Array) -> Array | None:
 
 def iterate(step: Callable[[Array, int], Array], state: Array) -> Array:
     """Repeat `step(state, count)` until it changes nothing."""
-    for count in range(limit := _LEAST_ROUNDS + 3 * len(state)):
+    for count in limited_rounds(len(state)):
         if np.array_equal(following := step(state, count), state):
-            return following
+            break
         state = following
+    return following
+
+
+def limited_rounds(size: int) -> Iterator[int]:
+    """Count the rounds of a search for a fixed point of this size, and give up after too many."""
+    yield from range(limit := _LEAST_ROUNDS + 3 * size)
     raise ConvergenceError(f"no fixed point was reached in {limit} rounds")
 
 
 def _gains(operands: Operands, closed: Array) -> Mask:
     """Tell which nodes have a cycle that is worth more than the unit."""
     return ~operands.engine.lattice.leq(closed[np.diag_indices(len(closed))], operands.unit)
+
+
+def on_gaining_cycles(operands: Operands, matrix: Array) -> Mask:
+    """Tell from which nodes a cycle can be run that gains by more than rounding."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        closed = paths.eliminate(operands.engine.sup_product, matrix)
+        return _sort_cycles(operands, Margins(operands), matrix, closed)[0]
 
 
 def _sort_cycles(

@@ -19,13 +19,24 @@ class Graph(NamedTuple):
         """Return the graph of some of the edges."""
         return Graph(self.size, self.sources[edges], self.targets[edges])
 
-    def cycles(self) -> tuple[Array, Array]:
-        """Return the edges that lie on a cycle, and the strongly connected component of each."""
-        from scipy.sparse import csgraph, csr_array
+    def _links(self) -> Any:
+        from scipy.sparse import csr_array
 
         indptr = np.searchsorted(self.sources, np.arange(self.size + 1))
-        links: Any = csr_array((np.ones(len(self.targets)), self.targets, indptr), (self.size,) * 2)
-        components = csgraph.connected_components(links, connection="strong")[1]
+        return csr_array((np.ones(len(self.targets)), self.targets, indptr), (self.size,) * 2)
+
+    def between(self, start: int, end: int) -> Array:
+        """Return the nodes that `start` reaches, and that reach `end`."""
+        from scipy.sparse.csgraph import breadth_first_order as reached
+
+        links = self._links()
+        return np.intersect1d(reached(links, start)[0], reached(links.T, end)[0])
+
+    def cycles(self) -> tuple[Array, Array]:
+        """Return the edges that lie on a cycle, and the strongly connected component of each."""
+        from scipy.sparse import csgraph
+
+        components = csgraph.connected_components(self._links(), connection="strong")[1]
         edges = np.flatnonzero(components[self.sources] == components[self.targets])
         return edges, components[self.sources[edges]]
 

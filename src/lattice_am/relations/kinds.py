@@ -77,6 +77,12 @@ def multiplies(algebra: Algebra) -> bool:
     return is_max_times or algebra == tnorms.get("product")
 
 
+def require_chain(algebra: Algebra, consequence: str) -> None:
+    """Refuse an algebra of which two elements may be incomparable."""
+    if not algebra.lattice.is_chain:
+        raise ValueError(f"{algebra.lattice!r} is not a chain, so {consequence}")
+
+
 def why_no_matrix_monoid(algebra: Algebra) -> str | None:
     """Say why (A ∘ B) ∘ C may differ from A ∘ (B ∘ C), if it may."""
     if not algebra.is_associative:

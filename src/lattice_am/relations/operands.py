@@ -150,6 +150,10 @@ class Operands:
         is_past = (self.engine.encode(elements) - codes) * away > _LEVEL_ERROR
         return np.asarray(elements - is_past * away, elements.dtype)
 
+    def nodes(self, places: list[int]) -> list[Any]:
+        """Return the rows of a square relation that have these numbers: by label, if it has any."""
+        return list(self.names["i"].take(places)) if "i" in self.names else list(map(int, places))
+
     def result(self, elements: Any, letters: str) -> Array:
         """Return elements, whose axes have these letters, in the form that the operands had."""
         written: Array = sparse.on_entries(self.encoding.write, elements)

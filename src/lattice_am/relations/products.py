@@ -13,7 +13,9 @@ import numpy as np
 from lattice_am.algebra import Algebra, ExtendedReals, NonNegativeReals, UnitInterval
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
-from lattice_am.engine.chart import composed
+from lattice_am.encoding import labels
+from lattice_am.encoding.fractions import full_scale
+from lattice_am.engine.chart import composed, witnessed
 from lattice_am.io.resources import require_memory
 from lattice_am.kernels.checked import checked_matmul
 from lattice_am.kernels.compiled import CompiledFold
@@ -90,6 +92,52 @@ def _compose_in_one_pass(A: Any, B: Any, algebra: Algebra | str) -> Array | None
     top = float(operands.engine.top)
     codes = checked_matmul(fold if is_left else fold.flipped(), matrix, vector, top)
     return None if codes is None else operands.decode(codes.reshape(A.shape[:-1] + B.shape[1:]))
+
+
+def witnesses(A: Any, B: Any, algebra: Algebra | str) -> Any:
+    """Return, for each entry (i, j) of A ∘ B, the least k at which A[i, k] ⊗ B[k, j] is best.
+
+    The terms are compared as `algebra.product` gives them, so those of 8-bit images as levels. If
+    all are the bottom, k is 0, and if there are none, it is −1.
+
+    Args:
+        A: A matrix or a vector.
+        B: Another, with as many rows as A has columns.
+        algebra: An algebra on a chain, or its spec.
+
+    Returns:
+        Positions among A's columns, as `int32`, in the form that `compose` gives its result: with
+        its labels, or sparse with its stored entries.
+
+    Examples:
+        >>> witnesses([[0.8, 0.3], [0.4, 0.9]], [0.5, 0.6], "minimum")
+        array([0, 1], dtype=int32)
+    """
+    operands = read(algebra, PRODUCT, uses=None, A=A, B=B)
+    kinds.require_chain(operands.algebra, "a join need not be one of its terms")
+    engine, (left, right), sizes = operands.engine, operands.codes, operands.sizes
+    left, right = (
+        (left if "i" in sizes else left[None]),
+        (right if "j" in sizes else right[:, None]),
+    )
+    is_rounded = operands.has_levels and engine.bottom.dtype.kind == "f"
+    levels = int(full_scale(operands.dtype)) if is_rounded else 0
+    fold = engine.sup_product.rounded(levels) if levels else engine.sup_product
+    right = right if engine.inf_left_residual else operands.dense(right)
+    are_sparse = [sparse.is_sparse(left), sparse.is_sparse(right)]
+    if any(are_sparse) and isinstance(fold, CompiledFold) and sizes["k"]:
+        rows = (m if sparse.is_sparse(m) else sparse.stored_whole(m) for m in (left, right))
+        found = sparse.product_of_sparse(fold, *rows, witnesses=True)
+        found = found if all(are_sparse) else found.toarray()
+    else:
+        left, right = operands.dense(left), operands.dense(right)
+        require_room(fold, left, right)
+        found = witnessed(engine, left, right, levels)
+    letters = [letter for letter in "ij" if letter in sizes]
+    found = found.reshape([sizes[letter] for letter in letters]) if len(letters) < 2 else found
+    if not (operands.names and letters):
+        return found
+    return labels.attach(found, [operands.names.get(letter) for letter in letters])
 
 
 def subproduct(A: Any, B: Any, algebra: Any) -> Array:

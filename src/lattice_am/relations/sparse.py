@@ -52,6 +52,15 @@ def filled(rows: Any, entries: Array, absent: Array) -> Array:
     return dense
 
 
+def stored_whole(matrix: Array) -> Any:
+    """Return a dense matrix in compressed rows that store every entry."""
+    from scipy.sparse import csr_array
+
+    rows, columns = matrix.shape
+    places = np.tile(np.arange(columns, dtype=np.int32), rows), columns * np.arange(rows + 1)
+    return csr_array((matrix.ravel(), *places), matrix.shape)
+
+
 def transposed(matrix: Any) -> Any:
     """Return the transpose of a matrix in compressed rows, or of a dense one of any elements."""
     return matrix.T.tocsr() if is_sparse(matrix) else matrix.swapaxes(0, 1)
@@ -63,7 +72,12 @@ def multiply_sparse(fold: Fold, left: Any, right: Any) -> Any:
         return _apply_rows(fold, left, right.T).T
     if not is_sparse(left):
         return _apply_rows(fold.flipped(), transposed(right), left)
-    entries, indices, indptr = sparse_matmul(fold, left, right)
+    return product_of_sparse(fold, left, right)
+
+
+def product_of_sparse(fold: Fold, left: Any, right: Any, *, witnesses: bool = False) -> Any:
+    """Return the product of two sparse matrices, or the witness of each entry that it stores."""
+    entries, indices, indptr = sparse_matmul(fold, left, right, witnesses=witnesses)
     # SciPy gives both index arrays one dtype, and this spares it a copy of the longer.
     indptr = indptr.astype(np.int32 if indptr[-1] <= MOST_COLUMNS else np.int64)
     return type(left)((entries, indices, indptr), (left.shape[0], right.shape[1]))

@@ -1,0 +1,150 @@
+"""The loops that find the witnesses of a deep product on a chain.
+
+Noting each k that moves a total, as `loops.tracked_matmul` does, takes three times as long as the
+product. So these fold a *span* of terms at a time, note the span that wins, and search only that.
+
+They search for the terms that *reach* a floor. That is the total itself, unless the terms only
+estimate those of another fold, the *judge*, which then decides between all that come close.
+"""
+
+import numpy as np
+
+from lattice_am.arrays import Array
+from lattice_am.kernels.loops import Kernel, Step, pack, packed_update
+from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
+
+SPAN = 64
+#: In place of a witness: several terms may reach the floor.
+UNSETTLED = -1
+_CACHED_COLUMNS = 64
+
+
+def noted(step: Step, merge: Operator, width: int, has_judge: bool) -> Kernel:
+    """Make the product with the columns of `right` from `start` on.
+
+    `found` gets the start of the first best span, and `seconds` the best total of another span.
+    """
+    update = packed_update(step, width)
+
+    def noted(
+        found: Array,
+        totals: Array,
+        seconds: Array,
+        scratch: Array,
+        left: Array,
+        right: Array,
+        start: int,
+        neutral: Scalar,
+        p: Parameters,
+    ) -> None:
+        count = found.shape[1]
+        for k0 in range(0, len(right), SPAN):
+            panel = right[k0 : k0 + SPAN]
+            pack(scratch, panel, start, count, width)
+            for first in range(0, len(left), 4):
+                for j in range(4 * width):
+                    scratch[j] = neutral
+                update(scratch, left, first, k0, len(panel), count, p)
+                for i in range(first, min(first + 4, len(left))):
+                    span = scratch[(i - first) * width :]
+                    for j in range(count):
+                        old, k = totals[i, j], found[i, j]
+                        totals[i, j] = total = merge(old, span[j], p)
+                        found[i, j] = k if total == old else like(k, k0)
+                        if has_judge:
+                            loser = span[j] if total == old else old
+                            seconds[i, j] = merge(seconds[i, j], loser, p)
+
+    return noted
+
+
+def _reaching(step: Step, merge: Operator) -> Step:
+    """Make a function that gives the first and the last k of a span whose terms reach a floor."""
+
+    def reaching(a: Array, b: Array, span: tuple[Scalar, ...], p: Parameters) -> tuple[int, int]:
+        start, floor, neutral = span
+        # Unsigned indices spare the test for one that counts from the end.
+        k0, first, last = np.uint64(min(start, a.size - SPAN)), np.int32(SPAN), np.int32(-1)
+        for e in range(SPAN):
+            term = step(neutral, a[k0 + np.uint64(e)], b[k0 + np.uint64(e)], p)
+            reaches = merge(floor, term, p) == term
+            first = min(first, np.int32(e if reaches else SPAN))
+            last = max(last, np.int32(e if reaches else -1))
+        return np.int64(k0) + first, np.int64(k0) + last
+
+    return reaching
+
+
+def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
+    """Make the search of the spans that `noted` found. `columns` is the right operand, turned."""
+    reaching = _reaching(step, merge)
+
+    def searched(
+        found: Array,
+        floors: Array,
+        seconds: Array,
+        left: Array,
+        columns: Array,
+        neutral: Scalar,
+        p: Parameters,
+    ) -> None:
+        for j0 in range(0, len(columns), _CACHED_COLUMNS):
+            for i in range(len(left)):
+                for j in range(j0, min(j0 + _CACHED_COLUMNS, len(columns))):
+                    floor, second = floors[i, j], seconds[i, j]
+                    first, last = reaching(left[i], columns[j], (found[i, j], floor, neutral), p)
+                    has_rival = (first < last) | (merge(floor, second, p) == second)
+                    if has_judge:
+                        first = UNSETTLED if has_rival else 0 if first > last else first
+                    found[i, j] = first
+
+    return searched
+
+
+def settled(step: Step, merge: Operator, judge: Step) -> Kernel:
+    """Make the search of every span, for the entries that are `UNSETTLED`.
+
+    It ends where the judge's total is at its ceiling. Its operands' names end in `_of_judge`.
+    """
+    reaching = _reaching(step, merge)
+
+    def settled(
+        found: Array,
+        floors: Array,
+        left: Array,
+        columns: Array,
+        neutral: Scalar,
+        ceilings: Array,
+        left_of_judge: Array,
+        columns_of_judge: Array,
+        neutral_of_judge: Scalar,
+        p_of_judge: Parameters,
+        p: Parameters,
+    ) -> None:
+        for i in range(len(left)):
+            for j in range(len(columns)):
+                if found[i, j] != UNSETTLED:
+                    continue
+                a, b, floor = left_of_judge[i], columns_of_judge[j], floors[i, j]
+                best, total = 0, neutral_of_judge
+                for k0 in range(0, a.size, SPAN):
+                    first, last = reaching(left[i], columns[j], (k0, floor, neutral), p)
+                    for k in range(first, last + 1):
+                        term = step(neutral, left[i, k], columns[j, k], p)
+                        is_repeat = k > best and a[k] == a[best] and b[k] == b[best]
+                        if merge(floor, term, p) == term and not is_repeat:
+                            moved = judge(total, a[k], b[k], p_of_judge)
+                            best, total = (best if moved == total else k), moved
+                    if total == ceilings[i, j]:
+                        break
+                found[i, j] = best
+
+    return settled
+
+
+def turned(out: Array, matrix: Array) -> None:
+    """Transpose a matrix, in a fifth of the time that NumPy takes."""
+    for k0 in range(0, len(matrix), 8):
+        for j in range(len(out)):
+            for k in range(k0, min(k0 + 8, len(matrix))):
+                out[j, k] = matrix[k, j]
