@@ -35,7 +35,8 @@ def _sorted(rows: Array) -> Array:
 
 def _changes(each: list[Memory], cues: Array) -> Array:
     """Return the mean absolute change that each memory makes to each cue, in grains."""
-    return np.rint(np.column_stack([np.abs(m.recall(cues) - cues).mean(1) for m in each]) / _GRAIN)
+    changes = [np.abs(memory.recall(cues) - cues).mean(axis=1) for memory in each]
+    return np.asarray(np.rint(np.column_stack(changes) / _GRAIN))
 
 
 def _recalled(memory: Any, cues: Array, known: Mask) -> Array:

@@ -12,10 +12,9 @@ from lattice_am.datasets.cells import report
 from lattice_am.datasets.formats import read_tables
 from lattice_am.datasets.scales import fix_scale
 from lattice_am.datasets.table import Expected, Layout, Table, arrange, paired, times
-from lattice_am.encoding import labels
+from lattice_am.encoding import FRACTIONS, REALS, labels
 from lattice_am.imaging.collection import by_name, harmonise, unstack
 from lattice_am.imaging.finding import find
-from lattice_am.lattice.unit_interval import INTERVAL
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,11 @@ def _is_stacked_last(array: Array) -> bool:
 
 
 def read(
-    paths: Iterable[str | Path], layout: Layout | None = None, *, fractions: bool = True
+    paths: Iterable[str | Path],
+    layout: Layout | None = None,
+    *,
+    fractions: bool = True,
+    reals: bool = False,
 ) -> Patterns:
     r"""Read images, folders of them and tables into one stack, as the command `store` does.
 
@@ -111,6 +114,7 @@ def read(
         paths: Files and folders.
         layout: What the files cannot say of themselves, such as the shape of a pattern.
         fractions: Whether to refuse numbers that are not elements of [0, 1].
+        reals: Whether to take such numbers after all, as they are, if they are finite.
 
     Returns:
         The patterns, with their names and labels.
@@ -136,13 +140,13 @@ def read(
         stack_of(table, layout, table.in_order(columns, layout.transpose), is_alone=len(files) == 1)
         for table in tables
     ]
-    stacks, levels_from = fix_scale(stacks, tables, layout.range, fractions)
+    stacks, levels_from = fix_scale(stacks, tables, layout.range, fractions, reals)
     scaled = iter(stacks)
     patterns = by_name(
         (path, [pattern for _ in found for pattern in next(scaled)])
         for path, found in zip(files, by_file, strict=True)
     )
-    values = _joined(patterns, layout, fractions)
+    values = _joined(patterns, layout, fractions, reals)
     rows = [row for names, _ in named for row in names or ()]
     aside = list(dict.fromkeys(name for table in tables for name in table.label_columns))
     remarks = [remark for table in tables for remark in report(table.path, table.set_aside)]
@@ -173,7 +177,7 @@ def _assumption(table: Table, layout: Layout, count: int) -> list[str]:
     return [f"{path} is one image; --shape {shape[1]} makes each of its rows a pattern"]
 
 
-def _joined(patterns: dict[str, Array], layout: Layout, fractions: bool) -> Array:
+def _joined(patterns: dict[str, Array], layout: Layout, fractions: bool, reals: bool) -> Array:
     """Stack patterns. Images are first given one size, one depth and the same channels."""
     forms = {(pattern.shape, pattern.dtype) for pattern in patterns.values()}
     are_images = all(len(shape) > 1 for shape, _ in forms)
@@ -189,5 +193,7 @@ def _joined(patterns: dict[str, Array], layout: Layout, fractions: bool) -> Arra
                 "give the shape of a pattern with --shape"
             )
     if fractions and len({array.dtype for array in arrays}) > 1:
-        return INTERVAL.encoding.join([array[None] for array in arrays], "the patterns")
+        return (REALS if reals else FRACTIONS).join(
+            [array[None] for array in arrays], "the patterns"
+        )
     return np.stack(arrays)

@@ -41,17 +41,19 @@ class Stored:
         patterns: The stack, unless the memory was made from weights.
         notes: What `Patterns.notes` gave for them, or any JSON that a user put in its place.
         targets: The same for the targets, if results are no patterns.
+        takes_reals: Whether the memory takes any finite numbers.
     """
 
     encoding: Encoding
     patterns: Array | None = None
     notes: Any = None
     targets: "Stored | None" = None
+    takes_reals: bool = False
 
     @classmethod
     def of(cls, memory: Any) -> Self:
         """Collect it from a fitted memory."""
-        own = cls(memory.encoding_, memory.patterns_, memory.notes)
+        own = cls(memory.encoding_, memory.patterns_, memory.notes, None, memory.takes_reals)
         if memory.targets_ is None and memory.patterns_ is not None:
             return own
         targets = cls(memory.target_encoding_, memory.targets_, own.note("targets", dict))
@@ -89,7 +91,11 @@ def is_plain(table: Table, *, with_floats: bool = False) -> bool:
 
 
 def fix_scale(
-    stacks: list[Array], tables: list[Table], span: Sequence[float] | None, fractions: bool
+    stacks: list[Array],
+    tables: list[Table],
+    span: Sequence[float] | None,
+    fractions: bool,
+    reals: bool = False,
 ) -> tuple[list[Array], str | None]:
     """Bring the patterns of some files to one scale. Plain numbers are levels if all are whole.
 
@@ -115,7 +121,7 @@ def fix_scale(
         if (is_infinite := np.isinf(stack)).any():
             raise ValueError(f"{table.path} holds {first_offender(stack, is_infinite)}; replace it")
         is_outside = stack.dtype not in LEVEL_DTYPES and beyond_the_ends(stack).any()
-        if is_outside and not holds_signs(stack):
+        if is_outside and not (reals or holds_signs(stack)):
             low, high = min(s.min() for s in stacks), max(s.max() for s in stacks)
             raise ValueError(
                 f"{table.path} holds numbers outside [0, 1] that are not levels; say which stand "
@@ -160,7 +166,11 @@ def on_stored_scale(
         return cues if known is None else np.where(known, cues, cues.dtype.type(0))
     unit = to_unit(cues, span) if known is None else np.where(known, to_unit(cues, span), 0)
     rows = unit.reshape(len(unit), -1)
-    if not stated and (outside := beyond_the_ends(rows)).any():
+    if stored.takes_reals and stored.note("levels_from", str) and not stated:
+        # These numbers are on the scale of the stored table, so one beyond white is no mistake.
+        encoding.takes_reals = True
+    is_open = encoding.takes_reals and not stated
+    if not (stated or is_open) and (outside := beyond_the_ends(rows)).any():
         cue, place = np.argwhere(outside)[0]
         raise ValueError(
             f"{table.where(cue, len(cues))} holds {cues[cue].flat[place]:g}, but the stored "
@@ -173,7 +183,8 @@ def on_stored_scale(
                     f"{table.where(cue, len(cues))} may hold fractions or very dark levels; add "
                     f"--range 0 1 or --range 0 {stored.white}"
                 )
-    unit = _clipped(unit, 1, "of the cue lie outside the stored range" * bool(stated))
+    if not is_open:
+        unit = _clipped(unit, 1, "of the cue lie outside the stored range" * bool(stated))
     return 2 * unit - 1 if encoding.is_bipolar else unit
 
 

@@ -22,6 +22,7 @@ class Encoding:
         labels: The labels of a pattern's axes, if it came from pandas.
         stated_axis: The `channel_axis` that was given to `fit`.
         is_bipolar: Whether they hold −1 and +1. Signed integers and floats then lie in [−1, 1].
+        takes_reals: Whether a cue may hold any finite number, even if the patterns are fractions.
 
     Examples:
         >>> from lattice_am import ImplicativeMemory
@@ -36,7 +37,7 @@ class Encoding:
     shape: Shape = ()
     labels: Axes = ()
     stated_axis: ChannelAxis = "auto"
-    is_bipolar = False
+    is_bipolar = takes_reals = False
 
     def __init__(self, lattice: Any = None) -> None:
         self.lattice = lattice

@@ -97,11 +97,9 @@ class Fractions(Encoding):
     unsigned integers are true or false, and not levels.
 
     Attributes:
-        takes_reals: Whether cues may lie beyond the ends, if the patterns' dtype has none.
         bounds: The elements that count as black and white wherever a scale is needed.
     """
 
-    takes_reals = False
     bounds = 0.0, 1.0
     _element_shape = ()
     _patterns: Array | None = None

@@ -24,7 +24,7 @@ from lattice_am.rules.patterns import TrainingSet, by_pattern, read_stack
 from lattice_am.rules.recall import recall, trace
 
 
-class _OpenEnded(UnitInterval):
+class OpenEnded(UnitInterval):
     """[0, 1] where values have a black and a white, and else any finite numbers."""
 
     encoding = REALS
@@ -89,7 +89,7 @@ class Memory(Parametrised, ABC):
     def lattice(self) -> Lattice:
         """The lattice of the patterns' elements: that of its algebra, or else [0, 1]."""
         if self.takes_reals:
-            return _OpenEnded()
+            return OpenEnded()
         return INTERVAL if (algebra := self.working_algebra()) is None else algebra.lattice
 
     def read_extras(self, patterns: Array) -> dict[str, Array]:

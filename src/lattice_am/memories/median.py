@@ -34,7 +34,7 @@ AGGREGATES: dict[str, Callable[[Array], Array]] = {
 class MedianRule(Rule):
     """Records m_ij = med_ξ (y_i^ξ − x_j^ξ), and recalls med_j (m_ij + q_j) over the known j."""
 
-    reads_patterns = False
+    reads_patterns = pairs_cues = False
 
     def __init__(self, data: TrainingSet, aggregate: Callable[[Array], Array]) -> None:
         super().__init__(data)

@@ -7,6 +7,8 @@ from lattice_am.registry import Registry
 
 _Class = TypeVar("_Class", bound=type)
 _ALIASES = {"potential": "potential-field", "nearest-neighbor": "nearest-neighbour"}
+# These presets put a published name on a plain search, which a reader of a table must be told.
+_SIMPLIFIED, _MARK = ("dendritic", "theta"), " (simplified)"
 
 
 def register(cls: _Class, name: str | None = None, /, **preset: Any) -> _Class:
@@ -37,6 +39,18 @@ def register(cls: _Class, name: str | None = None, /, **preset: Any) -> _Class:
 
 
 MEMORIES: Registry[partial[Any]] = Registry("memory", "lattice_am.memories", register, _ALIASES)
+
+
+def is_simplified(spec: str) -> bool:
+    """Tell whether a spec names a preset that is simpler than the published memory of its name."""
+    return (
+        name := MEMORIES.key(spec.partition(":")[0])
+    ) in _SIMPLIFIED and name not in MEMORIES.items
+
+
+def shown_name(spec: str) -> str:
+    """Return a spec as it is printed."""
+    return f"{spec.removesuffix(_MARK)}{_MARK}" if is_simplified(spec) else spec
 
 
 def names() -> list[str]:

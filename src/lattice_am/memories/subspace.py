@@ -53,7 +53,7 @@ def least_squares(B: Array, cues: Array, weights: Array, start: Array, share: fl
 class SubspaceRule(Rule):
     """Regresses the cue on an orthonormal basis of the patterns, by reweighted least squares."""
 
-    reads_patterns = False
+    reads_patterns = pairs_cues = False
 
     def __init__(self, data: TrainingSet, loss: str) -> None:
         super().__init__(data)

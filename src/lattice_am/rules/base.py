@@ -1,6 +1,7 @@
 """What a memory learns: where a cue starts, one step of recall, and how it ends."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,8 @@ from lattice_am.rules.sizes import reachable_bytes
 STEP_LIMIT = 10_000
 # An iteration in floats may never stop moving in its last bits.
 _STILL, _STILL_IN_FLOAT32 = 1e-12, 1e-6
+# So many pairs of a cue and a pattern at a time, but enough cues for a quick product.
+_MOST_PAIRS, _ENOUGH_CUES = 2**20, 128
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Rule(ABC):
         has_feedback: Whether what `step` returns is a state, and not a target.
         iterates: Whether recall goes on to a fixed point by default, or takes one step.
         is_idempotent: Whether a second step can change nothing.
+        pairs_cues: Whether it may hold a number for each cue and pattern. If so, a large batch
+            comes to it in blocks.
         filling: What unknown elements start from; `None` stands for the mean of the patterns, or on
             a lattice of whole numbers for the first pattern.
 
@@ -75,6 +80,7 @@ class Rule(ABC):
 
     iterates = False
     is_idempotent = False
+    pairs_cues = True
     filling: Array | float | None = None
 
     def __init__(self, data: TrainingSet) -> None:
@@ -169,9 +175,9 @@ class Rule(ABC):
 
     @cached_property
     def _scales(self) -> Array | float:
-        """The size of each element: 1 for a fraction, and else the greatest that is stored."""
+        """The size of each element: the greatest stored there, or for fractions anywhere."""
         if self.data.encoding.span:
-            return 1.0
+            return float(self.data.as_floats(self.data.patterns.max(keepdims=True))[0, 0]) or 1.0
         sizes: Array = np.abs(np.nan_to_num(self.data.X, posinf=0, neginf=0)).max(axis=0)
         return np.where(sizes > 0, sizes, sizes[sizes > 0].min(initial=1.0))
 
@@ -253,6 +259,12 @@ class Rule(ABC):
         shown = [self.finish(state, cue)[0] for state in course]
         changes = [now for before, now in pairwise(shown) if (now != before).any()]
         return Trace([shown[0], *changes], converged)
+
+    @property
+    def cues_at_once(self) -> int:
+        """The most cues that a step is given."""
+        most = max(_MOST_PAIRS // len(self.data.patterns), min(self.data.size, _ENOUGH_CUES))
+        return most if self.pairs_cues else sys.maxsize
 
     @property
     def step_limit(self) -> int:

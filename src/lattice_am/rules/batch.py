@@ -1,5 +1,6 @@
 """The cues of one call: how many they are, where they are known, and their labels."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -55,12 +56,17 @@ class Batch:
         self,
         function: Callable[[Array, Mask | None], Array],
         join: Callable[[Sequence[Array]], Array] = np.concatenate,
+        at_once: int = sys.maxsize,
     ) -> Array:
-        """Return `function(cues, known)`, a row for each cue, of one group after another."""
+        """Return `function(cues, known)`, a row for each cue, of at most `at_once` at a time."""
+        parts = []
+        for places, cues in self.groups:
+            known = None if self.known is None else self.known[places]
+            for block in (slice(i, i + at_once) for i in range(0, len(cues) or 1, at_once)):
+                parts.append(function(cues[block], None if known is None else known[block]))
+        rows = parts[0] if len(parts) == 1 else join(parts)
         if len(self.groups) == 1:
-            return function(self.groups[0].cues, self.known)
-        known = self.known
-        rows = join([function(x, None if known is None else known[p]) for p, x in self.groups])
+            return rows
         return rows[np.argsort(np.concatenate([p for p, _ in self.groups]), kind="stable")]
 
     def _mask(self, known: Any, hidden: Mask | None, full: Shape) -> Mask | None:

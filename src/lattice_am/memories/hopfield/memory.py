@@ -42,7 +42,7 @@ class HopfieldRule(Rule):
     """
 
     iterates = True
-    reads_patterns = False
+    reads_patterns = pairs_cues = False
     # It lies between two levels of any bit planes, and so shows where an element is unknown.
     filling = 0.5
     _stops_cycles = False

@@ -168,8 +168,8 @@ class SimilarityMemory(Memory):
     """Scores each stored pattern against the cue, and returns the best, or a mix that favours it.
 
     The defaults give the nearest neighbour in L1. `memories.get` knows the published instances as
-    `"nearest-neighbour"`, `"modern-hopfield"`, `"sparse-hopfield"`, `"exponential-correlation"`,
-    `"dendritic"` and `"theta"`.
+    `"nearest-neighbour"`, `"modern-hopfield"`, `"sparse-hopfield"` and
+    `"exponential-correlation"`. `"dendritic"` and `"theta"` are simpler than their namesakes.
 
     Args:
         similarity: `"l1"`, `"l2"`, `"hamming"`, `"chebyshev"`, `"dot"`, `"cosine"`,
@@ -250,7 +250,7 @@ class SimilarityMemory(Memory):
             return scores
 
         batch = Batch(self.rule_.data, cues, known)
-        scores = batch.map(of_group)
+        scores = batch.map(of_group, at_once=self.rule_.cues_at_once)
         return scores if batch.is_stack else scores[0]
 
 
