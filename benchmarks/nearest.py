@@ -1,13 +1,16 @@
 """Finding the nearest of many stored images, beside OpenCV."""
 
+import tracemalloc
 import warnings
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import lattice_am as la
 from benchmarks.common import data, header, row, seconds, show_ratio, show_time
 from lattice_am import imaging
+from lattice_am.io.resources import format_bytes
 
 
 def masked_projection(X, cue, nearest):
@@ -17,7 +20,56 @@ def masked_projection(X, cue, nearest):
     return (coefficients[:, None] + levels).max(axis=0).clip(0).reshape(cue.shape)
 
 
-def nearest(stored=2500, count=100):
+def _embeddings(count=100):
+    """L2 on floats, beside the usual product in the same dtype; and the room that a mix takes."""
+    rng = np.random.default_rng(0)
+    header(f"nearest in L2, {count} cues", "this library", "BLAS", "ratio")
+    for shape, dtype in ((500, 784), "f8"), ((20_000, 384), "f8"), ((20_000, 384), "f4"):
+        X = rng.normal(size=shape).astype(dtype)
+        cues, squares = X[:count] + X[-count:] / 2, np.vecdot(X, X)
+        recall = partial(la.SimilarityMemory("l2").fit(X).recall, cues)
+
+        def search(X=X, cues=cues, squares=squares):
+            return X[(squares - 2 * cues @ X.T).argmin(axis=1)]
+
+        np.testing.assert_array_equal(recall(), search())
+        with threadpool_limits(la.get_threads()):
+            own, peer = seconds(recall, 0.3), seconds(search, 0.3)
+        name = f"{shape[0]:,} patterns of {shape[1]}, {X.dtype}"
+        row(name, show_time(own), show_time(peer), show_ratio(peer / own))
+    memory = la.memories.get("modern-hopfield").fit(rng.random((20_000, 16)))
+    tracemalloc.start()
+    memory.recall(rng.random((4000, 16)))
+    peak = format_bytes(tracemalloc.get_traced_memory()[1])
+    tracemalloc.stop()
+    print(f"\n`modern-hopfield` peaks at {peak} for 4,000 cues and 20,000 patterns of 16.\n")
+
+
+def _gaps():
+    """The RMSE of filled gaps, with each column scaled to [0, 1]."""
+    from sklearn import datasets
+    from sklearn.impute import KNNImputer, SimpleImputer
+
+    from lattice_am.estimators import MemoryTransformer
+
+    header("a fifth missing, `fit_transform`", "column mean", "`KNNImputer`", "`MemoryTransformer`")
+    for name in ("wine", "iris", "breast_cancer", "diabetes"):
+        X = getattr(datasets, f"load_{name}")().data
+        X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+        gaps = np.random.default_rng(0).random(X.shape) < 0.2
+        imputers = SimpleImputer(), KNNImputer(), MemoryTransformer()
+        errors = [(i.fit_transform(np.where(gaps, np.nan, X)) - X)[gaps] for i in imputers]
+        row(name.replace("_", " "), *(f"{np.sqrt(np.mean(e**2)):.3f}" for e in errors))
+    print()
+
+
+def nearest():
+    _embeddings()
+    _gaps()
+    _images()
+
+
+def _images(stored=2500, count=100):
     import cv2
 
     if (folder := data("patterns")) is None:

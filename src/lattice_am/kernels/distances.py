@@ -4,6 +4,7 @@ On levels they are exact. On floats they are taken in a fixed order, so no resul
 number of threads.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -46,19 +47,22 @@ def _byte_loop(sums: Callable[..., Any], count: int, depth: int) -> Kernel:
         cues, size, last = planes.shape[1], X.shape[1], stop - 1
         height = max(1, _CUE_BYTES // (depth * min(size, RUN)))
         for i in range(0, size, RUN):
+            length, padded = min(RUN, size - i), min(RUN, planes.shape[2] - i)
             for first in range(0, cues, height):
                 for k in range(start, stop, ROWS):
                     k1, k2, k3 = min(k + 1, last), min(k + 2, last), min(k + 3, last)
                     rows = X[k, i:], X[k1, i:], X[k2, i:], X[k3, i:]
-                    # Loads that straddle cache lines are slow. `copies` is `room`, read-only.
-                    if cues >= _CUES_FOR_A_COPY:
+                    # Loads that straddle cache lines are slow, and so is a part of a vector.
+                    # `copies` is `room`, read-only.
+                    if cues >= _CUES_FOR_A_COPY or length < padded:
                         for row in range(ROWS):
                             source, target = rows[row], room[row]
-                            for e in range(min(RUN, size - i)):
+                            for e in range(length):
                                 target[e] = source[e]
+                            target[length:padded] = 0
                         rows = copies[0], copies[1], copies[2], copies[3]
                     for cue in range(first, min(first + height, cues)):
-                        found = sums(rows, planes_at(planes, cue, i), min(RUN, size - i))
+                        found = sums(rows, planes_at(planes, cue, i), padded)
                         for row in range(min(ROWS, stop - k)):
                             for term in range(count):
                                 out[term, cue, k + row] += found[row * count + term]
@@ -72,10 +76,12 @@ def byte_sums(sums: Callable[..., Any], patterns: Array, *planes: Array) -> Arra
     Each plane has a row of bytes for each cue.
     """
     count = 3 if sums is vectors.moments else 1
-    stacked = aligned(len(planes) * planes[0].size, patterns.dtype).reshape(
-        len(planes), *planes[0].shape
-    )
-    np.stack(planes, out=stacked)
+    # Zeros add nothing to any sum, and fill each row to whole vectors.
+    cues, size = planes[0].shape
+    shape = len(planes), cues, size + -size % _LANES
+    stacked = aligned(math.prod(shape), patterns.dtype).reshape(shape)
+    stacked[..., size:] = 0
+    np.stack(planes, out=stacked[..., :size])
     kernel, rows = _byte_loop(sums, count, len(planes)), np.ascontiguousarray(patterns)
     out = np.zeros((count, stacked.shape[1], len(rows)))
 

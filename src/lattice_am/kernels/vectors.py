@@ -59,8 +59,6 @@ class _Vector:
     def dot(self, other: "_Vector") -> "_Vector":
         """Multiply in 32 bits, and add neighbouring lanes."""
         product, count = (self.widen(32) * other.widen(32)).value, self.value.type.count // 2
-        if not count:
-            return _Vector(self.builder, product)
         lanes = ir.VectorType(ir.IntType(32), count)
         halves = (ir.Constant(lanes, list(range(first, 2 * count, 2))) for first in (0, 1))
         even, odd = (self.builder.shuffle_vector(product, product, half) for half in halves)
@@ -71,6 +69,7 @@ def _sums(count: int, width: int) -> Callable[[Callable[..., list[_Vector]]], An
     """Make `f(rows, planes, size)` from `count` terms of a pattern's bytes and those of the planes.
 
     It returns the sum of each term over the first `size` elements, for each of `ROWS` patterns.
+    `size` must be a multiple of `width`.
     """
 
     def make(terms: Callable[..., list[_Vector]]) -> Any:
@@ -82,13 +81,7 @@ def _sums(count: int, width: int) -> Callable[[Callable[..., list[_Vector]]], An
                 ]
                 for kind, values in zip(signature.args[:2], arguments[:2], strict=True)
             )
-            size = arguments[2]
-            whole = builder.and_(size, size.type(-width))
-            parts = (
-                _loop(builder, terms, rows, planes, *span)
-                for span in ((size.type(0), whole, width), (whole, size, 1))
-            )
-            totals = [builder.add(a, b) for a, b in zip(*parts, strict=True)]
+            totals = _loop(builder, terms, rows, planes, arguments[2], width)
             return context.make_tuple(builder, signature.return_type, totals)
 
         def typed(_context: Any, rows: Any, planes: Any, size: Any) -> Any:
@@ -104,11 +97,11 @@ def _sums(count: int, width: int) -> Callable[[Callable[..., list[_Vector]]], An
 
 
 def _loop(
-    builder: Any, terms: Any, rows: list[Any], planes: list[Any], start: Any, stop: Any, width: int
+    builder: Any, terms: Any, rows: list[Any], planes: list[Any], size: Any, width: int
 ) -> list[Any]:
     """Emit the loop over `width` elements at a time, and return its sums."""
     pointer, totals = ir.VectorType(ir.IntType(8), width).as_pointer(), {}
-    with cgutils.for_range_slice(builder, start, stop, stop.type(width)) as (index, _):
+    with cgutils.for_range_slice(builder, size.type(0), size, size.type(width)) as (index, _):
 
         def load(data: Any) -> _Vector:
             address = builder.bitcast(builder.gep(data, [index]), pointer)
@@ -120,6 +113,13 @@ def _loop(
                 totals[number] = total = builder.alloca(term.value.type)
                 builder.store(term.value.type(None), total)
             builder.store(builder.add(builder.load(total), term.value), total)
+        latch = builder.basic_block
+    # Once the loop is unrolled, LLVM no longer sees a sum of absolute differences in it.
+    module = builder.module
+    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, hint)
+    latch.terminator.set_metadata("llvm.loop", loop)
     sums = []
     for total in totals.values():
         kind = (lanes := builder.load(total)).type
@@ -134,13 +134,13 @@ def _loop(
     return sums
 
 
-@_sums(1, 32)
+@_sums(1, 64)
 def absolute(x: _Vector, cue: _Vector) -> list[_Vector]:
     """Σ |x − cue|."""
     return [abs(x.widen(32) - cue.widen(32))]
 
 
-@_sums(1, 32)
+@_sums(1, 64)
 def clipped_absolute(x: _Vector, cue: _Vector, low: _Vector, high: _Vector) -> list[_Vector]:
     """Σ |x − cue|, with x clipped to an interval about the cue."""
     return absolute(x.clip(low, high), cue)  # type: ignore[no-any-return]
