@@ -116,3 +116,6 @@ def test_a_basis_from_a_child_process_is_the_same_and_ctrl_c_ends_the_child(monk
     with pytest.raises(KeyboardInterrupt):
         la.SubspaceMemory().fit(X)
     assert psutil.Process().children() == children
+    monkeypatch.setattr(span, "_CHILD", "pass")
+    with pytest.raises(ChildProcessError, match="basis failed"):
+        la.SubspaceMemory().fit(X)

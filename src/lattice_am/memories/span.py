@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,12 @@ def _svd(X: Array) -> Any:
             pickle.dump(X, child.stdin, 5)
             child.stdin.close()
             return pickle.load(child.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
+            raise ChildProcessError("the process that finds the patterns' basis failed") from error
         finally:
             child.kill()
+            with suppress(BrokenPipeError):
+                child.stdin.close()
 
 
 def orthonormal_basis(X: Array, precision: float = 0.0) -> tuple[Array, Array]:
