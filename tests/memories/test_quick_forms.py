@@ -5,7 +5,7 @@ import pytest
 
 import lattice_am as la
 from lattice_am import imaging, relations, tnorms
-from lattice_am.topology import Band, Blocks
+from lattice_am.topology import Adjacency, Band, Blocks
 from lattice_am.weights import choice
 
 ARCHIMEDEAN = [
@@ -79,6 +79,35 @@ def test_recall_in_a_generators_coordinates_is_the_definitions(spec, dual):
             np.testing.assert_array_equal(memory.recall(cue, cap=False), result)
         if Y is X:
             np.testing.assert_array_equal(memory.recall(X), X)
+
+
+@pytest.mark.parametrize(
+    ("spec", "dual"), [(s, False) for s in ARCHIMEDEAN] + [("yager:2", True), ("product", True)]
+)
+def test_sparse_recall_in_coordinates_settles_where_the_definition_does(spec, dual, monkeypatch):
+    monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    rng, algebra = np.random.default_rng(1), tnorms.get(spec).dual if dual else tnorms.get(spec)
+    near = np.abs(np.arange(320)[:, None] - np.arange(320)) <= 3
+    links = (
+        (rng.random((320, 320)) < 0.02) | np.eye(320, k=-200, dtype=bool) | np.eye(320, dtype=bool)
+    )
+    for topology, kept in (("band:7", near), (Adjacency(links), links)):
+        X = hard_floats(rng, (2, 320))
+        X[:, 100:110] = X[:, 100, None]  # equal elements, round which a value can circle
+        cues = np.array(
+            [np.where(rng.random(320) < 0.3, X[0], dual), hard_floats(rng, (320,))[::-1]]
+        )
+        memory, order = la.LatticeMemory(algebra, topology).fit(X), algebra.lattice
+        outputs, inputs = np.nonzero(kept)
+        W = order.infimum(algebra.residual(X[:, outputs], X[:, inputs]))
+        for cue, result in zip(cues, memory.recall(cues, cap=False), strict=True):
+            trace, expected = memory.trace(cue, cap=False), order.join(cue, order.infimum(X))
+            for _ in range(trace.steps + 5):
+                terms = algebra.product(W, expected[inputs])
+                (np.minimum if dual else np.maximum).at(expected, outputs, terms)
+            np.testing.assert_allclose(result, expected, rtol=0, atol=1e-12)
+            np.testing.assert_array_equal(trace.states[-1], result)
+        np.testing.assert_array_equal(memory.recall(X), X)
 
 
 @pytest.mark.parametrize("spec", ["frank:2", "dombi:2", "yager:2", "a*b/(2-a-b+a*b)"])

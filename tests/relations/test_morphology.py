@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
@@ -108,3 +109,22 @@ def test_an_absent_entry_is_no_neighbour(spec, weight, join, times):
 def test_a_footprint_of_bytes_is_refused_where_it_may_be_heights(spec, container):
     with pytest.raises(ValueError, match=r"astype\(bool\)"):
         relations.morphology(container(disk(1)), spec)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_large_flat_structure_is_taken_in_factors_with_the_same_result(seed):
+    rng = np.random.default_rng(seed)
+    ndim = 1 + seed % 3
+    box = np.ones(rng.integers(1, (70, 22, 7)[ndim - 1], ndim), bool)
+    spots = np.pad(rng.random((4,) * ndim) < 0.4, max(box.shape))
+    footprint = ndimage.binary_dilation(spots, box) if seed % 2 else box
+    image = rng.normal(size=(2, *rng.integers(9, 30, ndim)))
+    for structure in (footprint, np.where(footprint, 0, -np.inf)):
+        pair = relations.morphology(structure, "max-plus", channel_axis=0)
+        dilated, eroded = np.full(image.shape, -np.inf), np.full(image.shape, np.inf)
+        for y in np.argwhere(footprint) - np.array(footprint.shape) // 2:
+            moved = partial(ndimage.shift, image, order=0)
+            dilated = np.maximum(dilated, moved((0, *y), cval=-np.inf))
+            eroded = np.minimum(eroded, moved((0, *-y), cval=np.inf))
+        np.testing.assert_array_equal(pair.dilate(image), dilated)
+        np.testing.assert_array_equal(pair.erode(image), eroded)

@@ -16,9 +16,12 @@ from lattice_am.io.resources import require_memory
 from lattice_am.kernels.fold import Fold
 from lattice_am.lattice.base import Lattice, NumericChain, upright
 from lattice_am.relations.containers import as_dense
-from lattice_am.relations.operands import read
+from lattice_am.relations.operands import Operands, read
 from lattice_am.relations.sparse import is_sparse
 from lattice_am.specs import get_algebra
+
+# How many shifts one pass over a flat structure's runs joins.
+_PASS = 4
 
 
 def morphology(
@@ -102,10 +105,19 @@ def _apply(
         fold = engine.sup_product if dilates else engine.inf_residual
     codes = operands.dense(operands.codes[0])
     offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim], channel_axis)
-    codes = _correlate(fold, codes, weights[is_used], -offsets if dilates else offsets)
+    weights = weights[is_used]
+    is_flat = structure.dtype == bool or _are_units(operands, weights)
+    codes = _correlate(fold, codes, weights, -offsets if dilates else offsets, is_flat)
     result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
     written = operands.encoding.write(result)
     return labels.attach(written, image.axes) if is_pandas(image) else written
+
+
+def _are_units(operands: Operands, weights: Array) -> bool:
+    """Tell whether these weights leave every value as it is."""
+    algebra = operands.algebra
+    has_unit = algebra.is_commutative and algebra.unit is not None
+    return has_unit and bool(operands.engine.lattice.equal(weights, operands.unit).all())
 
 
 def _offsets(is_used: Mask, shape: Shape, channel_axis: ChannelAxis) -> Array:
@@ -119,7 +131,7 @@ def _offsets(is_used: Mask, shape: Shape, channel_axis: ChannelAxis) -> Array:
     return np.pad(offsets, [(0, 0), (extra - is_last, int(is_last))])
 
 
-def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array) -> Array:
+def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array, is_flat: bool) -> Array:
     """Fold codes[x + offset] with each offset's weight; beyond the border the codes are neutral.
 
     In a padded image laid out in one line, each offset is one shift.
@@ -132,10 +144,36 @@ def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array) -> Arra
     before, after = -offsets.min(axis=0, initial=0), offsets.max(axis=0, initial=0)
     whole = tuple((before + shape + after).tolist())
     require_memory(2 * math.prod(whole) * fold.neutral.nbytes, "the image", "take a part of it")
-    padded, out = fold.empty(whole), fold.empty(whole)
+    padded = fold.empty(whole)
     padded[tuple(map(slice, before, before + shape))] = codes
+    values, out = padded.reshape(-1, *element), fold.empty((math.prod(whole),))
     starts = np.ravel_multi_index(tuple((offsets + before).T), whole)
+    if is_flat and len(starts) > _PASS**2:
+        starts, passes = _factored(starts, [math.prod(whole[n + 1 :]) for n in range(len(whole))])
+        # Each pass takes in all that the one before it did, so neither line need be cleared.
+        for shifts in passes:
+            fold.correlated(out[: len(out) - shifts[-1]], weights[: len(shifts)], values, shifts)
+            values, out = out, values
+        out[...] = fold.neutral
     count = np.ravel_multi_index(tuple(shape - 1), whole) + 1
-    lines = out.reshape(-1, *element)[:count], weights, padded.reshape(-1, *element)
-    fold.correlated(*lines, starts)
-    return np.ascontiguousarray(out[tuple(map(slice, shape))])
+    fold.correlated(out[:count], weights[: len(starts)], values, starts)
+    return np.ascontiguousarray(out.reshape(*whole, *element)[tuple(map(slice, shape))])
+
+
+def _factored(starts: Array, strides: list[int]) -> tuple[Array, list[Array]]:
+    """Write a set of shifts as the sums of fewer shifts and of one from each of some short passes.
+
+    Along each axis the set is made of runs. The shortest run is a factor of them all, and a run of
+    n takes log n passes, since a join does not mind meeting a value twice.
+    """
+    passes = []
+    for stride in dict.fromkeys(strides):
+        starts = starts[np.lexsort((starts, starts % stride))]
+        ends = np.flatnonzero(np.append(np.diff(starts) != stride, True))
+        lengths = np.diff(ends, prepend=-1)
+        reach, run = 1, lengths.min()
+        starts = starts[np.repeat(ends, lengths) - np.arange(len(starts)) >= run - 1]
+        while reach < run:
+            passes.append(stride * np.minimum(reach * np.arange(_PASS), run - reach))
+            reach *= _PASS
+    return starts, passes

@@ -5,9 +5,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lattice_am.arrays import Array, Mask
+from lattice_am.arrays import Array
 from lattice_am.engine.chart import Chart
 from lattice_am.weights.base import Entries, Product, Weights
+from lattice_am.weights.sparse import Sparse
 
 # Recall may stray from the definition by this many of the chart's tolerances.
 _TOLERANCES = 16
@@ -43,6 +44,7 @@ class Charted(Weights):
         self._sums = Product(chart.engine, chart.engine.inf_residual, Y, X)
         self._held = extend(self._sums) or hold(self._sums)
         self.connections, self.nbytes = self._held.connections, self._held.nbytes
+        self._terms = (self if isinstance(self._held, Sparse) else W).connections
 
     def including(self, W: Product, count: int) -> "Charted":
         extend = partial(self._held.including, count=count)
@@ -57,11 +59,19 @@ class Charted(Weights):
 
     def _coordinates(self, states: Array) -> Array:
         # The bottom adds nothing, and at −∞ that is seen at once.
-        return np.where(states == self.engine.bottom, -np.inf, self._chart.forward(states))
+        cues = self._chart.forward(states)
+        cues[states == self.engine.bottom] = -np.inf
+        return cues
 
     def __matmul__(self, states: Array) -> Array:
         cues = self._coordinates(states)
         return self._read(self._held @ cues, cues, states)
+
+    def rise(self, states: Array, previous: Array) -> Array:
+        cues = self._coordinates(states)
+        # Of the previous states it matters only where they differ.
+        sums = self._held.rise(cues, cues + (states != previous))
+        return self._read(sums, cues, states, settles=True)
 
     def dilate_from(self, group: Array, state: Array) -> Array:
         part = self.engine.bottoms((1, len(state)))
@@ -79,12 +89,16 @@ class Charted(Weights):
         bounds = self._held.erode_from(group, self._chart.forward(state))
         return self._chart.backward(bounds)
 
-    def _read(self, sums: Array, cues: Array, states: Array) -> Array:
+    def _read(self, sums: Array, cues: Array, states: Array, settles: bool = False) -> Array:
         """Turn the results for `states`, whose coordinates are `cues`, into codes."""
-        results = self._chart.backward(sums)
-        is_doubted = self._chart.doubts(sums) | self._cancels(sums, results)
+        is_doubted = self._chart.doubts(sums)
         if self._W.Y is self._W.X:
-            results = np.where((sums == cues) & ~is_doubted, states, results)
+            results, moved = states.copy(), np.flatnonzero((sums != cues) | is_doubted)
+        else:
+            results, moved = self.engine.bottoms(sums.shape), np.arange(sums.size)
+        found = self._chart.backward(some := sums.take(moved))
+        is_doubted.put(moved[self._cancels(moved, some, found)], True)
+        results.reshape(-1)[moved] = self._gains(states.take(moved), found) if settles else found
         for number in np.flatnonzero(is_doubted.any(axis=1)):
             rows, state = np.flatnonzero(is_doubted[number]), states[number]
             # Below a stored pattern, recall is the bottom wherever that pattern's target is.
@@ -93,26 +107,44 @@ class Charted(Weights):
             results[number, rows[is_void]], rows = self.engine.bottom, rows[~is_void]
             if len(rows) > _MOST_DOUBTED * self.size:
                 results[number] = (self.direct @ state[None])[0]
-                continue
-            count = max(1, _TERMS_AT_ONCE // len(state))
-            for part in (rows[start : start + count] for start in range(0, len(rows), count)):
-                results[number, part] = self._mended(part, sums[number, part], cues[number], state)
+            else:
+                results[number, rows] = self._mended(rows, sums[number, rows], cues[number], state)
+            if settles:
+                results[number] = self._gains(state, results[number])
         return results
 
+    def _gains(self, states: Array, results: Array) -> Array:
+        """Keep the states where they rise by no more than rounding, which could circle for ever."""
+        bottom, sign = self.engine.bottom, 1 if self.engine.top else -1
+        is_gain = sign * (results - states) > self._chart.tolerance * np.maximum(results, bottom)
+        return np.where(is_gain, results, states)
+
     def _mended(self, rows: Array, sums: Array, cue: Array, state: Array) -> Array:
-        """Compute these rows directly, from the terms that come anywhere near their sums."""
-        W, engine, tiny = self._sums, self.engine, np.finfo(sums.dtype).tiny
+        """Compute these rows directly."""
+        engine, result = self.engine, self.engine.bottoms((len(rows),))
+        count = max(1, _TERMS_AT_ONCE * self.size // self._terms)
+        for part in (slice(start, start + count) for start in range(0, len(rows), count)):
+            places, inputs = self._contenders(rows[part], sums[part], cue, state)
+            weights = self._W.at(rows[part][places], inputs)
+            terms = engine.sup_product.bounded(weights, state[inputs])
+            (np.maximum if engine.top else np.minimum).at(result[part], places, terms)
+        return result
+
+    def _contenders(
+        self, rows: Array, sums: Array, cue: Array, state: Array
+    ) -> tuple[Array, Array]:
+        """List the terms that may come anywhere near their sums: places in `rows`, and inputs."""
+        if isinstance(self._held, Sparse):
+            return self._held.inputs_of(rows)
+        W, tiny = self._sums, np.finfo(sums.dtype).tiny
         least = sums * (1 + 1 / _CAUTION) - _CAUTION * (self._greatest_errors[rows] + tiny)
-        columns = np.flatnonzero((cue >= least.min()) & (state != engine.bottom))
+        columns = np.flatnonzero((cue >= least.min()) & (state != self.engine.bottom))
         weights = W.fold.matmul(W.Y[:, rows].T, W.X.take(columns, axis=1))
         is_near = weights + cue[columns] >= least[:, None]
         if self._run:
             is_near &= rows[:, None] // self._run == columns // self._run
         numbers, places = np.nonzero(is_near)
-        inputs, result = columns[places], engine.bottoms((len(rows),))
-        terms = engine.sup_product.bounded(self._W.at(rows[numbers], inputs), state[inputs])
-        (np.maximum if engine.top else np.minimum).at(result, numbers, terms)
-        return result
+        return numbers, columns[places]
 
     # A weight is a difference of coordinates, and loses digits if they are close.
 
@@ -139,23 +171,25 @@ class Charted(Weights):
     def _sorted(self) -> Array:
         return np.sort(self._W.X, axis=1)
 
-    def _cancels(self, sums: Array, results: Array) -> Mask:
-        """Tell which results may rest on a weight that has lost the digits which they need."""
+    def _cancels(self, places: Array, sums: Array, results: Array) -> Array:
+        """Return which of some results may rest on a weight that has lost the digits they need."""
         distance = np.abs(results - self.engine.bottom)
         allowed = _TOLERANCES * self._chart.tolerance
         with np.errstate(invalid="ignore", divide="ignore"):
             room = sums - self._nudged(results, allowed / np.maximum(distance, allowed))
-        cancels = np.zeros(sums.shape, bool)
-        cues, rows = np.nonzero((room < self._greatest_errors) & (distance > allowed))
-        if not len(rows):
-            return cancels
+        suspects = np.flatnonzero((room < self._greatest_errors.max()) & (distance > allowed))
+        suspects = suspects[room[suspects] < self._greatest_errors[places[suspects] % self.size]]
+        if not len(suspects):
+            return suspects
+        rows, sums, room = places[suspects] % self.size, sums[suspects], room[suspects]
+        cancels = np.zeros(len(rows), bool)
         # Only a weight that is no deeper than the result can have decided it.
         for values, y, errors in zip(self._sorted, self._W.Y, self._errors, strict=True):
             own = y[rows]
-            places = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
-            neighbours = values.take(places, mode="clip")
+            sides = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
+            neighbours = values.take(sides, mode="clip")
             with np.errstate(invalid="ignore"):
                 gaps = np.abs(self._chart.forward(neighbours) - self._chart.forward(own))
-            is_close = ((neighbours != own) & (gaps <= errors[rows] - sums[cues, rows])).any(axis=0)
-            cancels[cues, rows] |= is_close & (errors[rows] > room[cues, rows])
-        return cancels
+            is_close = ((neighbours != own) & (gaps <= errors[rows] - sums)).any(axis=0)
+            cancels |= is_close & (errors[rows] > room)
+        return np.asarray(suspects[cancels])

@@ -55,11 +55,23 @@ def _charted(W: Product, connections: Connections | None, is_transitive: bool) -
     """Return the form for these connections, in a generator's coordinates if that is quicker."""
     form = partial(_form, connections=connections, is_transitive=is_transitive)
     run = connections.size if isinstance(connections, Runs) else None
-    count = W.size * run if run else W.connections if connections is None else 0
     # Recall under Łukasiewicz's t-norm would gain little, and it is exact as it is.
-    repays = W.fold.cost > 1 and count >= _LEAST_CHARTED
+    repays = W.fold.cost > 1 and _count(W, connections) >= _LEAST_CHARTED
     chart = W.engine.chart(np.dtype(np.float64)) if repays else None
     return Charted(W, chart, form, run) if chart and chart.has_same_weights else form(W)
+
+
+def _count(W: Product, connections: Connections | None) -> int:
+    """Return about how many weights are kept."""
+    match connections:
+        case None:
+            return W.connections
+        case Runs(size=run):
+            return W.size * run
+        case Diagonals(offsets=offsets):
+            return W.size * len(offsets)
+        case Rows(indices=indices):
+            return len(indices)
 
 
 def _needs_no_matrix(W: Product, is_transitive: bool) -> bool:

@@ -22,12 +22,16 @@ def _repeated(weights: Array, count: int, axis: int) -> Array:
     return np.tile(weights, repeats) if count > 1 else weights
 
 
-class _Sparse(Weights):
+class Sparse(Weights):
     """Weights that are applied by joining their terms into what is there."""
 
     @abstractmethod
     def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
         """Join W ∘ x into z for each pair (z, x), which is `count` states laid end to end."""
+
+    @abstractmethod
+    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
+        """List the weights of some rows that can add anything: places in `rows`, and inputs."""
 
     def _joined(self, results: Array, states: Array) -> Array:
         count = max(1, min(len(states), _WEIGHTS_TOGETHER // max(self.size, self.connections)))
@@ -49,7 +53,7 @@ class _Sparse(Weights):
         return np.where(states == previous, self.engine.bottom, states)
 
 
-class Banded(_Sparse):
+class Banded(Sparse):
     """`diagonals[d, i]` is the weight from element i + offsets[d] to element i, or the bottom."""
 
     def __init__(self, W: Product, layout: Diagonals) -> None:
@@ -83,6 +87,10 @@ class Banded(_Sparse):
         diagonals = _repeated(self._diagonals, count, axis=1)
         for out, state in pairs:
             self.engine.settling_product.shifted(out, diagonals, self._padded(state), self._starts)
+
+    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
+        diagonals, places = np.nonzero(self._diagonals[:, rows] != self.engine.bottom)
+        return places, rows[places] + self._layout.offsets[diagonals]
 
     def including(self, W: Product, count: int) -> "Banded":
         more = Banded(W.since(count), self._layout)
@@ -123,7 +131,7 @@ class Banded(_Sparse):
             yield outputs, outputs + offset, diagonal[outputs]
 
 
-class Listed(_Sparse):
+class Listed(Sparse):
     """One weight for each entry of compressed sparse rows."""
 
     def __init__(self, W: Product, layout: Rows) -> None:
@@ -134,7 +142,8 @@ class Listed(_Sparse):
         self.nbytes = self._weights.nbytes + layout.indices.nbytes + layout.indptr.nbytes
         with progress.task("recording", self.connections) as advance:
             for outputs, inputs, weights in self.entries():
-                weights[...] = W.at(outputs, inputs)
+                # A chart's residual is a bare difference, which can pass the top.
+                weights[...] = engine.lattice.meet(W.at(outputs, inputs), engine.top)
                 advance(len(weights))
 
     def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
@@ -146,6 +155,12 @@ class Listed(_Sparse):
         weights = _repeated(self._weights, count, axis=0)
         for out, state in pairs:
             self.engine.settling_product.gathered(out, weights, indptr, indices, state)
+
+    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
+        starts, stops = self._layout.indptr[rows], self._layout.indptr[rows + 1]
+        places = np.repeat(np.arange(len(rows)), stops - starts)
+        entries = np.arange(len(places)) + (stops - np.cumsum(stops - starts))[places]
+        return places, self._layout.indices[entries]
 
     @cached_property
     def _transposed(self) -> tuple[Array, Array, Array]:
