@@ -99,3 +99,31 @@ def test_paths_keep_labels():
 def test_best_path_says_what_it_cannot_do(start, algebra, message):
     with pytest.raises(ValueError, match=message):
         relations.best_path([[0, 1], [1, 0]], start, 1, algebra)
+
+
+@pytest.mark.parametrize(
+    ("spec", "values"),
+    [("max-plus", [-2, 0, 1, 3] * 5 + [inf]), ("min-plus", [0, 1, 2]), ("product", [0.3, 0.5, 1])],
+)
+def test_a_critical_cycle_has_the_best_mean(spec, values, rng):
+    bottom = float(get_algebra(spec).lattice.bottom)
+    cycles = [route for node in range(4) for route in simple_routes(4, node, node)]
+    for trial in range(30):
+        A = np.where(rng.random((4, 4)) < 0.35, rng.choice(values, (4, 4)), bottom)
+        means = {}
+        for route in cycles:
+            if bottom not in (steps := [A[step] for step in pairwise(route)]):
+                means[*route[:-1]] = np.mean(np.log(steps) if spec == "product" else steps)
+        cycle = relations.critical_cycle(as_sparse(A, bottom) if trial % 2 else A, spec)
+        if means:
+            best = (min if spec == "min-plus" else max)(means.values())
+            assert means[*cycle] == pytest.approx(best)
+            assert cycle[0] == min(cycle)
+        else:
+            assert cycle is None
+
+
+def test_a_critical_cycle_keeps_labels():
+    graph = nx.DiGraph([("a", "c"), ("c", "b", {"weight": 9}), ("b", "a"), ("b", "b")])
+    assert relations.critical_cycle(graph, "max-plus") == ["a", "c", "b"]
+    assert relations.critical_cycle(graph, "min-plus") == ["b"]

@@ -30,7 +30,7 @@ from lattice_am.relations.products import (
     witnesses,
 )
 from lattice_am.relations.routes import best_path
-from lattice_am.relations.spectra import eigenvalue, eigenvectors
+from lattice_am.relations.spectra import critical_cycle, eigenvalue, eigenvectors
 
 __all__ = [
     "MAX_CANDIDATES",
@@ -38,6 +38,7 @@ __all__ = [
     "best_path",
     "closure",
     "compose",
+    "critical_cycle",
     "eigenvalue",
     "eigenvectors",
     "fixed_point_generators",

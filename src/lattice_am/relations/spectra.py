@@ -53,6 +53,32 @@ def _eigenvalue(operands: Operands) -> Any:
     return np.array(float(_spectrum(_on_reals(operands), dtype)[0]), dtype)
 
 
+def critical_cycle(A: Any, algebra: Algebra | str) -> list[Any] | None:
+    """Return a cycle whose mean is `eigenvalue(A, algebra)`.
+
+    Args:
+        A: A square matrix, whose entry (i, j) is the weight of a step from i to j.
+        algebra: Max-plus, min-plus, max-times, min-times or the product t-norm.
+
+    Returns:
+        Its nodes in order, from the earliest in A and without coming back to it: their labels if A
+        has labels, and else their numbers. `None` if A has no cycle.
+
+    Examples:
+        >>> critical_cycle([[1.0, 5.0], [2.0, 0.0]], "max-plus")
+        [0, 1]
+    """
+    operands = read(algebra, SQUARE, uses="bottom", A=A)
+    kinds.require_chain(operands.algebra, "no one cycle need be the best")
+    _, _, steps = _spectrum(_on_reals(operands), _result_dtype(operands))
+    if not steps:
+        return None
+    cycle = [min(steps)]
+    while len(cycle) < len(steps):
+        cycle.append(steps[cycle[-1]])
+    return operands.nodes(cycle)
+
+
 def eigenvectors(A: Any, algebra: Algebra | str) -> Array:
     """Return vectors v with A ∘ v = λ ⊗ v, where λ is `eigenvalue(A, algebra)`.
 
@@ -74,7 +100,7 @@ def eigenvectors(A: Any, algebra: Algebra | str) -> Array:
         raise ValueError("each component has eigenvectors of its own; pass one, with its algebra")
     operands, dtype = _on_reals(given), _result_dtype(given)
     engine, size = operands.engine, operands.sizes["i"]
-    value, nodes = _spectrum(operands, dtype)
+    value, nodes, _ = _spectrum(operands, dtype)
     if value == float(engine.top):
         raise ValueError("a cycle of A has an infinite entry, so the eigenvalue is infinite")
     require_memory(3 * size * len(nodes) * FLOATS.itemsize, "the eigenvectors", "take a part of A")
@@ -119,21 +145,24 @@ def _on_reals(operands: Operands) -> Operands:
     )
 
 
-def _spectrum(operands: Operands, dtype: DType) -> tuple[Fraction | float, Array]:
-    """Return the eigenvalue, exactly or as an infinity, and a node for each eigenvector."""
+def _spectrum(operands: Operands, dtype: DType) -> tuple[Fraction | float, Array, dict[int, int]]:
+    """Return the exact eigenvalue, a node for each eigenvector, and the steps of a best cycle."""
     engine, matrix, size = operands.engine, operands.codes[0], operands.sizes["i"]
     graph, is_edge = graph_of(matrix, engine.bottom)
     if not len(on_cycles := graph.cycles()[0]):
-        return float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets)
-    entries = sparse.entries_of(matrix)[is_edge][on_cycles]
-    if (entries == engine.top).any():
-        return float(engine.top), np.zeros(0, int)
-    adds = kinds.adds(operands.algebra)
+        return float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets), {}
+    graph, entries = graph.only(on_cycles), sparse.entries_of(matrix)[is_edge][on_cycles]
+    adds, is_top = kinds.adds(operands.algebra), entries == engine.top
     weights = (entries if adds else np.log(entries)) * (1 if engine.bottom < engine.top else -1)
+    # Every cycle through an infinite entry is a best one.
+    weights = 1.0 * is_top if is_top.any() else weights
     # A relative error in a factor is an absolute one in its logarithm.
     sizes = np.abs(weights) + (not adds)
-    cycle, nodes = best_cycles(graph.only(on_cycles), weights, sizes, float(np.finfo(dtype).eps))
-    return (_mean if adds else _geometric_mean)(entries[cycle].tolist()), nodes
+    cycle, nodes = best_cycles(graph, weights, sizes, float(np.finfo(dtype).eps))
+    steps = dict(zip(graph.sources[cycle].tolist(), graph.targets[cycle].tolist(), strict=True))
+    if is_top.any():
+        return float(engine.top), nodes, steps
+    return (_mean if adds else _geometric_mean)(entries[cycle].tolist()), nodes, steps
 
 
 def _mean(values: list[float]) -> Fraction:
