@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import lattice_am as la
 from benchmarks import (
+    chains,
     conjunctions,
     every_tnorm,
     nearest,
@@ -29,6 +30,7 @@ SECTIONS = {
     "archimedean": every_tnorm.large_products,
     "pairs": pointwise.pairs,
     "conjunctions": conjunctions.own_uninorm,
+    "chains": chains.every_tnorm,
     "relations": relations.against_scipy,
     "band": recall.band,
     "full": recall.full,

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import lattice_am as la
-from lattice_am import algebra, relations
+from lattice_am import TooLargeError, algebra, relations
 from tests.definitions import mp
 
 inf = np.inf
@@ -112,3 +112,9 @@ def test_what_has_no_eigenvector_is_explained():
         relations.eigenvectors([[inf]], "max-plus")
     with pytest.raises(ValueError, match="adds or multiplies"):
         relations.eigenvalue([[0.5]], "minimum")
+
+
+def test_a_matrix_whose_graph_would_not_fit_is_refused(monkeypatch, rng):
+    monkeypatch.setattr("lattice_am.io.resources.available_bytes", lambda: 2 * 10**7)
+    with pytest.raises(TooLargeError, match="search for cycles"):
+        relations.eigenvalue(rng.random((500, 500)), "max-plus")

@@ -11,6 +11,8 @@ from lattice_am.weights import Product, combinations
 class CorrelationRule(WeightedRule):
     """Holds W = Yᵀ ∘ X as its two factors."""
 
+    pairs_cues = True
+
     def record(self, X: Array, Y: Array) -> None:
         """Record w_ij = ⋁_ξ T(y_i^ξ, x_j^ξ), with no threshold."""
         self.W = Product(self.engine, self.engine.sup_product, Y, X)

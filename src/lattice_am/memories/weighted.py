@@ -33,6 +33,7 @@ class WeightedRule(AlgebraicRule):
 
     W: Weights
     threshold: Array
+    pairs_cues = False
 
     def step(self, states: Array, known: Mask | None) -> Array:
         """Return θ ∨ W ∘ x."""

@@ -24,6 +24,8 @@ from lattice_am.relations.operands import FLOATS, Operands, multiply, read
 
 # A root is worked out to the first of these many digits, and rounded to the second.
 _DIGITS, _GOOD_DIGITS = 80, 60
+# What the search holds at its peak for each entry of a matrix, and besides for each edge.
+_ENTRY_BYTES, _EDGE_BYTES = 17, 120
 
 
 def eigenvalue(A: Any, algebra: Algebra | str) -> Any:
@@ -148,10 +150,13 @@ def _on_reals(operands: Operands) -> Operands:
 def _spectrum(operands: Operands, dtype: DType) -> tuple[Fraction | float, Array, dict[int, int]]:
     """Return the exact eigenvalue, a node for each eigenvector, and the steps of a best cycle."""
     engine, matrix, size = operands.engine, operands.codes[0], operands.sizes["i"]
+    stored = sparse.entries_of(matrix)
+    nbytes = _ENTRY_BYTES * stored.size + _EDGE_BYTES * np.count_nonzero(stored != engine.bottom)
+    require_memory(nbytes, "the search for cycles", "take a part of A, or drop its weakest edges")
     graph, is_edge = graph_of(matrix, engine.bottom)
     if not len(on_cycles := graph.cycles()[0]):
         return float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets), {}
-    graph, entries = graph.only(on_cycles), sparse.entries_of(matrix)[is_edge][on_cycles]
+    graph, entries = graph.only(on_cycles), stored[is_edge][on_cycles]
     adds, is_top = kinds.adds(operands.algebra), entries == engine.top
     weights = (entries if adds else np.log(entries)) * (1 if engine.bottom < engine.top else -1)
     # Every cycle through an infinite entry is a best one.

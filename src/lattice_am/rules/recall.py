@@ -52,7 +52,7 @@ def answer(
         return _finish(first.rule, move(first), cues)
 
     batch = Batch(rule.data, given, known)
-    return batch.write(batch.map(results, rule.data.target_encoding.concatenate))
+    return batch.write(batch.map(results, rule.data.target_encoding.concatenate, rule.cues_at_once))
 
 
 def _finish(rule: Rule, states: Array, cues: Array) -> Array:
