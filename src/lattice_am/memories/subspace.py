@@ -88,7 +88,7 @@ class SubspaceRule(Rule):
             before = a[on]
             a[on] = least_squares(B, states[on], weights, before, _SHARE_LEFT_BY_A_ROUND)
             on = on[np.linalg.norm(a[on] - before, axis=1) > _SETTLED]
-        results: Array = np.ldexp(a, self._exponent * self.has_feedback) @ self._outputs
+        results: Array = np.ldexp(a @ self._outputs, self._exponent * self.has_feedback)
         return results.clip(0, 1) if self.data.target_encoding.span else results
 
     def doubts(self, states: Array) -> list[str]:
