@@ -1,5 +1,7 @@
 """Memories that take any finite numbers: floats and plain integers stand for themselves."""
 
+import tracemalloc
+
 import mpmath
 import numpy as np
 import pytest
@@ -125,3 +127,19 @@ def test_what_has_two_readings_or_none_is_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             la.SimilarityMemory("l2").fit(patterns).recall(cue)
+
+
+@pytest.mark.parametrize(
+    "spec", ["modern-hopfield", "nearest-neighbour", "projection:masking=true"]
+)
+def test_no_matrix_of_all_cues_and_patterns_is_built(spec, rng):
+    rows = rng.integers(256, size=(10_000, 4), dtype=np.uint8)
+    X, cues = np.split(rows if spec.startswith("projection") else rows / 256, [8000])
+    memory = la.memories.get(spec).fit(X)
+    last = memory.recall(cues[-1:])
+    tracemalloc.start()
+    results = memory.recall(cues)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8000 * 2000 * 8 / 3
+    np.testing.assert_allclose(results[-1:], last)
