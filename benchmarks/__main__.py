@@ -10,6 +10,7 @@ import lattice_am as la
 from benchmarks import (
     chains,
     conjunctions,
+    corners,
     every_tnorm,
     nearest,
     peers,
@@ -30,6 +31,8 @@ SECTIONS = {
     "archimedean": every_tnorm.large_products,
     "pairs": pointwise.pairs,
     "conjunctions": conjunctions.own_uninorm,
+    "tuples": corners.tuples,
+    "morphology": corners.flat_morphology,
     "chains": chains.every_tnorm,
     "relations": relations.against_scipy,
     "band": recall.band,

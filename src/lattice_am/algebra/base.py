@@ -313,13 +313,20 @@ class Algebra(Rederived, ABC):
                 return result
         return apply(self.lattice.encoding, partial(self.on_elements, choose), left, right)
 
-    def on_elements(self, choose: Callable[[Engine], Fold | None], a: Array, b: Array) -> Array:
+    def on_elements(
+        self,
+        choose: Callable[[Engine], Fold | None],
+        a: Array,
+        b: Array,
+        apply: Callable[[Fold, Array, Array], Array] | None = None,
+    ) -> Array:
         """Run one of the engine's operators pair by pair, without validating or screening.
 
         Args:
             choose: Takes the operator from an engine.
             a: Its first operands.
             b: Its second operands.
+            apply: Another way to run it on codes, such as a product of matrices.
 
         Returns:
             The result for each pair.
@@ -328,6 +335,7 @@ class Algebra(Rederived, ABC):
         if (fold := choose(engine)) is None:
             raise ValueError(f"{self!r} has no left residual")
         operator = fold.bounded if self.has_indeterminate_forms else fold.pointwise
+        operator = operator if apply is None else partial(apply, fold)
         codes = operator(engine.encode(a), engine.encode(b))
         return engine.decode(codes, self.lattice.encoding.common_dtype(a.dtype, b.dtype))
 

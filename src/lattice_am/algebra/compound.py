@@ -1,15 +1,37 @@
 """Algebras made of others: direct products and intervals."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from lattice_am.algebra.base import Algebra, as_algebra
+from lattice_am.algebra.base import Algebra, Dual, as_algebra
 from lattice_am.algebra.elementwise import elementwise
 from lattice_am.arrays import Array, DType
+from lattice_am.engine import Engine
+from lattice_am.kernels.fold import Fold
 from lattice_am.lattice.base import ByArguments
 from lattice_am.lattice.compound import IntervalLattice, ProductLattice
+
+
+class _ByComponent(Fold):
+    """A fold of tuples whose products of matrices are those of its components' own folds."""
+
+    def __init__(self, whole: Fold, multiply: Callable[..., Array], flips: bool = False) -> None:
+        super().__init__(whole.pointwise, whole._merge, whole.neutral)
+        self._whole, self._multiply, self._flips = whole, multiply, flips
+
+    def flipped(self) -> Self:
+        return type(self)(self._whole.flipped(), self._multiply, not self._flips)
+
+    def _plain(self, left: Array, right: Array) -> Array:
+        def product(fold: Fold, a: Array, b: Array) -> Array:
+            return (fold.flipped() if self._flips else fold).stacked_matmul(a, b)
+
+        return np.asarray(self._multiply(left, right, product), self.neutral.dtype)
 
 
 class ProductAlgebra(ByArguments, Algebra):
@@ -36,15 +58,25 @@ class ProductAlgebra(ByArguments, Algebra):
         self.uses_threshold = all(factor.uses_threshold for factor in factors)
 
     def _screen(self, data: Array) -> None:
-        # A sample of the tuples could miss a narrow fault of one factor.
+        # The laws hold of tuples exactly if they hold of each component.
         for i, factor in enumerate(self.factors):
             factor.engine(data[..., i])
-        super()._screen(data)
 
-    def _each(self, name: str, a: Any, b: Any) -> Array:
-        return self.lattice.componentwise(
-            self.factors, lambda factor, x, y: factor.on_elements(attrgetter(name), x, y), a, b
-        )
+    def _each(self, name: str, a: Any, b: Any, apply: Any = None) -> Array:
+        """Apply one of each component's folds to its part of a and b."""
+
+        def operation(factor: Algebra, x: Array, y: Array) -> Array:
+            return factor.on_elements(attrgetter(name), x, y, apply)
+
+        return self.lattice.componentwise(self.factors, operation, a, b)
+
+    def build_engine(self, dtype: DType) -> Engine:
+        engine = super().build_engine(dtype)
+        # A small lattice has been tabulated, and its codes are no tuples.
+        names = ("sup_product", "inf_residual", "inf_left_residual") if engine.bottom.ndim else ()
+        folds = {name: fold for name in names if (fold := getattr(engine, name))}
+        split: Any = {k: _ByComponent(fold, partial(self._each, k)) for k, fold in folds.items()}
+        return replace(engine, **split)
 
     @elementwise
     def product(self, w: Array, a: Array) -> Array:
@@ -85,9 +117,9 @@ class IntervalAlgebra(ProductAlgebra):
         super().__init__(ends, ends)
         self.lattice = IntervalLattice(ends.lattice)
 
-    def _each(self, name: str, a: Any, b: Any) -> Array:
+    def _each(self, name: str, a: Any, b: Any, apply: Any = None) -> Array:
         # A product is an interval already. The greatest interval below a residual lowers its start.
-        low, high = np.moveaxis(super()._each(name, a, b), -1, 0)
+        low, high = np.moveaxis(super()._each(name, a, b, apply), -1, 0)
         ends = self.factors[0].lattice
         start = ends.meet(ends.encoding.read(low), ends.encoding.read(high))
         return np.stack([start.astype(high.dtype), high], axis=-1)
@@ -95,3 +127,15 @@ class IntervalAlgebra(ProductAlgebra):
     @property
     def arguments(self) -> tuple[Any, ...]:
         return self.factors[:1]
+
+
+def factors_of(algebra: Algebra) -> tuple[Algebra, ...]:
+    """Return the algebra of each component, if products and joins are taken component-wise."""
+    if isinstance(algebra, Dual):
+        return tuple(part.dual for part in factors_of(algebra.primal))
+    return algebra.factors if isinstance(algebra, ProductAlgebra) else ()
+
+
+def has_intervals(algebra: Algebra) -> bool:
+    """Tell whether its elements are intervals, whose ends a residual does not treat apart."""
+    return isinstance(algebra.primal if isinstance(algebra, Dual) else algebra, IntervalAlgebra)

@@ -4,6 +4,7 @@ M. E. Valle, "Sparsely connected autoassociative fuzzy implicative memories for 
 of large gray-scale images", defines it for t-norms. The equations are numbered as there.
 """
 
+from functools import partial
 from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
@@ -11,13 +12,15 @@ import numpy as np
 from lattice_am import specs, tnorms
 from lattice_am import topology as topologies
 from lattice_am.algebra import Algebra
+from lattice_am.algebra.compound import factors_of
 from lattice_am.arrays import Array
 from lattice_am.memories.implicative import LatticeRule
 from lattice_am.memories.matrix import MatrixRule, read_weights
 from lattice_am.memories.parameters import require_flag
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
-from lattice_am.memories.weighted import WeightedMemory, WeightedRule
+from lattice_am.memories.weighted import WeightedMemory
 from lattice_am.rules.base import Rule
+from lattice_am.rules.components import ComponentsRule
 from lattice_am.rules.patterns import TrainingSet
 from lattice_am.rules.recall import Start, answer
 from lattice_am.topology.base import Connections, Rows, Stored, Topology
@@ -47,7 +50,7 @@ def _connect(topology: Topology, data: TrainingSet) -> Connections:
 
 def _why_not_restorable(rule: Rule) -> str | None:
     algebra = rule.data.algebra
-    if not isinstance(rule, LatticeRule):
+    if not isinstance(rule, LatticeRule | ComponentsRule):
         return "it was made from weights, or by a rule of its own"
     if rule.data.targets is not None:
         return "it is heteroassociative, so it has no fixed points"
@@ -99,12 +102,13 @@ class LatticeMemory(WeightedMemory):
         if not isinstance(threshold, bool | np.bool_) and str(threshold) != "auto":
             raise ValueError(f"threshold must be True, False or 'auto'; got {threshold!r}")
 
-    def learn(self, data: TrainingSet) -> WeightedRule:
+    def learn(self, data: TrainingSet) -> Rule:
         topology, threshold = topologies.get(self.topology), self.threshold
         if "patterns" in data.arrays:
             threshold = data.algebra.uses_threshold if threshold == "auto" else bool(threshold)
             connections = None if topology is None else _connect(topology, data)
-            return LatticeRule(data, connections, threshold)
+            learn = partial(LatticeRule, connections=connections, threshold=threshold)
+            return ComponentsRule(data, learn) if factors_of(data.algebra) else learn(data)
         if topology is not None:
             raise ValueError("a memory made from weights takes no topology")
         return MatrixRule(data)

@@ -1,13 +1,18 @@
 """The projection memory: the greatest combination of stored patterns below the cue."""
 
+from functools import partial
+
 import numpy as np
 
 from lattice_am.algebra import Algebra
+from lattice_am.algebra.compound import factors_of, has_intervals
 from lattice_am.arrays import Array, Mask
 from lattice_am.kernels.distances import ABSOLUTE, distances
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import require_flag
 from lattice_am.rules.algebraic import AlgebraicRule
+from lattice_am.rules.base import Rule
+from lattice_am.rules.components import ComponentsRule
 from lattice_am.rules.patterns import TrainingSet
 from lattice_am.weights import combinations
 
@@ -91,5 +96,8 @@ class ProjectionMemory(Memory):
         require_flag("masking", masking)
         self.working_algebra()
 
-    def learn(self, data: TrainingSet) -> ProjectionRule:
-        return ProjectionRule(data, bool(self.masking))
+    def learn(self, data: TrainingSet) -> Rule:
+        learn = partial(ProjectionRule, masking=bool(self.masking))
+        # The nearest pattern, and a coefficient that is an interval, rest on all the components.
+        splits = factors_of(data.algebra) and not (self.masking or has_intervals(data.algebra))
+        return ComponentsRule(data, learn) if splits else learn(data)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,6 +18,7 @@ from lattice_am.memories.base import Memory
 from lattice_am.rules.algebraic import AlgebraicRule
 from lattice_am.rules.base import Rule
 from lattice_am.rules.batch import Batch
+from lattice_am.rules.components import ComponentsRule
 from lattice_am.weights import Weights
 
 if TYPE_CHECKING:
@@ -113,6 +114,11 @@ class WeightedMemory(Memory):
     takes_targets = True
 
     @property
+    def _weighted(self) -> WeightedRule:
+        rule: Any = self.rule_
+        return cast(WeightedRule, rule.whole if isinstance(rule, ComponentsRule) else rule)
+
+    @property
     def adjunction(self) -> Adjunction:
         r"""Recall's dilation δ, with its adjoint erosion ε, and so an opening and a closing.
 
@@ -126,12 +132,12 @@ class WeightedMemory(Memory):
             >>> pair.dilate([0.0, 9.0]), pair.erode([0.0, 9.0])
             (array([4., 9.]), array([0., 5.]))
         """
-        dilate, erode = (partial(_adjoint_map, self.rule_, erodes) for erodes in (False, True))
+        dilate, erode = (partial(_adjoint_map, self._weighted, erodes) for erodes in (False, True))
         return Adjunction(dilate, erode, self.lattice, self.lattice)
 
     def _exporter(self, dtype: DTypeLike | None) -> tuple[WeightedRule, DType, Array, Array]:
         """Return the rule to show, its dtype, and the places in C order of outputs and inputs."""
-        own: WeightedRule = self.rule_
+        own = self._weighted
         wanted, stored = own.shown_dtype()
         wanted = wanted if dtype is None else np.dtype(dtype)
         engine = own.algebra.engine(*own.sources, np.zeros(0, wanted))
@@ -194,7 +200,7 @@ class WeightedMemory(Memory):
 
         if self.lattice.element_shape:
             raise ValueError("a SciPy array holds numbers only, and these weights are arrays")
-        count = self.rule_.W.connections
+        count = self._weighted.W.connections
         require_memory(
             count * _EXPORTED_ENTRY_BYTES, f"{count:,} listed weights", "use a sparser topology"
         )
@@ -210,20 +216,20 @@ class WeightedMemory(Memory):
 
     def describe(self) -> dict[str, str]:
         facts = super().describe()
-        if self._fitted and isinstance(self.rule_, WeightedRule):
-            facts["connections"] = f"{self.rule_.W.connections:,} ({100 * self.density:.3g}%)"
+        if self._fitted and isinstance(self._weighted, WeightedRule):
+            facts["connections"] = f"{self._weighted.W.connections:,} ({100 * self.density:.3g}%)"
             facts["weights, indices and threshold"] = format_bytes(self.nbytes)
         return facts
 
     @property
     def threshold_(self) -> Array:
         """θ, as a vector in the dtype of `weights()`; all bottom if the memory has none."""
-        rule: WeightedRule = self.rule_
+        rule = self._weighted
         values = rule.engine.decode(rule.threshold, rule.shown_dtype()[0])
         return rule.unrows(values[None]).reshape(values.shape).copy()
 
     @property
     def density(self) -> float:
         """The share of all possible weights that the topology keeps."""
-        rule: WeightedRule = self.rule_
+        rule = self._weighted
         return rule.W.connections / math.prod(rule.data.shape + rule.data.target_shape)
