@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import Encoding
-from lattice_am.lattice.base import ByArguments, Lattice
+from lattice_am.lattice.base import ByArguments, Lattice, NumericChain, upright
 from lattice_am.lattice.finite import MOST_LISTED
 from lattice_am.lattice.unit_interval import UnitInterval
 
@@ -52,6 +53,9 @@ class ProductLattice(ByArguments, Lattice):
         if not factors or not all(isinstance(f, Lattice) and not f.element_shape for f in factors):
             raise ValueError("a product needs lattices whose elements are single numbers")
         self.factors = factors
+        first = upright(factors[0])
+        is_of_reals = isinstance(first, NumericChain) and isinstance(first.bottom, float)
+        self._is_power_of_reals = is_of_reals and all(f == factors[0] for f in factors)
 
     def componentwise(
         self, parts: Iterable[Any], operation: Callable[..., Any], *values: Any
@@ -83,6 +87,9 @@ class ProductLattice(ByArguments, Lattice):
         return np.array([factor.top for factor in self.factors])
 
     def _each(self, name: str, *values: Any) -> Array:
+        if self._is_power_of_reals and all(np.asarray(v).dtype == float for v in values):
+            return np.asarray(getattr(self.factors[0], name)(*values))
+
         def operation(factor: Lattice, *parts: Array) -> Any:
             return getattr(factor, name)(*map(factor.encoding.read, parts))
 
@@ -109,7 +116,7 @@ class ProductLattice(ByArguments, Lattice):
 
     def contains(self, values: Array) -> Mask:
         inside = [factor.contains(values[..., i]) for i, factor in enumerate(self.factors)]
-        return np.asarray(np.all(inside, axis=0))
+        return np.asarray(reduce(np.logical_and, inside))
 
     @property
     def encoding(self) -> Encoding:
@@ -147,7 +154,7 @@ class IntervalLattice(ProductLattice):
 
     def contains(self, values: Array) -> Mask:
         inside = super().contains(values)
-        safe = self.encoding.where(inside, values, self.bottom)
+        safe = values if inside.all() else self.encoding.where(inside, values, self.bottom)
         return inside & self.factors[0].leq(safe[..., 0], safe[..., 1])
 
     @property

@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from numbers import Real
@@ -158,14 +158,22 @@ class Parametrised:
             params[name] = self.get_algebra()
         return params
 
-    def __repr__(self) -> str:
+    def _written(self, showing: Container[str] = (), hiding: Container[str] = ()) -> str:
+        """Write the call that makes it, with its algebra and all that differs from its default."""
         arguments = [
-            f"{name}={value!r}"
+            f"{name}={value.item() if isinstance(value, np.generic) else value!r}"
             for name, value in self.get_params().items()
-            if name == self.algebra_parameter
-            or repr(value) != repr(self.parameters()[name].default)
+            if name not in hiding
+            and (
+                name == self.algebra_parameter
+                or name in showing
+                or repr(value) != repr(self.parameters()[name].default)
+            )
         ]
         return f"{type(self).__name__}({', '.join(arguments)})"
+
+    def __repr__(self) -> str:
+        return self._written()
 
 
 def _with_inner(spec: Any, name: str, value: float) -> Algebra:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Set
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -168,7 +168,7 @@ class TrainingSet:
         unknown = False if known is None else ~known
         axes, stored = tuple(range(1, 1 + len(self.shape))), encoding.convert(self.patterns, dtype)
         answers = [
-            np.any([(side.leq(x, pattern) | unknown).all(axes) for pattern in stored], axis=0)
+            reduce(np.logical_or, ((side.leq(x, row) | unknown).all(axes) for row in stored))
             for side in (order, order.dual)
         ]
         return np.array(answers).T
