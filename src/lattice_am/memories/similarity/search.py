@@ -42,8 +42,8 @@ def _in_bytes(cues: Array, stored: Stored, known: Mask | None) -> Mask:
     return np.asarray(rough <= rough.min(axis=1, keepdims=True) + 2 * X.shape[1] + 1)
 
 
-def _singles(rows: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
-    """Return the patterns about their mean in float32, their squared norms, and the same map."""
+def _singles(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Return the patterns about their mean in float32, each followed by ‖x‖², and the same map."""
     centre = (floats := FRACTIONS.as_floats(rows)).mean(axis=0)
     scale = np.ldexp(1.0, -exponent_of([floats.min(axis=0), floats.max(axis=0)] - centre))
 
@@ -51,18 +51,19 @@ def _singles(rows: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
         moved = FRACTIONS.as_floats(values) - centre
         return np.asarray(np.multiply(moved, scale, out=np.empty(moved.shape, np.float32)))
 
-    return (X := singles(floats)), np.vecdot(X, X), singles
+    return np.column_stack([X := singles(floats), np.vecdot(X, X)]), singles
 
 
 def _in_float32(cues: Array, stored: Stored, known: Mask | None) -> Mask:
     """Screen in L2 by ‖x‖² − 2 q·x, whose error is below `share` of ‖x‖² + ‖q‖², in any order."""
-    X, squares, singles = stored.kept(_singles)
+    X, singles = stored.kept(_singles)
     q = singles(cues) if known is None else np.where(known, singles(cues), 0)
     share, least = 2 * (q.shape[1] + 8) * _FLOAT32.eps, _FLOAT32.tiny / _FLOAT32.eps
-    lower = (-2 * q) @ X.T
-    lower += (squares if known is None else known @ np.square(X).T) - share * squares
+    lower = np.column_stack([-2 * q, np.full_like(q[:, 0], (known is None) - share)]) @ X.T
+    if known is not None:
+        lower += known @ np.square(X[:, :-1]).T
     first = lower.argmin(axis=1)
-    upper = lower[np.arange(len(q)), first] + 2 * share * (squares[first] + np.vecdot(q, q) + least)
+    upper = lower[np.arange(len(q)), first] + 2 * share * (X[first, -1] + np.vecdot(q, q) + least)
     # A cue that overflows makes this bound infinite or NaN, and then nothing is ruled out.
     return np.asarray(~(lower > upper[:, None]))
 
