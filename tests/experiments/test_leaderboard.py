@@ -28,6 +28,7 @@ def test_every_registered_memory_runs_at_its_best_setting(X):
     board = experiments.leaderboard(X, **options).set_index("memory")
     assert {*la.memories.names(), "implicative, restore"} <= set(board.index)
     assert set(board["status"]) == {"ok"}
+    assert {*board.index[board["setting"] == "simplified"]} == {"dendritic", "theta"}
     specs = [f"projection:{setting}" for setting in ranking.SETTINGS["projection"]]
     rivals = experiments.leaderboard(X, specs, **options)
     assert board.loc["projection", "right"] == rivals["right"].max() > rivals["right"].min()

@@ -23,6 +23,7 @@ from lattice_am.cli.layouts import add_image_options, add_table_options, read_la
 from lattice_am.cli.signatures import make_memory
 from lattice_am.cli.tnorms import read_algebra
 from lattice_am.memories import Memory
+from lattice_am.memories.registry import shown_name
 
 _CHECKPOINT = "checkpoint.sqlite"
 
@@ -30,13 +31,13 @@ _CHECKPOINT = "checkpoint.sqlite"
 def _patterns(options: Options) -> tuple[dict[str, Array], ChannelAxis]:
     from lattice_am import datasets
 
-    patterns = datasets.read(options.images, read_layout(options))
+    patterns = datasets.read(options.images, read_layout(options), reals=True)
     say(*patterns.remarks)
     return dict(zip(patterns.names, patterns.values, strict=True)), patterns.channel_axis
 
 
 def _memories(texts: list[str]) -> dict[str, Memory]:
-    return {text: make_memory(memory_spec(text)) for text in texts}
+    return {shown_name(text): make_memory(memory_spec(text)) for text in texts}
 
 
 def sweep(options: Options) -> None:

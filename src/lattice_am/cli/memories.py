@@ -23,6 +23,7 @@ from lattice_am.cli.common import (
 from lattice_am.cli.layouts import OWN_TO_TARGETS, add_image_options, add_table_options, read_layout
 from lattice_am.cli.signatures import add_memory_options, make_memory, typed_params
 from lattice_am.cli.tnorms import read_algebra
+from lattice_am.memories.registry import shown_name
 
 if TYPE_CHECKING:
     from lattice_am.datasets import Patterns
@@ -48,11 +49,11 @@ def _for_targets(advice: str) -> str:
     return re.sub(f"--(no-)?(?={'|'.join(OWN_TO_TARGETS)})", r"--\1target-", advice)
 
 
-def _read_targets(options: Options, fractions: bool) -> "Patterns":
+def _read_targets(options: Options, taken: dict[str, bool]) -> "Patterns":
     from lattice_am import datasets
 
     try:
-        return datasets.read(options.targets, read_layout(options, "target_"), fractions=fractions)
+        return datasets.read(options.targets, read_layout(options, "target_"), **taken)
     except ValueError as error:
         raise ValueError(_for_targets(str(error))) from error
 
@@ -69,7 +70,8 @@ def parse_store(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> Op
     register_files(choice.code)
     taken = add_memory_options(parser, spec := memory_spec(choice.memory))
     if {"-h", "--help"} & set(arguments):
-        parser.epilog = f"The memories are {', '.join(memories.names())}; each has its own --help."
+        names = ", ".join(map(shown_name, memories.names()))
+        parser.epilog = f"The memories are {names}; each has its own --help."
     options, unknown = parser.parse_known_args(arguments, Options(spec=spec))
     if (options.memory, options.code) != (choice.memory, choice.code):
         parser.error("write --memory and --code in full")
@@ -92,11 +94,12 @@ def store(options: Options) -> None:
     if options.output.exists() and not options.force:
         raise FileExistsError(f"{options.output} exists; add --force to replace it")
     memory = make_memory(options.spec, params)
-    patterns = datasets.read(files, read_layout(options), fractions=memory.holds_fractions)
+    taken = {"fractions": memory.holds_fractions, "reals": memory.takes_reals}
+    patterns = datasets.read(files, read_layout(options), **taken)
     notes, targets = patterns.notes(), None
     say(*patterns.remarks)
     if options.targets:
-        given = _read_targets(options, memory.holds_fractions)
+        given = _read_targets(options, taken)
         say(*map(_for_targets, given.remarks))
         paired = given.paired_with(patterns)
         notes["targets"], targets = paired.notes(), paired.labelled()

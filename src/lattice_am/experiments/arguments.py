@@ -10,13 +10,16 @@ import numpy as np
 
 from lattice_am import datasets
 from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
+from lattice_am.encoding import FRACTIONS, REALS
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.encoding.labels import align, axes_of
 from lattice_am.errors import SetAsideWarning
+from lattice_am.experiments.scale import Scale
 from lattice_am.experiments.trials import Data
 from lattice_am.imaging.values import as_pixels, on_one_scale
-from lattice_am.lattice.unit_interval import INTERVAL
 from lattice_am.memories import Memory, TrainingSet, get
+from lattice_am.memories.base import OpenEnded
+from lattice_am.memories.registry import shown_name
 from lattice_am.rules.patterns import read_stack
 
 RULES = ("recall", "restore")
@@ -27,10 +30,17 @@ def listed(values: Any) -> list[Any]:
     return [values] if isinstance(values, str) or not isinstance(values, Iterable) else list(values)
 
 
+def _is_numbers(array: Array) -> bool:
+    return REALS.fit(array).span is None
+
+
 def named_images(
     images: Any, name: str, axis: ChannelAxis = "auto"
 ) -> tuple[list[str], Array, ChannelAxis]:
-    """Return patterns' names, their stack, with two values as booleans, and its channel axis."""
+    """Return patterns' names, their stack, with two values as booleans, and its channel axis.
+
+    Patterns that are neither fractions nor levels stay the numbers that they are.
+    """
     names: Iterable[Any] | None = None
     if isinstance(images, Mapping):
         names, images = images, list(images.values())
@@ -39,17 +49,19 @@ def named_images(
     elif not hasattr(images, "__array__"):
         images = listed(images)
         if all(isinstance(item, str | Path) for item in images):
-            found = datasets.read(images, datasets.Layout(channel_axis=axis))
+            found = datasets.read(images, datasets.Layout(channel_axis=axis), reals=True)
             for remark in found.remarks:
                 warnings.warn(remark, SetAsideWarning, stacklevel=4)
             names, images, axis = found.names, list(found.values), found.channel_axis
     if isinstance(images, list):
         aligned = align(images, axes_of(images), name)
         arrays = on_one_scale([as_numbers(x, f"{name}[{i}]") for i, x in enumerate(aligned)])
-        images = [as_pixels(array, f"{name}[{i}]") for i, array in enumerate(arrays)]
-    else:
+        is_numbers = any(map(_is_numbers, arrays))
+        images = [x if is_numbers else as_pixels(x, f"{name}[{i}]") for i, x in enumerate(arrays)]
+    elif not _is_numbers(images := on_one_scale([as_numbers(images, name)])[0]):
         images = as_pixels(images, name)
-    stack = TrainingSet(INTERVAL, {"patterns": read_stack(INTERVAL, images, name)[0]}).patterns
+    lattice = OpenEnded()
+    stack = TrainingSet(lattice, {"patterns": read_stack(lattice, images, name)[0]}).patterns
     numbered = (f"image {number}" for number in range(len(stack)))
     return list(map(str, numbered if names is None else names)), stack, axis
 
@@ -83,7 +95,7 @@ def named_memories(memories: Any, swept: Container[str] = ()) -> list[tuple[str,
         return [(str(label), get(memory)) for label, memory in memories.items()]
     made = list(map(get, items := listed(memories)))
     return [
-        (item if isinstance(item, str) else _label(memory, made, swept), memory)
+        (shown_name(item) if isinstance(item, str) else _label(memory, made, swept), memory)
         for item, memory in zip(items, made, strict=True)
     ]
 
@@ -98,7 +110,15 @@ def named_data(
     if others is not None and others.shape[1:] != stack.shape[1:]:
         raise ValueError(f"unstored images must have the shape {stack.shape[1:]} of stored ones")
     outputs = None if targets is None else named_images(targets, "targets")[1]
-    return names, Data(stack, outputs, others, found)
+    own, theirs = (Scale(x if x is not None and _is_numbers(x) else None) for x in (stack, outputs))
+    if others is not None:
+        is_scaled = _is_numbers(stack)
+        others = (
+            own.fractions(others).clip(0, 1) if is_scaled else FRACTIONS.read(others, "unstored")
+        )
+    scales = own, own if outputs is None else theirs
+    outputs = None if outputs is None else theirs.fractions(outputs)
+    return names, Data(own.fractions(stack), outputs, others, found, scales)
 
 
 def rules_of(memory: Memory | type[Memory], rules: Any) -> dict[str, str]:

@@ -28,6 +28,7 @@ from lattice_am.io.resources import require_memory
 from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.kernels.progress import shown, task
 from lattice_am.memories import Memory
+from lattice_am.memories.registry import is_simplified
 
 #: Ten kinds of heavy damage, by label.
 DAMAGE = {
@@ -96,7 +97,8 @@ def _entries(memories: Any, rules: Any) -> Iterator[Entry]:
         settings = SETTINGS.get(name) if cls.__module__.startswith("lattice_am.") else None
         for rule, ending in rules_of(cls, rules).items():
             for setting in settings or [""]:
-                yield Entry(name + ending, setting, rule, registry.lookup(f"{name}:{setting}"))
+                said = "simplified" if is_simplified(name) else setting
+                yield Entry(name + ending, said, rule, registry.lookup(f"{name}:{setting}"))
 
 
 def _counts(counts: Any, available: int) -> list[int]:
@@ -223,7 +225,7 @@ def leaderboard(
     """
     if not time_limit > 0:
         raise ValueError(f"time_limit must be more than 0; got {time_limit}")
-    stack, _, others, axis = named_data(patterns, None, unstored, channel_axis)[1]
+    stack, _, others, axis, scales = named_data(patterns, None, unstored, channel_axis)[1]
     counts = _counts(counts, len(stack))
     if others is None and counts[-1] < len(stack):
         others = stack[counts[-1] :]
@@ -240,7 +242,7 @@ def leaderboard(
     left = dict(enumerate(entries))
     with shown(progress), task("memories", len(entries) * len(counts)) as advance:
         for count in counts:
-            data = Data(stack[:count], None, others, axis)
+            data = Data(stack[:count], None, others, axis, scales)
             drawn = {label: _draw(data, plan) for label, plan in plans.items()}
             jobs = (joblib.delayed(_run)(e, data, drawn, time_limit) for e in left.values())
             advance(len(entries) - len(left))

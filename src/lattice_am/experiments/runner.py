@@ -51,7 +51,8 @@ def warm_up(make: Callable[[], Memory], rule: str, data: Data, cues: Sequence[Ar
     # What it refuses here it will refuse again, or else it needs whole patterns.
     with suppress(Exception), warnings.catch_warnings(action="ignore", category=RecallWarning):
         memory = data._replace(images=data.images[:2, *corner]).fitted(make())
-        getattr(memory, rule)(np.array([cue[corner] for cue in cues]))
+        corners = np.array([cue[corner] for cue in cues])
+        getattr(memory, rule)(data.scales[0].for_memory(memory).numbers(corners))
 
 
 class Runner:
@@ -71,6 +72,7 @@ class Runner:
     def __init__(self, memory: Memory, rule: str, data: Data, time_limit: float = math.inf) -> None:
         self.rule, self._time_limit = rule, time_limit
         self._spent = self._longest = self._last = 0.0
+        self._of_cues, self._of_results = (scale.for_memory(memory) for scale in data.scales)
         self.memory: Any = self._timed(data.fitted, memory)
         self.fit_seconds, self.nbytes = self._last, self.memory.total_nbytes
         if rule == "restore" and (patterns := self.memory.patterns_) is not None:
@@ -78,18 +80,19 @@ class Runner:
 
     def answer(self, question: Question, *, counts_steps: bool = False) -> Answer:
         """Answer one cue."""
+        cue = self._of_cues.numbers(question.cue)
         # The trace, which counts the steps, knows nothing of a subclass's own `recall`.
         if counts_steps and self.rule == "recall" and type(self.memory).recall is Memory.recall:
-            trace = self._timed(self.memory.trace, question.cue)
+            trace = self._timed(self.memory.trace, cue)
             return self._answer(question, trace.states[-1])._replace(steps=trace.steps)
-        return self._answer(question, self._timed(getattr(self.memory, self.rule), question.cue))
+        return self._answer(question, self._timed(getattr(self.memory, self.rule), cue))
 
     def answers(self, questions: Sequence[Question]) -> Iterator[Answer]:
         """Answer cues in batches, which is quicker."""
         size = 1
         while batch := questions[:size]:
             cues, questions = np.array([question.cue for question in batch]), questions[size:]
-            results = self._timed(getattr(self.memory, self.rule), cues)
+            results = self._timed(getattr(self.memory, self.rule), self._of_cues.numbers(cues))
             for question, result in zip(batch, results, strict=True):
                 yield self._answer(question, result, len(batch))
             size = math.ceil(size * _BATCH_SECONDS / max(self._last, 1e-6))
@@ -97,7 +100,7 @@ class Runner:
     def _answer(self, question: Question, result: Array, batch: int = 1) -> Answer:
         white = full_scale((result if self.memory.holds_fractions else question.wanted).dtype)
         wanted, cue = map(FRACTIONS.as_floats, question)
-        return Answer(wanted, cue, result / white, self._last / batch)
+        return Answer(wanted, cue, self._of_results.fractions(result) / white, self._last / batch)
 
     def _timed(self, function: Callable[[Any], Any], argument: Any) -> Any:
         # One long call is forgiven, up to a point, since it may have compiled.

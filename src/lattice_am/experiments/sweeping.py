@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 import pandas as pd
 
 from lattice_am import imaging, topology
@@ -70,9 +71,10 @@ def _settings(memory: Memory) -> str:
 def _measure(runner: Runner, data: Data, trial: Trial) -> dict[str, Any]:
     wanted, cue, result, _, steps = answer = runner.answer(trial.question(data), counts_steps=True)
     axis = data.channel_axis if wanted.ndim == cue.ndim else "auto"
+    zero = data.scales[1].fractions(np.zeros(()))
     return {
         "rnmse": answer.rnmse if data.targets is None else math.nan,
-        "nmse": imaging.nmse(wanted, result),
+        "nmse": imaging.nmse(wanted - zero, result - zero),
         "psnr": imaging.psnr(wanted, result),
         "ssim": imaging.ssim(wanted, result, channel_axis=axis),
         "exact": imaging.exact_recall_rate(wanted[None], result[None]) == 1,
@@ -162,7 +164,7 @@ def sweep(
     versions = {f"{name.replace('-', '_')}_version": version(name) for name in _PACKAGES}
     versions["python_version"] = platform.python_version()
 
-    given = joblib.hash((data[:3], repr((data.channel_axis, versions))))
+    given = joblib.hash((data[:3], data.scales, repr((data.channel_axis, versions))))
     variants, seen = {}, Counter[tuple[str, ...]]()
     for labels, memory, rule in _variants(memories, tnorms, topologies, rules):
         # Two lambdas or two adjacency matrices print alike, and a summary must not merge them.

@@ -9,24 +9,30 @@ import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.encoding.axes import channel_axis_of
+from lattice_am.experiments.scale import Scale
 from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
 
 
 class Data(NamedTuple):
-    """The stored images, any targets, any images that are not stored, and the images' axes."""
+    """The stored images, any targets, any images that are not stored, and the images' axes.
+
+    All are fractions or levels. `scales` lead back to the user's numbers, for images and results.
+    """
 
     images: Array
     targets: Array | None = None
     unstored: Array | None = None
     channel_axis: ChannelAxis = "auto"
+    scales: tuple[Scale, Scale] = Scale(), Scale()
 
     def fitted(self, memory: Memory) -> Memory:
         """Store the images in a memory."""
-        targets = None if self.targets is None else list(self.targets)
+        own, theirs = (scale.for_memory(memory) for scale in self.scales)
+        targets = None if self.targets is None else list(theirs.numbers(self.targets))
         # A user's own `fit` need not know the keyword until it is needed.
         stated = {} if self.channel_axis == "auto" else {"channel_axis": self.channel_axis}
-        return memory.fit(list(self.images), targets, **stated)
+        return memory.fit(list(own.numbers(self.images)), targets, **stated)
 
 
 class Question(NamedTuple):
