@@ -74,16 +74,11 @@ def _label(memory: Memory, beside: list[Memory], swept: Container[str]) -> str:
     if type(memory).__repr__ is not Memory.__repr__:
         return repr(memory)
     kin = [other.get_params() for other in beside if type(other) is type(memory)]
-    arguments = []
-    for name, value in memory.get_params().items():
-        is_algebra = name == memory.algebra_parameter
-        if ("tnorm" if is_algebra else name) in swept:
-            continue
-        varies = isinstance(value, Real) and len({repr(params[name]) for params in kin}) > 1
-        is_default = repr(value) == repr(memory.parameters()[name].default)
-        if is_algebra or not is_default or (varies and not isinstance(value, bool)):
-            arguments.append(f"{name}={value.item() if isinstance(value, np.generic) else value!r}")
-    return f"{type(memory).__name__}({', '.join(arguments)})"
+    own = memory.get_params()
+    numbers = (k for k, v in own.items() if isinstance(v, Real) and not isinstance(v, bool))
+    varying = [name for name in numbers if len({repr(params[name]) for params in kin}) > 1]
+    hidden = [k for k in own if ("tnorm" if k == memory.algebra_parameter else k) in swept]
+    return memory._written(showing=varying, hiding=hidden)
 
 
 def named_memories(memories: Any, swept: Container[str] = ()) -> list[tuple[str, Memory]]:
