@@ -6,8 +6,6 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lattice_am import datasets
 from lattice_am.arrays import Array, ChannelAxis, as_numbers, is_pandas
 from lattice_am.encoding import FRACTIONS, REALS
