@@ -8,6 +8,7 @@ from lattice_am.memories.correlation import CorrelationMemory
 from lattice_am.memories.hopfield import HopfieldMemory
 from lattice_am.memories.kernel import KernelMemory
 from lattice_am.memories.lattice import ImplicativeMemory, LatticeMemory, MorphologicalMemory
+from lattice_am.memories.least_squares import LeastSquaresMemory
 from lattice_am.memories.median import MedianMemory
 from lattice_am.memories.potential import PotentialFieldMemory
 from lattice_am.memories.projection import ProjectionMemory
@@ -31,6 +32,7 @@ for _memory in (
     SubspaceMemory,
     KernelMemory,
     MedianMemory,
+    LeastSquaresMemory,
 ):
     register(_memory)
 MEMORIES.reserved |= MEMORIES.items.keys()
@@ -48,6 +50,7 @@ __all__ = [
     "ImplicativeMemory",
     "KernelMemory",
     "LatticeMemory",
+    "LeastSquaresMemory",
     "MedianMemory",
     "Memory",
     "MorphologicalMemory",

@@ -1,0 +1,178 @@
+"""The lattice memory whose weights have the least squared error, for targets with noise."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lattice_am.algebra import Algebra
+from lattice_am.arrays import Array, DType
+from lattice_am.errors import AxiomError
+from lattice_am.io.resources import require_memory
+from lattice_am.memories.implicative import LatticeRule
+from lattice_am.memories.lattice import LatticeMemory, Threshold
+from lattice_am.memories.parameters import require_flag
+from lattice_am.memories.weighted import WeightedMemory, WeightedRule
+from lattice_am.rules.patterns import TrainingSet
+from lattice_am.weights import Dense
+
+# A parameter's range is cut into this many parts, and then halved about the best value so far.
+_PARTS, _HALVINGS = 8, 7
+#: The squared error of a fit, and the arrays that it learnt.
+_Fit: TypeAlias = tuple[float, dict[str, Array]]
+
+
+class LearntRule(WeightedRule):
+    """Applies the weights and the threshold that are among the arrays."""
+
+    @property
+    def sources(self) -> list[Array]:
+        return [*super().sources, self.data.arrays["weights"]]
+
+    def record(self, X: Array, Y: Array) -> None:
+        read, arrays = self.data.lattice.encoding.read, self.data.arrays
+        W, threshold = (read(arrays[name], name) for name in ("weights", "threshold"))
+        if (*W.shape, *threshold.shape) != (Y.shape[1], X.shape[1], Y.shape[1]):
+            raise ValueError("the weights or the threshold do not fit the patterns and targets")
+        self.W, self.threshold = Dense(self.engine, W.T[None]), threshold
+
+    def result_dtype(self, cue: DType) -> DType:
+        # Levels stand for fractions, but a fit to whole numbers is not whole.
+        dtype = super().result_dtype(cue)
+        return dtype if dtype.kind == "f" or self.data.encoding.span else self.threshold.dtype
+
+    @property
+    def reads_patterns(self) -> bool:
+        return False
+
+
+class LeastSquaresMemory(WeightedMemory):
+    """The memory for noisy targets: θ ∨ W ∘ x comes as near them as it can, in the sum of squares.
+
+    A `LatticeMemory` never recalls above a target, so one that is too low spoils every cue. This
+    memory starts from those weights and lowers their error, to a local optimum. The same data give
+    the same weights. Without targets, and over an algebra with a unit, the two are the same.
+
+    Args:
+        algebra: An `Algebra` on a chain of floats, or a spec such as `"product"` or `"max-plus"`.
+        dual: Whether to use the dual algebra.
+        threshold: Whether to learn θ. `"auto"` does for t-norms.
+        fit_params: Whether to learn the algebra's parameters too, such as the p of `"yager:2"`.
+
+    Examples:
+        >>> X, Y = [[0.0], [0.0], [4.0]], [[0.5], [1.5], [5.0]]
+        >>> LeastSquaresMemory("max-plus").fit(X, Y).recall([2.0]).round(6)
+        array([3.])
+    """
+
+    algebra_parameter = "algebra"
+
+    def __init__(
+        self,
+        algebra: Algebra | str = "product",
+        *,
+        dual: bool = False,
+        threshold: Threshold = "auto",
+        fit_params: bool = False,
+    ) -> None:
+        self.algebra, self.dual = algebra, dual
+        self.threshold, self.fit_params = threshold, fit_params
+        require_flag("fit_params", fit_params)
+        lattice = LatticeMemory(algebra, dual=dual, threshold=threshold).lattice
+        is_real = np.asarray(lattice.bottom).dtype.kind == "f" and lattice.elements() is None
+        if not (lattice.is_chain and is_real):
+            raise ValueError(f"a squared error needs a chain of floats, and {lattice!r} is none")
+        if fit_params and not getattr(self.get_algebra(), "params", None):
+            raise ValueError(f"{algebra!r} has no parameter to fit; 'yager:2', for one, has")
+
+    @property
+    def algebra_(self) -> Algebra:
+        """The algebra that it recalls by, before any dual is taken, with its learnt parameters."""
+        algebra: Algebra = self.rule_.algebra
+        return algebra.dual if self.dual else algebra
+
+    def learn(self, data: TrainingSet) -> WeightedRule:
+        arrays, threshold = data.arrays, self.threshold
+        threshold = data.algebra.uses_threshold if threshold == "auto" else bool(threshold)
+        if data.targets is None and data.algebra.unit is not None:
+            return LatticeRule(data, None, threshold)
+        if "weights" not in arrays:
+            arrays |= self._learnt(data, threshold)
+        data.algebra = self._member(arrays["params"].tolist())
+        return LearntRule(data)
+
+    def _member(self, values: list[float]) -> Algebra:
+        """Return the working algebra, with these values of the parameters that are learnt."""
+        algebra: Any = self.get_algebra()
+        if self.fit_params:
+            algebra = algebra.with_params(**dict(zip(algebra.params, values, strict=True)))
+        member: Algebra = algebra.dual if self.dual else algebra
+        return member
+
+    def _learnt(self, data: TrainingSet, threshold: bool) -> dict[str, Array]:
+        from lattice_am.relations.regression import least_squares
+
+        outputs, extra = math.prod(data.target_shape), int(threshold)
+        require_memory(4 * 8 * outputs * data.size, "the matrix of weights", "use smaller patterns")
+        targets = data.patterns if data.targets is None else data.targets
+        # θ is the weight of one more input, which is always the unit.
+        X = np.pad(data.as_floats(data.patterns), [(0, 0), (extra, 0)]).T.copy()
+        Y = data.as_floats(targets).T.copy()
+
+        def fitted(values: list[float]) -> _Fit:
+            algebra = self._member(values)
+            engine = algebra.engine(X, Y)
+            X[:extra] = engine.top if algebra.unit is None else algebra.unit
+            W, error = least_squares(engine, X, Y)
+            floors = engine.sup_product.matmul(W[:, :extra], X[:extra, :1])[:, 0]
+            params = np.array(values, np.float64)
+            return error, {"weights": W[:, extra:].copy(), "threshold": floors, "params": params}
+
+        return (_best_fit(self.get_algebra(), fitted) if self.fit_params else fitted([]))[1]
+
+    def describe(self) -> dict[str, str]:
+        is_learnt = self._fitted and self.fit_params
+        return super().describe() | ({"learnt algebra": repr(self.algebra_)} if is_learnt else {})
+
+
+def _best_fit(algebra: Any, fitted: Callable[[list[float]], _Fit]) -> _Fit:
+    """Search the ranges of an algebra's parameters, moving one at a time, for the least error."""
+    given, family = list(algebra.params.values()), algebra.family
+    ranges = family.ranges.values() if family else [(-math.inf, math.inf)] * len(given)
+    best = fitted(given)
+
+    @cache
+    def error_at(shares: tuple[float, ...]) -> float:
+        nonlocal best
+        if not all(0 < share < 1 for share in shares):
+            return math.inf
+        try:
+            fit = fitted(list(map(_in_range, shares, ranges, given)))
+        except AxiomError:
+            return math.inf
+        best = min(best, fit, key=itemgetter(0))
+        return fit[0]
+
+    def best_near(shares: tuple[float, ...], moves: list[float]) -> tuple[float, ...]:
+        near = [(*shares[:i], s + d, *shares[i + 1 :]) for i, s in enumerate(shares) for d in moves]
+        return (
+            shares if (end := min(shares, *near, key=error_at)) == shares else best_near(end, moves)
+        )
+
+    shares = best_near((0.5,) * len(given), [n / _PARTS for n in range(-_PARTS, _PARTS)])
+    for step in (1 / (_PARTS << n) for n in range(1, 1 + _HALVINGS)):
+        shares = best_near(shares, [-step, step])
+    return best
+
+
+def _in_range(share: float, ends: tuple[float, float], given: float) -> float:
+    """Map (0, 1) onto a range, without a function whose last bit may depend on the processor."""
+    (low, high), odds = ends, share / (1 - share)
+    if math.isfinite(high - low):
+        return low + share * (high - low)
+    if math.isinf(low) and math.isinf(high):
+        return (given if math.isfinite(given) else 0) + odds - 1 / odds
+    return low + odds * odds if math.isfinite(low) else high - odds * odds
