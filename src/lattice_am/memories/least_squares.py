@@ -60,7 +60,7 @@ class LeastSquaresMemory(WeightedMemory):
         algebra: An `Algebra` on a chain of floats, or a spec such as `"product"` or `"max-plus"`.
         dual: Whether to use the dual algebra.
         threshold: Whether to learn θ. `"auto"` does for t-norms.
-        fit_params: Whether to learn the algebra's parameters too, such as the p of `"yager:2"`.
+        tune: Whether to learn the algebra's parameters too, such as the p of `"yager:2"`.
 
     Examples:
         >>> X, Y = [[0.0], [0.0], [4.0]], [[0.5], [1.5], [5.0]]
@@ -76,16 +76,16 @@ class LeastSquaresMemory(WeightedMemory):
         *,
         dual: bool = False,
         threshold: Threshold = "auto",
-        fit_params: bool = False,
+        tune: bool = False,
     ) -> None:
         self.algebra, self.dual = algebra, dual
-        self.threshold, self.fit_params = threshold, fit_params
-        require_flag("fit_params", fit_params)
+        self.threshold, self.tune = threshold, tune
+        require_flag("tune", tune)
         lattice = LatticeMemory(algebra, dual=dual, threshold=threshold).lattice
         is_real = np.asarray(lattice.bottom).dtype.kind == "f" and lattice.elements() is None
         if not (lattice.is_chain and is_real):
             raise ValueError(f"a squared error needs a chain of floats, and {lattice!r} is none")
-        if fit_params and not getattr(self.get_algebra(), "params", None):
+        if tune and not getattr(self.get_algebra(), "params", None):
             raise ValueError(f"{algebra!r} has no parameter to fit; 'yager:2', for one, has")
 
     @property
@@ -107,7 +107,7 @@ class LeastSquaresMemory(WeightedMemory):
     def _member(self, values: list[float]) -> Algebra:
         """Return the working algebra, with these values of the parameters that are learnt."""
         algebra: Any = self.get_algebra()
-        if self.fit_params:
+        if self.tune:
             algebra = algebra.with_params(**dict(zip(algebra.params, values, strict=True)))
         member: Algebra = algebra.dual if self.dual else algebra
         return member
@@ -131,10 +131,10 @@ class LeastSquaresMemory(WeightedMemory):
             params = np.array(values, np.float64)
             return error, {"weights": W[:, extra:].copy(), "threshold": floors, "params": params}
 
-        return (_best_fit(self.get_algebra(), fitted) if self.fit_params else fitted([]))[1]
+        return (_best_fit(self.get_algebra(), fitted) if self.tune else fitted([]))[1]
 
     def describe(self) -> dict[str, str]:
-        is_learnt = self._fitted and self.fit_params
+        is_learnt = self._fitted and self.tune
         return super().describe() | ({"learnt algebra": repr(self.algebra_)} if is_learnt else {})
 
 

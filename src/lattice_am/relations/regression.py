@@ -76,12 +76,16 @@ def _swept(engine: Engine, W: Array, X: Array, Y: Array) -> Array:
         outside = fold.matmul(W, X)
         for j, x in enumerate(inputs):
             own, group[:, j] = group[:, j].copy(), engine.bottom
-            others = lattice.join(outside, fold.matmul(group, inputs))
-            is_short = ~lattice.leq(Y, others)
-            reaching = np.where(is_short, engine.inf_residual.bounded(Y, x), engine.top)
+            # Fuzzified inputs are mostly the bottom, on which no weight has any effect.
+            if not len(pairs := np.flatnonzero(fold.bounded(engine.top, x) != engine.bottom)):
+                continue
+            y, near, far = (array.take(pairs, axis=1) for array in (Y, inputs, outside))
+            others = lattice.join(far, fold.matmul(group, near))
+            is_short = ~lattice.leq(y, others)
+            reaching = np.where(is_short, engine.inf_residual.bounded(y, near[j]), engine.top)
             ranks = (_SHARES[:, None] * is_short.sum(axis=1)).astype(int)
             tried = np.vstack([group[:, j], own, upward * np.sort(upward * reaching)[rows, ranks]])
-            errors = _squares(Y, lattice.join(others, fold.bounded(tried[..., None], x)))
+            errors = _squares(y, lattice.join(others, fold.bounded(tried[..., None], near[j])))
             group[:, j] = tried[errors.argmin(axis=0), rows]
         W[:, start : start + width] = group
     return W
