@@ -68,6 +68,13 @@ def test_it_learns_a_threshold_and_recalls_by_its_weights(rng):
     np.testing.assert_array_equal(memory.recall(X), expected)
 
 
+def test_noise_that_is_clipped_at_the_bottom_makes_no_threshold(rng):
+    X = rng.random((600, 1)) * (rng.random((600, 1)) < 0.2)
+    Y = np.maximum([0, 0.05], X) + rng.normal(0, 0.05, (600, 2))
+    threshold = la.LeastSquaresMemory("product").fit(X, Y.clip(0, 1)).threshold_
+    assert threshold.tolist() == [0, pytest.approx(0.05, abs=0.01)]
+
+
 def test_the_dual_is_the_mirror_image(rng):
     X, Y, cues, truth = problem("product", rng)
     memory = la.LeastSquaresMemory("product", dual=True).fit(1 - X, 1 - Y)

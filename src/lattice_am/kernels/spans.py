@@ -70,7 +70,7 @@ def _reaching(step: Step, merge: Operator) -> Step:
             reaches = merge(floor, term, p) == term
             first = min(first, np.int32(e if reaches else SPAN))
             last = max(last, np.int32(e if reaches else -1))
-        return np.int64(k0) + first, np.int64(k0) + last
+        return int(np.int64(k0) + first), int(np.int64(k0) + last)
 
     return reaching
 

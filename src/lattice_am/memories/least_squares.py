@@ -113,23 +113,22 @@ class LeastSquaresMemory(WeightedMemory):
         return member
 
     def _learnt(self, data: TrainingSet, threshold: bool) -> dict[str, Array]:
-        from lattice_am.relations.regression import least_squares
+        from lattice_am.relations.regression import least_squares, with_threshold
 
-        outputs, extra = math.prod(data.target_shape), int(threshold)
+        outputs = math.prod(data.target_shape)
         require_memory(4 * 8 * outputs * data.size, "the matrix of weights", "use smaller patterns")
-        targets = data.patterns if data.targets is None else data.targets
-        # θ is the weight of one more input, which is always the unit.
-        X = np.pad(data.as_floats(data.patterns), [(0, 0), (extra, 0)]).T.copy()
-        Y = data.as_floats(targets).T.copy()
+        X = data.as_floats(data.patterns).T.copy()
+        Y = X if data.targets is None else data.as_floats(data.targets).T.copy()
 
         def fitted(values: list[float]) -> _Fit:
             algebra = self._member(values)
             engine = algebra.engine(X, Y)
-            X[:extra] = engine.top if algebra.unit is None else algebra.unit
-            W, error = least_squares(engine, X, Y)
-            floors = engine.sup_product.matmul(W[:, :extra], X[:extra, :1])[:, 0]
+            if threshold:
+                W, floors, errors = with_threshold(engine, X, Y, algebra.unit)
+            else:
+                (W, errors), floors = least_squares(engine, X, Y), engine.bottoms((outputs,))
             params = np.array(values, np.float64)
-            return error, {"weights": W[:, extra:].copy(), "threshold": floors, "params": params}
+            return math.fsum(errors), {"weights": W, "threshold": floors, "params": params}
 
         return (_best_fit(self.get_algebra(), fitted) if self.tune else fitted([]))[1]
 

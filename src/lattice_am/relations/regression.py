@@ -14,7 +14,7 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.engine import Engine
-from lattice_am.kernels.threads import for_blocks
+from lattice_am.kernels import progress
 
 # A row is done when a turn leaves this share of its error.
 _SETTLED = 0.998
@@ -23,38 +23,53 @@ _MOST_TURNS, _STEPS = 20, 10
 _SHARES = np.array([0.01, 0.03, 0.1, 0.3, 0.6])
 # A full step overshoots, since it changes who wins.
 _DAMPING = 0.7
+_ABOUT_HALF = 0.4
 _TARGETS_AT_ONCE = 2**14
 # Errors below this share of the targets are those of rounding.
 _ROUNDING = 2.0**-40
 
 
-def least_squares(engine: Engine, X: Array, Y: Array) -> tuple[Array, float]:
-    """Return W and its sum of squared errors. A pair is a column of X and of Y, in float64."""
+def least_squares(engine: Engine, X: Array, Y: Array) -> tuple[Array, Array]:
+    """Return W, and the squared error of each row. A pair is a column of X and of Y, in float64."""
     W, errors = engine.inf_residual.matmul(Y, X.T), np.zeros(len(Y))
     height = max(1, _TARGETS_AT_ONCE // Y.shape[1])
+    with progress.task("learning", len(Y)) as advance, np.errstate(all="ignore"):
+        for rows in (slice(start, start + height) for start in range(0, len(Y), height)):
+            errors[rows] = _improve(engine, W[rows], X, Y[rows])
+            advance(len(Y[rows]))
+    return W, errors
 
-    @np.errstate(invalid="ignore", over="ignore", divide="ignore")
-    def work(start: int, stop: int) -> None:
-        for first in range(start, stop, height):
-            rows = np.arange(first, min(first + height, stop))
-            errors[rows] = _squares(Y[rows], engine.sup_product.matmul(W[rows], X))
-            if not np.isfinite(errors[rows]).all():
-                raise ValueError(
-                    "the squared error is infinite; leave out the pairs whose targets are "
-                    "infinite, or whose inputs are all the bottom"
-                )
-            sizes = np.abs(np.nan_to_num(Y[rows], posinf=0, neginf=0)).max(axis=1)
-            is_open = np.sqrt(errors[rows]) > _ROUNDING * sizes
-            for _ in range(_MOST_TURNS):
-                if not len(rows := rows[is_open]):
-                    break
-                before, swept = errors[rows], _swept(engine, W[rows], X, Y[rows])
-                W[rows], errors[rows] = _descended(engine, swept, X, Y[rows])
-                is_open = errors[rows] < _SETTLED * before
 
-    # A row takes some hundred steps for each input and pair.
-    for_blocks(work, len(Y), 2**7 * X.size, "learning")
-    return W, math.fsum(errors)
+def with_threshold(engine: Engine, X: Array, Y: Array, unit: float | None) -> tuple[Array, ...]:
+    """Return W, θ and the squared errors of θ ∨ W ∘ X."""
+    # θ comes from the weight of one more input, which never changes.
+    constant = np.full((1, X.shape[1]), engine.top if unit is None else unit, X.dtype)
+    both, errors = least_squares(engine, np.vstack([constant, X]), Y)
+    W, floors = both[:, 1:].copy(), engine.sup_product.bounded(both[:, 0], constant[0, :1])
+    # Noise about the bottom is cut off there half the time. What is left has a mean above the
+    # bottom, but is no threshold.
+    is_won = engine.lattice.leq(engine.sup_product.matmul(W, X), floors[:, None])
+    is_cut = (is_won & (engine.bottom == Y)).sum(axis=1) > _ABOUT_HALF * is_won.sum(axis=1)
+    if len(rows := np.flatnonzero(is_cut & (floors != engine.bottom))):
+        (W[rows], errors[rows]), floors[rows] = least_squares(engine, X, Y[rows]), engine.bottom
+    return W, floors, errors
+
+
+def _improve(engine: Engine, W: Array, X: Array, Y: Array) -> Array:
+    """Take turns on each row of W until it settles, and return the squared errors."""
+    if not np.isfinite(errors := _squares(Y, engine.sup_product.matmul(W, X))).all():
+        raise ValueError(
+            "the squared error is infinite; leave out the pairs whose targets are infinite, or "
+            "whose inputs are all the bottom"
+        )
+    sizes = np.abs(Y).max(axis=1, where=np.isfinite(Y), initial=0)
+    rows = np.flatnonzero(np.sqrt(errors) > _ROUNDING * sizes)
+    for _ in range(_MOST_TURNS):
+        if len(rows):
+            before, swept = errors[rows], _swept(engine, W[rows], X, Y[rows])
+            W[rows], errors[rows] = _descended(engine, swept, X, Y[rows])
+            rows = rows[errors[rows] < _SETTLED * before]
+    return errors
 
 
 def _misses(Y: Array, results: Array) -> Array:
