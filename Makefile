@@ -1,8 +1,9 @@
 # Every target makes the environment that it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-long test-oldest lint docs bench
+.PHONY: demo test test-long test-oldest test-torch lint docs bench
 
 demo: .venv/.has-base
 	$(BIN)/lattice-am demo --force
@@ -13,6 +14,12 @@ test: .venv/.has-test
 # Property tests and sampled laws try twenty times as many cases.
 test-long: .venv/.has-test
 	LATTICE_AM_SEARCH=20 $(BIN)/pytest -q -n auto
+
+# PyTorch is large, so `make test` does not install it, and skips these tests where it is missing.
+test-torch: .venv/.has-test
+	$(BIN)/python -m pip install --quiet "$(TORCH)"
+	$(BIN)/pytest -q -n auto tests/nn src/lattice_am/nn \
+		"tests/test_docs.py::test_the_examples_of_a_page[learning.md]"
 
 # The lowest version of each dependency that pyproject.toml allows, in an environment of its own.
 test-oldest: | $(BIN)/python

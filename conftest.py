@@ -13,6 +13,16 @@ matplotlib.use("Agg")
 gc.set_threshold(50_000)
 
 
+def pytest_ignore_collect(collection_path):
+    """Without PyTorch, `lattice_am.nn` cannot be imported for its examples."""
+    if collection_path.parts[-2:] == ("lattice_am", "nn"):
+        try:
+            import torch  # noqa: F401
+        except ImportError:
+            return True
+    return None
+
+
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     """Forget what a test registers."""

@@ -26,6 +26,7 @@ default_role = "literal"
 add_module_names = False
 autodoc_inherit_docstrings = False
 autodoc_member_order = "bysource"
+autodoc_mock_imports = ["torch"]
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
 autodoc_default_options = {"show-inheritance": True}

@@ -16,6 +16,7 @@ from matplotlib import pyplot
 
 import lattice_am as la
 from lattice_am.cli import main
+from tests.optional import require_torch
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -53,6 +54,8 @@ def run_command(line):
     "page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_the_examples_of_a_page(page):
+    if "import torch" in page.read_text("utf-8"):
+        require_torch()
     namespace = {"__name__": "example"}
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for language, file, code in BLOCK.findall(page.read_text("utf-8")):
@@ -81,8 +84,8 @@ def exports(module):
     return {n: getattr(module, n) for n in getattr(module, "__all__", own) if n[0] != "_"}
 
 
-def shown_in_the_reference():
-    for page in ROOT.glob("docs/api/*.rst"):
+def shown_in_the_reference(pages):
+    for page in pages:
         for directive, name, members in DIRECTIVE.findall(page.read_text("utf-8")):
             if directive.endswith("module"):
                 yield (module := importlib.import_module(name))
@@ -96,11 +99,17 @@ def shown_in_the_reference():
                 yield pkgutil.resolve_name(name)
 
 
-def test_every_public_name_is_in_the_reference_and_has_a_docstring():
-    shown = {*map(id, shown_in_the_reference())}
+@pytest.mark.parametrize("needs_torch", [False, True], ids=["without torch", "nn"])
+def test_every_public_name_is_in_the_reference_and_has_a_docstring(needs_torch):
+    if needs_torch:
+        require_torch()
+    pages = [page for page in ROOT.glob("docs/api/*.rst") if (page.stem == "nn") == needs_torch]
+    shown = {*map(id, shown_in_the_reference(pages))}
+    names = ["nn"] if needs_torch else PUBLIC
+    modules = [importlib.import_module(f"lattice_am.{name}") for name in names]
     public = {
         f"{module.__name__}.{name}": value
-        for module in (la, *(importlib.import_module(f"lattice_am.{name}") for name in PUBLIC))
+        for module in (modules if needs_torch else [la, *modules])
         for name, value in exports(module).items()
     }
     assert [name for name, value in public.items() if id(value) not in shown] == []

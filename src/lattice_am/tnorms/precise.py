@@ -6,11 +6,13 @@ complement, of which the smaller is accurate. The t-conorm is then the same form
 exchanged.
 
 A vectorised loop evaluates both sides of a branch. So an operation chooses between the arguments
-of an exponential or a logarithm, and not between two of them.
+of an exponential or a logarithm, and not between two of them. `nn` runs the same code on tensors,
+so it holds only assignments, conditions and `return`.
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -81,16 +83,24 @@ def power_arithmetic(
     return precise_arithmetic(operation, residuum)
 
 
+@dataclass(frozen=True)
+class Precise(Arithmetic):
+    """An arithmetic that keeps the product and the residuum that it mends, to be differentiated."""
+
+    formulas: tuple[Operator, ...] = ()
+
+
 def precise_arithmetic(
     operation: PreciseFormula, residuum: PreciseFormula
 ) -> tuple[Arithmetic, Arithmetic]:
     """Return a family's arithmetic and its dual, with the boundary conditions exact."""
-    return (
-        settled(clamped(_side(operation, dual=False)), _side(residuum, dual=False)),
-        settled(
-            clamped(_side(operation, dual=True), dual=True), _side(residuum, dual=True), dual=True
-        ),
-    )
+
+    def arithmetic(*, dual: bool) -> Precise:
+        product, guess = _side(operation, dual=dual), _side(residuum, dual=dual)
+        mended = settled(clamped(product, dual=dual), guess, dual=dual)
+        return Precise(**vars(mended), formulas=(product, guess))
+
+    return arithmetic(dual=False), arithmetic(dual=True)
 
 
 def _side(formula: PreciseFormula, *, dual: bool) -> Operator:

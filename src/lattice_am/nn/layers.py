@@ -1,0 +1,225 @@
+"""Layers: the dilation by which a lattice memory recalls, and its adjoint erosion."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import Parameter
+
+from lattice_am.algebra import Algebra
+from lattice_am.memories import LatticeMemory
+from lattice_am.memories.weighted import WeightedMemory
+from lattice_am.nn.formulas import formula_of
+from lattice_am.nn.functional import matmul, prepare
+from lattice_am.nn.operators import Untracked, bounds_of
+from lattice_am.nn.parameters import definition_of, is_regular, member, ranges_of
+from lattice_am.specs import get_algebra
+
+
+class _Layer(torch.nn.Module):  # type: ignore[misc]
+    """Weights over an algebra, which are put back in range whenever they are read.
+
+    That makes any optimiser a projected one. A squashed weight could never reach a bound, and a
+    clamped one would have no gradient beyond it.
+    """
+
+    _is_erosion: ClassVar[bool]
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        algebra: Algebra | str,
+        *,
+        learn: str | Iterable[str] = (),
+        device: Any = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__()
+        self.inputs, self.outputs, self._algebra = inputs, outputs, get_algebra(algebra)
+        self._bounds = bounds_of(self._algebra)
+        formula_of(self._algebra, self._is_erosion)
+        self._last: dict[str, Tensor] = {}
+        shape = (inputs, outputs) if self._is_erosion else (outputs, inputs)
+        self.weight = Parameter(torch.rand(shape, device=device, dtype=dtype))
+        self.register_parameter("threshold", None)
+        self.params = torch.nn.ParameterDict()
+        for name in [learn] if isinstance(learn, str) else learn:
+            if name not in ranges_of(self._algebra):
+                raise ValueError(f"{self._algebra!r} has no parameter {name!r} to learn")
+            start = torch.tensor(
+                definition_of(self._algebra).params[name], dtype=dtype, device="cpu"
+            )
+            if not is_regular(self._algebra, name, start):
+                raise ValueError(f"{name} cannot be learnt from {start}, a limit of its family")
+            self.params[name] = Parameter(start.to(self.weight.device))
+        self.register_state_dict_pre_hook(_Layer._project_all)
+
+    def __getattr__(self, name: str) -> Any:
+        value = super().__getattr__(name)
+        if name in ("weight", "threshold") and isinstance(value, Parameter):
+            Untracked.apply(self._project_elements, name, value)
+        elif name == "params":
+            for key, p in value.items():
+                if isinstance(p, Parameter):
+                    Untracked.apply(self._project_parameter, key, p)
+        return value
+
+    def _project_all(self, *_: Any) -> Any:
+        return self.weight, self.threshold, self.params
+
+    def _before(self, key: str, x: Tensor) -> Tensor:
+        """Return a tensor as it was when it was last read."""
+        last = self._last.get(key, x)
+        return last.to(x.dtype) if (last.shape, last.device) == (x.shape, x.device) else x
+
+    def _project_elements(self, name: str, x: Tensor) -> None:
+        # A write to `data` leaves graphs valid, as they are: a second projection changes nothing.
+        x = x.data.clamp_(*self._bounds)
+        if np.isinf(self._bounds).any():
+            # Weight decay makes ∞ − ∞ of an infinite weight, which no step should move.
+            last = self._before(name, x)
+            self._last[name] = torch.where(x.isnan() & last.isinf(), last, x)
+            x.copy_(self._last[name])
+
+    def _project_parameter(self, name: str, p: Tensor) -> None:
+        # At an end of its range a family is flat in p, so a step past that goes only halfway.
+        last, (low, high) = self._before(key := f"params.{name}", p), ranges_of(self._algebra)[name]
+        halfway = (last + p.clamp(low, high)) / 2
+        instead = halfway.where(is_regular(self._algebra, name, halfway), last)
+        self._last[key] = p.where(is_regular(self._algebra, name, p), instead)
+        p.data.copy_(self._last[key])
+
+    @property
+    def algebra(self) -> Algebra:
+        """Its algebra, with the values that its parameters have now."""
+        return member(self._algebra, {name: p.item() for name, p in self.params.items()})
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Map each vector on the last axis of x, from `inputs` values to `outputs`."""
+        W = self.weight.mT if self._is_erosion else self.weight
+        operator, W, x = prepare(self._algebra, self._is_erosion, self.params, weight=W, x=x)
+        if x.shape[-1:] != W.shape[1:]:
+            raise ValueError(f"x must end in an axis of {W.shape[1]}; got shape {tuple(x.shape)}")
+        y = matmul(operator, W, x[..., None]).squeeze(-1)
+        if (threshold := self.threshold) is None:
+            return y
+        join = torch.maximum if operator.neutral == self._bounds[0] else torch.minimum
+        return join(y, operator.read(threshold, "threshold").to(y.dtype))
+
+    @classmethod
+    def from_memory(cls, memory: WeightedMemory, **options: Any) -> Self:
+        """Start a layer from a fitted memory's weights, its threshold and its algebra.
+
+        A dilation then gives one step of its recall, which is all of it unless it is sparse. It
+        takes flat vectors of floats: gray levels as x / 255, and two values as 0 and 1.
+
+        Args:
+            memory: A memory that has `weights()`.
+            **options: `learn`, `device` and `dtype`. The dtype is by default that of the weights.
+
+        Returns:
+            A new layer.
+        """
+        if not isinstance(memory, WeightedMemory):
+            raise TypeError(f"a layer starts from a memory that has weights, not from {memory!r}")
+        bounds_of(algebra := memory.working_algebra())
+        W, threshold = (torch.tensor(x) for x in (memory.weights(), memory.threshold_))
+        options = {"dtype": W.dtype if W.is_floating_point() else torch.float64} | options
+        layer = cls(*(W.shape if cls._is_erosion else W.mT.shape), algebra, **options)
+        layer.weight = Parameter(W.to(layer.weight))
+        # A threshold at the bottom can be learnt only if that is finite.
+        is_idle = bool((threshold == float(algebra.lattice.bottom)).all())
+        if not cls._is_erosion and (layer.threshold is not None or not is_idle):
+            layer.threshold = Parameter(threshold.to(layer.weight))
+        return layer
+
+    def to_memory(self) -> LatticeMemory:
+        """Make a memory of a copy of its weights, to be saved, checked, or used without PyTorch.
+
+        Returns:
+            A memory whose recall is the dilation, and whose `adjunction` has the erosion.
+        """
+        W, threshold = (
+            x if x is None else x.to(torch.promote_types(x.dtype, torch.float32)).numpy(force=True)
+            for x in (self.weight, self.threshold)
+        )
+        return LatticeMemory.from_weights(W, self.algebra, threshold)
+
+    def extra_repr(self) -> str:
+        algebra = self._algebra if self.weight.is_meta else self.algebra
+        return f"{self.inputs}, {self.outputs}, {algebra!r}"
+
+
+class Dilation(_Layer):
+    """The layer θ ∨ W ∘ x, by which a lattice memory recalls: y_i = θ_i ∨ ⋁_j w_ij ⊗ x_j.
+
+    Weights and thresholds start uniform in [0, 1]. They and the learnt parameters stay in range
+    under any optimiser.
+
+    Args:
+        inputs: The length of x.
+        outputs: The length of y.
+        algebra: An algebra or a spec, on [0, 1] or on the reals.
+        threshold: Whether it has θ. `"auto"` gives one to t-norms and their duals.
+        learn: The names of the algebra's parameters to learn, such as `"p"`.
+        device: Where to hold the weights.
+        dtype: Their dtype.
+
+    Attributes:
+        weight: W, of shape `(outputs, inputs)`.
+        threshold: θ, or `None`.
+        params: The parameters that are learnt, by name.
+
+    Examples:
+        >>> layer = Dilation(4, 2, "yager:2", learn="p")
+        >>> layer(torch.rand(5, 4)).shape, list(layer.state_dict())
+        (torch.Size([5, 2]), ['weight', 'threshold', 'params.p'])
+    """
+
+    _is_erosion = False
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        algebra: Algebra | str,
+        *,
+        threshold: bool | Literal["auto"] = "auto",
+        learn: str | Iterable[str] = (),
+        device: Any = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__(inputs, outputs, algebra, learn=learn, device=device, dtype=dtype)
+        if threshold not in (True, False, "auto"):
+            raise ValueError(f"threshold must be True, False or 'auto'; got {threshold!r}")
+        if self._algebra.uses_threshold if threshold == "auto" else threshold:
+            self.threshold = Parameter(torch.rand(outputs, device=device, dtype=dtype))
+
+    def adjoint(self) -> "Erosion":
+        """Make the erosion that shares its weights and parameters.
+
+        Returns:
+            The layer ε for which `self(x)` ≤ y exactly when x ≤ ε(y), for any y ≥ θ.
+        """
+        erosion = Erosion(self.outputs, self.inputs, self._algebra, device="meta")
+        erosion.weight, erosion.params, erosion._last = self.weight, self.params, self._last
+        return erosion
+
+
+class Erosion(_Layer):
+    r"""The adjoint of W ∘ x, which gives the greatest x with W ∘ x ≤ y: x_j = ⋀_i w_ij \ y_i.
+
+    It takes the arguments of `Dilation`, but has no threshold. Its `weight` has the shape
+    `(inputs, outputs)`: it is the W of the dilation that runs the other way.
+
+    Examples:
+        >>> dilation = Dilation(4, 2, "product")
+        >>> x = torch.rand(5, 4)
+        >>> bool((dilation.adjoint()(dilation(x)) >= x - 1e-6).all())
+        True
+    """
+
+    _is_erosion = True
