@@ -22,6 +22,7 @@ from benchmarks import (
     relations,
     restoration,
     scaling,
+    tensors,
 )
 
 SECTIONS = {
@@ -35,6 +36,8 @@ SECTIONS = {
     "morphology": corners.flat_morphology,
     "chains": chains.every_tnorm,
     "relations": relations.against_scipy,
+    "gradients": tensors.gradients,
+    "gradients-memory": tensors.peak_memory,
     "band": recall.band,
     "full": recall.full,
     "any-tnorm": every_tnorm.full_recall,

@@ -174,7 +174,9 @@ class Operator:
         engine = engine_of(self.algebra, self._floats)
         find = self._fold.witnesses if self.is_residuum else partial(witnessed, engine)
         with using_threads(torch.get_num_threads()):
-            return torch.from_numpy(find(left, right)).view(*A.shape[:2], B.shape[2])
+            found = torch.from_numpy(find(left, right))
+        # Each gather and each scatter would otherwise widen the indices for itself.
+        return found.long().view(*A.shape[:2], B.shape[2])
 
     def _blockwise_witnesses(self, A: Tensor, B: Tensor, *tensors: Tensor) -> Tensor:
         found = A.new_empty((*A.shape[:2], B.shape[2]), dtype=torch.int64)
