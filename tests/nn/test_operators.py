@@ -176,6 +176,8 @@ def test_a_formula_that_is_replaced_by_its_limit_still_has_a_slope_in_its_parame
         ("product", "yager", (1, 1, 2), (1, 1, 0)),
         ("product", "sugeno-weber", (0, 1, 3), (1, 0, 0)),
         ("product", "generator:1 - t - p*log(t)", (0, 1, 1.5), (1, 0, 0)),
+        ("product", "generator:-log((3^t - 1) / 2)", (0, 0.5), ((3**0.5 - 1) / 2, 0)),
+        ("product", "generator:log(2 / expm1(t * log(3)))", (1e-20, 0.5), ((3**0.5 - 1) / 2, 0)),
         ("product", FORMULAS[-1], (0, 0.15), (0.5, 0)),
         ("residuum", "hamacher", (1, 0.5, 1), (-0.5, 1, 0)),
         ("residuum", "hamacher", (0.5, 0, 1), (0, 2, 0)),
@@ -187,7 +189,7 @@ def test_a_formula_that_is_replaced_by_its_limit_still_has_a_slope_in_its_parame
     ],
 )
 def test_slopes_where_there_is_no_derivative(operation, spec, point, expected):
-    np.testing.assert_allclose(slopes(getattr(nn, operation), spec, *point), expected, 1e-12, 1e-12)
+    np.testing.assert_allclose(slopes(getattr(nn, operation), spec, *point), expected, 1e-7, 1e-7)
 
 
 def test_an_infinite_slope_is_steep_and_keeps_its_sign():
@@ -246,6 +248,19 @@ def test_a_formula_that_strays_from_the_kernel_is_refused(monkeypatch):
     assert nn.product(a, a, "b * a") == pytest.approx(0.25)
     with pytest.raises(ValueError, match="too extreme"):
         nn.product(a.double(), a, "b * a")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_compiled_model_leaves_the_operators_as_they_are(monkeypatch):
+    seen, fold_of = [], nn.operators.fold_of
+
+    def watch(*arguments):
+        seen.append(torch.compiler.is_compiling())
+        return fold_of(*arguments)
+
+    monkeypatch.setattr(nn.operators, "fold_of", watch)
+    function = torch.compile(lambda a: nn.product(a / 2, a, "product") + 1, backend="eager")
+    assert (function(torch.tensor(0.5)), seen) == (1.125, [False])
 
 
 def test_the_transforms_of_torch_func_apply():

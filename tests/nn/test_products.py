@@ -135,6 +135,9 @@ def test_operands_that_do_not_fit_are_refused():
     for A in torch.ones(2, dtype=torch.uint8), torch.ones(2) * 1j, torch.eye(2).to_sparse():
         with pytest.raises(TypeError, match="dense tensor of floats"):
             nn.compose(A, torch.rand(2), "product")
+    for function in nn.compose, nn.product:
+        with pytest.raises(la.TooLargeError):
+            function(torch.rand(10**6, 1), torch.rand(1, 10**6), "product")
     with pytest.raises(ValueError, match="two devices"):
         nn.compose(torch.rand(2), torch.rand(2, device="meta"), "product")
 

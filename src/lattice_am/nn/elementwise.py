@@ -62,7 +62,7 @@ class Elementwise:
             chosen = [x for x, wanted in zip(inputs, is_wanted, strict=True) if wanted]
             slopes = [_slopes(y, chosen, is_nested) for y in self.formula(*inputs)]
         terms = (
-            [(g * s.nan_to_num().clamp(-self.steepest, self.steepest)).to(s.dtype) for s in row]
+            [s.nan_to_num().clamp_(-self.steepest, self.steepest).mul_(g) for s in row]
             for g, row in zip(arguments[count:], slopes, strict=True)
         )
         return [reduce(torch.add, column) for column in zip(*terms, strict=True)]
@@ -71,9 +71,9 @@ class Elementwise:
 def _slopes(y: Tensor, inputs: Sequence[Tensor], is_nested: bool) -> Any:
     if not y.requires_grad:
         return [*map(torch.zeros_like, inputs)]
-    return torch.autograd.grad(
-        y, inputs, torch.ones_like(y), True, create_graph=is_nested, materialize_grads=True
-    )
+    # A result that is infinite or undefined has no slope. This is quicker than `isfinite`.
+    is_finite = (y.detach() * 0).add_(1).nan_to_num_(0)
+    return torch.autograd.grad(y, inputs, is_finite, True, is_nested, materialize_grads=True)
 
 
 class _Recomputed(torch.autograd.Function):  # type: ignore[misc]

@@ -32,7 +32,9 @@ from lattice_am.tnorms.precise import Precise
 #: `f(a, b, parameters)`, which broadcasts.
 TensorFormula: TypeAlias = Callable[[Tensor, Tensor, Sequence[Tensor]], Tensor]
 
-_ABOVE_ZERO, _BELOW_ONE = 2.0**-200, 1 - 2.0**-53
+# Nearer to 0 than the first, a formula such as p^a − 1 has lost too many digits to have a slope.
+# The second is for a conclusion of 0, which must stay below its premise.
+_ABOVE_ZERO, _TINY, _BELOW_ONE = 2.0**-30, 2.0**-200, 1 - 2.0**-53
 _BITS_OF_ONE = int(np.float64(1).view(np.int64))
 # Between two neighbouring floats, a formula that rises by more than this has jumped.
 _JUMP = 1e-6
@@ -97,10 +99,10 @@ def formula_of(algebra: Algebra, is_residuum: bool) -> TensorFormula:
     )
 
 
-def _inside(x: Tensor) -> Tensor:
+def _inside(x: Tensor, zero: float = _ABOVE_ZERO) -> Tensor:
     """Move 0 and 1 just inside the interval, and keep their gradients."""
     plain = x.detach()
-    return x + (torch.where(plain == 0, _ABOVE_ZERO, plain.clamp(max=_BELOW_ONE)) - plain)
+    return x + (torch.where(plain == 0, zero, plain.clamp(max=_BELOW_ONE)) - plain)
 
 
 def _held(x: Tensor, where: Tensor) -> Tensor:
@@ -127,7 +129,7 @@ def _implication(
     is_top = a == top
     if torch.is_grad_enabled():
         p = [_held(value, is_top) for value in p]
-        z = raw(_inside(a), _held(_inside(b), is_top), p) + b.where(is_top, 0.0)
+        z = raw(_inside(a), _held(_inside(b, _TINY), is_top), p) + b.where(is_top, 0.0)
     else:
         join = torch.minimum if is_dual else torch.maximum
         z = torch.where(is_top, b, join(b, raw(a, b, p).nan_to_num(top).clamp(0, 1)))
@@ -165,7 +167,8 @@ def _generated(
 
     end = f(a.new_zeros(())).nan_to_num(float(generator(0.0)), np.inf)
     u = (f(b).where(b > 0, end) - f(a)).clamp(min=0) if is_residuum else f(a) + f(b)
-    closed = generator.inverse_formula
+    # A closed inverse may cancel near 0, which leaves its values right but not its slopes.
+    closed = None if torch.is_grad_enabled() else generator.inverse_formula
     t = substitute(closed, u, *p) if closed else _root(lambda t: u - f(t), u)
     return torch.where(u < end, t.where(u > 0, 1.0), 0.0)
 

@@ -1,17 +1,33 @@
 """An algebra's operations on tensors: element by element, and as products of matrices."""
 
 import math
-from collections.abc import Mapping
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import reduce, wraps
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
 
+from lattice_am.arrays import as_numbers
 from lattice_am.nn.operators import Operator
 from lattice_am.nn.parameters import AlgebraLike
 
+_Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
+
+def eager(function: _Function) -> _Function:
+    """Keep `torch.compile` out of a function, where it would trace Numba itself."""
+
+    # Disabling it at once would import the compiler, which takes seconds.
+    @wraps(function)
+    def wrapper(*arguments: Any, **options: Any) -> Tensor:
+        run = torch.compiler.disable(function) if torch.compiler.is_compiling() else function
+        return run(*arguments, **options)
+
+    return cast(_Function, wrapper)
+
+
+@eager
 def product(a: Any, b: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     """Return a ⊗ b, element by element: T(a, b) for a t-norm, and a + b for max-plus.
 
@@ -38,6 +54,7 @@ def product(a: Any, b: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     return operator(a, b)
 
 
+@eager
 def residuum(a: Any, b: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     """Return the fuzzy "if a then b", element by element: the greatest z with a ⊗ z ≤ b.
 
@@ -58,6 +75,7 @@ def residuum(a: Any, b: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     return operator(a, b)
 
 
+@eager
 def compose(A: Any, B: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     """Return A ∘ B, whose entry (i, j) is the join of A[i, k] ⊗ B[k, j] over k.
 
@@ -82,6 +100,7 @@ def compose(A: Any, B: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     return matmul(*prepare(algebra, False, params, A=A, B=B))
 
 
+@eager
 def subproduct(A: Any, B: Any, algebra: AlgebraLike, **params: Any) -> Tensor:
     """Return A ◁ B, whose entry (i, j) is the least truth, over k, of "A[i, k] implies B[k, j]".
 
@@ -118,11 +137,10 @@ def prepare(
     if any(x.device != device for x in leading):
         raise ValueError(f"the operands are on two devices: {device} and {leading[1].device}")
     operator = Operator(algebra, is_residuum, params, dtype, device)
-    first, second = (
-        operator.read(torch.as_tensor(x, dtype=operator.working, device=device), name)
-        for name, x in given.items()
-    )
-    return operator, first, second
+    for name, x in given.items():
+        tensor = x if isinstance(x, Tensor) else torch.from_numpy(as_numbers(x, name).copy())
+        given[name] = operator.read(tensor, name)
+    return operator, *given.values()
 
 
 def matmul(operator: Operator, A: Tensor, B: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from lattice_am.algebra import Algebra
 from lattice_am.memories import LatticeMemory
 from lattice_am.memories.weighted import WeightedMemory
 from lattice_am.nn.formulas import formula_of
-from lattice_am.nn.functional import matmul, prepare
+from lattice_am.nn.functional import eager, matmul, prepare
 from lattice_am.nn.operators import Untracked, bounds_of
 from lattice_am.nn.parameters import definition_of, is_regular, member, ranges_of
 from lattice_am.specs import get_algebra
@@ -33,7 +33,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         outputs: int,
         algebra: Algebra | str,
         *,
-        learn: str | Iterable[str] = (),
+        learn: bool | str | Iterable[str] = False,
         device: Any = None,
         dtype: torch.dtype | None = None,
     ) -> None:
@@ -46,7 +46,8 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         self.weight = Parameter(torch.rand(shape, device=device, dtype=dtype))
         self.register_parameter("threshold", None)
         self.params = torch.nn.ParameterDict()
-        for name in [learn] if isinstance(learn, str) else learn:
+        names = [*ranges_of(self._algebra)] if learn is True else learn or []
+        for name in [names] if isinstance(names, str) else names:
             if name not in ranges_of(self._algebra):
                 raise ValueError(f"{self._algebra!r} has no parameter {name!r} to learn")
             start = torch.tensor(
@@ -97,6 +98,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         """Its algebra, with the values that its parameters have now."""
         return member(self._algebra, {name: p.item() for name, p in self.params.items()})
 
+    @eager
     def forward(self, x: Tensor) -> Tensor:
         """Map each vector on the last axis of x, from `inputs` values to `outputs`."""
         W = self.weight.mT if self._is_erosion else self.weight
@@ -164,7 +166,7 @@ class Dilation(_Layer):
         outputs: The length of y.
         algebra: An algebra or a spec, on [0, 1] or on the reals.
         threshold: Whether it has θ. `"auto"` gives one to t-norms and their duals.
-        learn: The names of the algebra's parameters to learn, such as `"p"`.
+        learn: The names of the algebra's parameters to learn, such as `"p"`, or `True` for all.
         device: Where to hold the weights.
         dtype: Their dtype.
 
@@ -188,7 +190,7 @@ class Dilation(_Layer):
         algebra: Algebra | str,
         *,
         threshold: bool | Literal["auto"] = "auto",
-        learn: str | Iterable[str] = (),
+        learn: bool | str | Iterable[str] = False,
         device: Any = None,
         dtype: torch.dtype | None = None,
     ) -> None:

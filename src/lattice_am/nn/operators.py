@@ -19,6 +19,7 @@ from lattice_am.algebra import Algebra, ExtendedReals, NonNegativeReals, UnitInt
 from lattice_am.encoding.fractions import MARGINS
 from lattice_am.engine.chart import witnessed
 from lattice_am.formulas.written import Written
+from lattice_am.io.resources import require_memory
 from lattice_am.kernels.threads import using_threads
 from lattice_am.lattice.base import upright
 from lattice_am.nn.elementwise import Elementwise
@@ -86,7 +87,7 @@ class Operator:
 
     def read(self, x: Tensor, name: str) -> Tensor:
         """Return an operand in the working dtype. On the CPU, refuse a value that is no element."""
-        x = x.to(self.working)
+        x = x.to(self.device, self.working)
         if has_kernels(self.device) and x.numel():
             least, most = (end.item() for end in torch.aminmax(x.detach()))
             if not self._low <= least <= most <= self._high:
@@ -100,6 +101,7 @@ class Operator:
         is_compiled, limits = has_kernels(self.device), torch.finfo(self.working)
         if not (is_compiled or is_one_step(self._fold)):
             _require_accuracy(self.algebra, self.is_residuum, _TOLERANCES[self.working])
+        self._require_room(torch.broadcast_tensors(a, b)[0].numel(), 3)
         # On [0, 1] a steeper slope would cross the whole interval within one rounding.
         steepest = min(1 / limits.eps, math.sqrt(torch.finfo(self.dtype).max))
         function = Elementwise(
@@ -109,6 +111,11 @@ class Operator:
             steepest if self._high == 1 else limits.max * limits.eps,
         )
         return function(a, b, *self._tensors.values())[0].to(self.dtype)
+
+    def _require_room(self, count: int, arrays: int) -> None:
+        if has_kernels(self.device):
+            nbytes = count * arrays * self.working.itemsize
+            require_memory(nbytes, f"{count:,} results", "compute a part at a time")
 
     def _by_kernel(self, a: Tensor, b: Tensor, *_: Tensor) -> list[Tensor]:
         fold, arrays = self._fold, (x.numpy(force=True) for x in (a, b))
@@ -124,6 +131,7 @@ class Operator:
             return [self._evaluate(formula, a, b, given | moved)]
         low, high = self._low, self._high
         result = self._evaluate(self._formula, a.clamp(low, high), b.clamp(low, high), given)
+        result = result.nan_to_num(self.neutral, math.inf, -math.inf)
         # An error would need a copy to the host, so what is out of range gives NaN.
         margin = MARGINS[self._floats] if high == 1 else 0
         checks = [(low - margin <= x) & (x <= high + margin) for x in (a, b)]
@@ -134,10 +142,7 @@ class Operator:
         self, formula: TensorFormula, a: Tensor, b: Tensor, given: Mapping[str, Tensor]
     ) -> Tensor:
         if is_one_step(self._fold):
-            result = formula(a, b, ())
-            is_plain = not self.algebra.has_indeterminate_forms
-            # This also leaves a result that is not finite without a gradient.
-            return result if is_plain else result.nan_to_num(self.neutral, math.inf, -math.inf)
+            return formula(a, b, ())
         a, b = a.double(), b.double()
         own = {name: a.new_full((), value) for name, value in self._definition.params.items()}
         return formula(a, b, [*(own | given).values()])
@@ -166,6 +171,7 @@ class Operator:
 
     def witnesses(self, A: Tensor, B: Tensor) -> Tensor:
         """Return the least k that attains each entry, for two equally long stacks of matrices."""
+        self._require_room(math.prod(A.shape[:2]) * B.shape[2], 6)
         find = self._compiled_witnesses if has_kernels(self.device) else self._blockwise_witnesses
         return Untracked.apply(find, A, B, *self._tensors.values())
 
