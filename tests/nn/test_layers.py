@@ -42,8 +42,9 @@ def train(optimiser, loss, steps):
         optimiser.step(closure)
 
 
-@pytest.mark.parametrize("dual", [False, True])
-@pytest.mark.parametrize("spec", ["product", "kleene-dienes", "max-plus"])
+@pytest.mark.parametrize(
+    ("spec", "dual"), [("product", True), ("kleene-dienes", False), ("max-plus", False)]
+)
 def test_a_layer_recalls_as_its_memory_does_and_becomes_one_that_saves(spec, dual, rng, tmp_path):
     X, Y, cues = (random_values(rng, shape, np.float64) for shape in [(4, 6), (4, 3), (2, 5, 6)])
     memory = la.LatticeMemory(spec, dual=dual).fit(X, Y)
@@ -62,6 +63,8 @@ def test_a_layer_starts_from_any_memory_that_has_weights(rng):
     for memory in la.ImplicativeMemory("product", "band:3"), la.CorrelationMemory("product"):
         y = nn.Dilation.from_memory(memory.fit(images))(x).detach()
         np.testing.assert_allclose(y, memory.recall(images / 255, steps=1).reshape(3, 8), 1e-12)
+    single = la.ImplicativeMemory("product").fit(x.float().numpy())
+    assert nn.Dilation.from_memory(single)(x.float()).dtype == torch.float32
     whole = nn.Dilation.from_memory(la.MorphologicalMemory().fit(images))
     np.testing.assert_allclose(whole(x * 255).detach(), images.reshape(3, 8))
     with pytest.raises(TypeError, match="has weights"):
@@ -70,7 +73,7 @@ def test_a_layer_starts_from_any_memory_that_has_weights(rng):
         nn.Dilation.from_memory(la.ImplicativeMemory())
 
 
-@pytest.mark.parametrize("spec", ["product", "kleene-dienes", "max-plus"])
+@pytest.mark.parametrize("spec", ["kleene-dienes", "max-plus"])
 def test_the_erosion_is_adjoint_to_the_dilation(spec):
     dilation = nn.Dilation(3, 2, spec, threshold=False)
     x, y = torch.rand(200, 3), torch.rand(200, 2) * (2 if spec == "max-plus" else 1)

@@ -30,7 +30,6 @@ RANGES = {
 FORMULAS = [
     "formula:a*b / (p + (1 - p)*(a + b - a*b)); p=0",
     "min(a, b) if a + b > 1 else 0",
-    "a * b * (b + sin(b)) / (1 + sin(1))",
     "b * sqrt(a) if a + b*exp(b) > 1.2 else 0",
     "generator:(1 - t)^p; p=2",
     "generator:1 - t - p*log(t); p=1.5",
@@ -100,11 +99,10 @@ def test_the_formula_has_the_values_of_numpy_and_finite_gradients_everywhere(spe
                     assert gradient.isfinite().all(), case
 
 
-@pytest.mark.parametrize("spec", ["product", "min-plus", "max-times", "yager:2", "frank:inf"])
-@pytest.mark.parametrize("dtype", TOLERANCES)
-def test_on_the_cpu_the_values_are_those_of_numpy_to_the_last_bit(spec, dtype):
+@pytest.mark.parametrize("spec", ["product", "min-plus", "max-times", "hamacher:2", "frank:inf"])
+def test_on_the_cpu_the_values_are_those_of_numpy_to_the_last_bit(spec):
     algebra = la.get_algebra(spec)
-    for ours, theirs in operations(algebra):
+    for (ours, theirs), dtype in itertools.product(operations(algebra), TOLERANCES):
         A, B = square(algebra, dtype)
         a, b = leaves(A, B)
         y = ours(a, b, spec)

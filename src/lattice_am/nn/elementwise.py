@@ -41,7 +41,8 @@ class Elementwise:
         """Return its values, without gradients."""
         if self.kernel:
             return self.kernel(*arguments)
-        flat, results = [x.detach().reshape(-1) for x in arguments], []
+        flat = [x.detach().reshape(-1) for x in arguments]
+        results: list[Tensor] = []
         for start in range(0, max(1, len(flat[0])), self.block):
             block = slice(start, start + self.block)
             parts = self.formula(*(x[block] for x in flat))

@@ -180,8 +180,8 @@ def _ordinal_sum(
     result = least
     for (low, high, tnorm), part in zip(whole.summands, parts, strict=True):
         width, p = high - low, [a.new_full((), value) for value in tnorm.params.values()]
-        inner = part(*(((x - low) / width).clamp(0, 1) for x in (a, b)), p)
-        result = torch.where((low <= least) & (most <= high), low + width * inner, result)
+        x, y = (((t - low) / width).clamp(0, 1) for t in (a, b))
+        result = torch.where((low <= least) & (most <= high), low + width * part(x, y, p), result)
     return torch.where(a <= b, 1.0, result) if is_residuum else result
 
 

@@ -140,7 +140,8 @@ def prepare(
     for name, x in given.items():
         tensor = x if isinstance(x, Tensor) else torch.from_numpy(as_numbers(x, name).copy())
         given[name] = operator.read(tensor, name)
-    return operator, *given.values()
+    first, second = given.values()
+    return operator, first, second
 
 
 def matmul(operator: Operator, A: Tensor, B: Tensor) -> Tensor:

@@ -120,17 +120,20 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
 
         Args:
             memory: A memory that has `weights()`.
-            **options: `learn`, `device` and `dtype`. The dtype is by default that of the weights.
+            **options: `learn`, `device` and `dtype`. The dtype is by default float32 for a memory
+                of float32, and otherwise float64.
 
         Returns:
             A new layer.
         """
         if not isinstance(memory, WeightedMemory):
             raise TypeError(f"a layer starts from a memory that has weights, not from {memory!r}")
-        bounds_of(algebra := memory.working_algebra())
+        algebra, (_, stored) = memory.rule_.algebra, memory.rule_.shown_dtype()
+        bounds_of(algebra)
         W, threshold = (torch.tensor(x) for x in (memory.weights(), memory.threshold_))
-        options = {"dtype": W.dtype if W.is_floating_point() else torch.float64} | options
-        layer = cls(*(W.shape if cls._is_erosion else W.mT.shape), algebra, **options)
+        inputs, outputs = W.shape if cls._is_erosion else W.mT.shape
+        options.setdefault("dtype", torch.float32 if stored == np.float32 else torch.float64)
+        layer = cls(inputs, outputs, algebra, **options)
         layer.weight = Parameter(W.to(layer.weight))
         # A threshold at the bottom can be learnt only if that is finite.
         is_idle = bool((threshold == float(algebra.lattice.bottom)).all())

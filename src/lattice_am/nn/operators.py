@@ -145,7 +145,7 @@ class Operator:
             return formula(a, b, ())
         a, b = a.double(), b.double()
         own = {name: a.new_full((), value) for name, value in self._definition.params.items()}
-        return formula(a, b, [*(own | given).values()])
+        return formula(a, b, [*{**own, **given}.values()])
 
     @property
     def _is_limit(self) -> bool:
