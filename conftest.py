@@ -15,7 +15,7 @@ gc.set_threshold(50_000)
 
 def pytest_ignore_collect(collection_path):
     """Without PyTorch, `lattice_am.nn` cannot be imported for its examples."""
-    if collection_path.parts[-2:] == ("lattice_am", "nn"):
+    if collection_path.match("lattice_am/nn/*.py"):
         try:
             import torch  # noqa: F401
         except ImportError:
