@@ -16,7 +16,14 @@ from lattice_am.imaging.noise import (
     speckle,
 )
 from lattice_am.imaging.reading import read, read_frames
-from lattice_am.imaging.regions import change_background, occlude, replace_lower
+from lattice_am.imaging.regions import (
+    change_background,
+    occlude,
+    replace_lower,
+    rotate,
+    shift,
+    zoom,
+)
 from lattice_am.imaging.salience import SALIENCY_METHODS, saliency
 from lattice_am.imaging.samples import sample_images
 from lattice_am.imaging.writing import write
@@ -43,11 +50,14 @@ __all__ = [
     "read_frames",
     "replace_lower",
     "rnmse",
+    "rotate",
     "saliency",
     "salt",
     "salt_and_pepper",
     "sample_images",
+    "shift",
     "speckle",
     "ssim",
     "write",
+    "zoom",
 ]

@@ -31,10 +31,13 @@ NOISES: dict[str, Callable[..., Array]] = {
     "lower-black": regions.replace_lower,
     "lower-gray": partial(regions.replace_lower, fill=0.5),
     "lower-other": partial(regions.replace_lower, fill=None),
+    "shift": regions.shift,
+    "rotate": regions.rotate,
+    "zoom": regions.zoom,
 }
 # The noises that show a second image, and the keyword by which each takes it.
 _SECOND_IMAGE = {"background": "background", "lower-other": "fill"}
-_OF_REGIONS = ("occlusion", "background", "lower-black", "lower-gray", "lower-other")
+_OF_REGIONS = {*_SECOND_IMAGE, "occlusion", "lower-black", "lower-gray", "shift", "rotate", "zoom"}
 
 
 @lru_cache(maxsize=256)

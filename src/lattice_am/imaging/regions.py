@@ -1,4 +1,4 @@
-"""Ways to damage a region of an image, or a run of a vector. Results are as in `noise`."""
+"""Ways to move an image or a vector, or to damage a part of it. Results are as in `noise`."""
 
 import math
 from collections.abc import Callable
@@ -163,3 +163,91 @@ def replace_lower(
     else:
         pixels[lower] = _background(fill, image, pixels, axis, seed)[lower]
     return as_given()
+
+
+def _moved(
+    image: Any, channel_axis: ChannelAxis, factor: float, degrees: float, by: Array
+) -> Array:
+    """Zoom and turn an image about its centre, and shift it by shares of its sides."""
+    from scipy import ndimage, special
+
+    pixels, as_given, _ = _read(image, channel_axis)
+    sides, cos, sin = np.array(pixels.shape[:-1]), special.cosdg(degrees), special.sindg(degrees)
+    back = np.array([[cos, sin], [-sin, cos]] if len(sides) == 2 else [[1.0]]) / factor
+    centre = (sides - 1) / 2
+    start = centre - (back * (centre + by[-len(sides) :] * sides)).sum(axis=1)
+    for channel in np.moveaxis(pixels, -1, 0):
+        floats = FRACTIONS.as_floats(channel)
+        floats = ndimage.affine_transform(floats, back, start, order=1, mode="nearest")
+        channel[...] = from_floats(floats, pixels.dtype)
+    return as_given()
+
+
+def shift(
+    image: Any, fraction: float = 0.1, *, seed: Any = None, channel_axis: ChannelAxis = "auto"
+) -> Array:
+    """Move an image down or up, and right or left, at random. Its edge fills the gap.
+
+    Args:
+        image: An image or a vector.
+        fraction: The greatest share of each side to move by.
+        seed: Anything that `numpy.random.default_rng` takes.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
+
+    Returns:
+        A new image, of the same shape and dtype.
+
+    Examples:
+        >>> shift([0.0, 0.0, 1.0, 0.5], 0.5, seed=0).round(1)
+        array([0. , 0.9, 0.5, 0.5])
+    """
+    require_level("fraction", fraction)
+    by = np.random.default_rng(seed).uniform(-fraction, fraction, 2)
+    return _moved(image, channel_axis, 1, 0, by)
+
+
+def rotate(
+    image: Any, degrees: float = 15.0, *, seed: Any = None, channel_axis: ChannelAxis = "auto"
+) -> Array:
+    """Turn an image about its centre, either way, at random. Its edge fills the corners.
+
+    Args:
+        image: An image. A vector has no way to turn, and stays as it is.
+        degrees: The greatest angle.
+        seed: Anything that `numpy.random.default_rng` takes.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
+
+    Returns:
+        A new image, of the same shape and dtype.
+
+    Examples:
+        >>> rotate([[0.0, 0.5], [0.0, 1.0]], 90, seed=4).round(1)
+        array([[0.5, 1. ],
+               [0. , 0.1]])
+    """
+    require_level("angle", degrees, 180)
+    angle = np.random.default_rng(seed).uniform(-degrees, degrees)
+    return _moved(image, channel_axis, 1, angle, np.zeros(2))
+
+
+def zoom(
+    image: Any, fraction: float = 0.15, *, seed: Any = None, channel_axis: ChannelAxis = "auto"
+) -> Array:
+    """Enlarge or shrink an image about its centre, at random. Its edge fills any gap.
+
+    Args:
+        image: An image or a vector.
+        fraction: Lengths are multiplied or divided by up to 1 plus this.
+        seed: Anything that `numpy.random.default_rng` takes.
+        channel_axis: Which axis holds the channels: 0, −1 or `None`. By default the shape says.
+
+    Returns:
+        A new image, of the same shape and dtype.
+
+    Examples:
+        >>> zoom([0.0, 0.5, 1.0], 1, seed=4).round(1)
+        array([0.2, 0.5, 0.8])
+    """
+    require_level("fraction", fraction, 100)
+    factor = math.pow(1 + fraction, np.random.default_rng(seed).uniform(-1, 1))
+    return _moved(image, channel_axis, factor, 0, np.zeros(2))

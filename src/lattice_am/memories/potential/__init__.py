@@ -6,7 +6,8 @@ construction to that outline.
 """
 
 from lattice_am.memories.potential.memory import PotentialFieldMemory
+from lattice_am.memories.potential.motion import Motion
 from lattice_am.memories.potential.network import Network, Trajectory
 from lattice_am.memories.potential.rule import FieldTrace
 
-__all__ = ["FieldTrace", "Network", "PotentialFieldMemory", "Trajectory"]
+__all__ = ["FieldTrace", "Motion", "Network", "PotentialFieldMemory", "Trajectory"]

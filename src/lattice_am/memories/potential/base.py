@@ -12,6 +12,8 @@ from lattice_am.memories.potential.kernel import Kernel
 
 #: A state this near a stored pattern, in every element, is that pattern.
 ROUNDING = 1e-11
+#: A cue is cut off this far out, so that sums of fourth powers stay finite.
+FARTHEST = 1e60
 # No penalty is more than this many times the squared error.
 _STEEPEST = 100
 _RUN = 2**14
@@ -76,7 +78,7 @@ class Potential(ABC):
 
     @property
     def confidence(self) -> float:
-        """How clearly one pattern stands out, if the field was chosen for that; else 0."""
+        """How sure it is that the cue is a copy of a pattern, if that was tested; else 0."""
         return 0.0
 
     @property

@@ -1,19 +1,24 @@
 """Choosing the distance: for each cue, the one under which a stored pattern stands out.
 
-Each distance names its nearest pattern and the runner-up. With e_i the runner-up's term less the
-winner's at element i, the *lead* Σ e_i / √(Σ e_i²) says by how many standard errors the winner is
-ahead. It needs no scale, so the leads of all the distances that name one pattern can be added, and
-the pattern with the greatest sum is chosen.
+Each distance names its nearest pattern, which is put to the test of confidence. The first that the
+test is sure of is chosen. If there is none, the distances vote.
+
+With e_i the runner-up's term less the winner's at element i, the *lead* Σ e_i / √(Σ e_i²) says by
+how many standard errors the winner is ahead. It needs no scale, so the leads of all the distances
+that name one pattern can be added, and the pattern with the greatest sum wins the vote.
 """
 
 import math
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.encoding import is_two_valued
+from lattice_am.kernels import fits
 from lattice_am.kernels.vectors import MOST_WEIGHT
+from lattice_am.memories.potential.confidence import FEWEST, MARGIN, SURE, Evidence
 from lattice_am.memories.potential.levels import (
     CORRELATION,
     EDGES,
@@ -21,24 +26,15 @@ from lattice_am.memories.potential.levels import (
     QUADRATIC,
     TRUNCATED,
     WEIGHTED_CORRELATION,
+    ByteRows,
+    Cues,
     Distance,
     Levels,
-    flood_weights,
-    plain_weights,
 )
 
-#: The confidence below which recall warns.
-DOUBTFUL = 0.5
-#: Fewer elements than this cannot show what kind of damage they have had.
-FEWEST = 16
-# More standard errors than chance gives, even to the best of many patterns.
-_PLAINLY = 6
-# The plain distance starts this far ahead, over the number of elements: few of them mislead easily.
-_HEAD_START = 100
-# Neighbouring elements err together, so confidence counts this many runs of them as independent.
-_RUNS = 32
-# Cues are taken a few at a time, so that the arrays of their terms stay in cache.
-_ELEMENTS_AT_ONCE = 2**19
+# The quadratic distance is best against noise. Its pattern starts this far ahead in the vote, if
+# it explains the cue as well as its rivals do.
+_HEAD_START = 4.0
 
 
 @dataclass(frozen=True)
@@ -48,74 +44,87 @@ class Choice:
     Attributes:
         weights: The weight that the distance gives each element.
         row: The nearest row of `Levels`.
-        nearest: The distance to it.
+        other: The runner-up; if there is none, the same row.
+        nearest: The distance to the nearest.
         second: The distance to the runner-up.
-        lead: How many standard errors it is ahead of the runner-up.
-        confidence: From 0 to 1, how clearly it stands out.
+        lead: How many standard errors the nearest is ahead of the runner-up.
+        odds: Once it is tested, the logarithm of the odds that the cue is a copy of the nearest.
     """
 
     distance: Distance
     weights: Array
     row: int
+    other: int
     nearest: float
     second: float
     lead: float
-    confidence: float
+    odds: float = -math.inf
 
 
-def _lead(gains: Array) -> Array:
-    return np.asarray(gains.sum(axis=1).clip(0) / np.sqrt(np.vecdot(gains, gains) + 1e-12))
+def _within_rounding(distance: Distance, rows: ByteRows, weights: Array, distances: Array) -> Mask:
+    """Mark the rows that may be the nearest, given the distances between bytes."""
+    least = distances.min(axis=1, keepdims=True)
+    count = weights.sum(axis=1, keepdims=True).clip(1) / MOST_WEIGHT
+    # Rounding moves each error by up to a level, and so two distances by up to two. The quadratic
+    # allows for that. The others, on which many rows come near, allow five standard errors.
+    if distance is QUADRATIC:
+        return np.asarray((distances <= np.square(np.sqrt(least) + 2)) | (count < 2 * FEWEST))
+    if distance.reach:
+        return np.asarray(distances <= least + 2 * np.sqrt((1 - least) / count) / distance.reach)
+    return np.asarray(np.sqrt(distances) <= np.sqrt(least) + 2 / np.sqrt(count) / rows.deviations)
 
 
 def nearest(
-    levels: Levels, distance: Distance, cues: Array, weights: Array, distances: Array | None = None
+    levels: Levels, distance: Distance, cues: Cues, weights: Array, distances: Array | None = None
 ) -> list[Choice]:
-    """Return what one distance makes of each cue; `distances`, if they are known, are used up."""
-    rows, cues, counted = levels.seen_by(distance, cues, weights)
+    """Return what one distance makes of each cue; `distances` of bytes, if given, are used up."""
+    view = levels.view(distance, cues, weights)
+
+    def measure(numbers: Array, *rows: Array) -> Array:
+        jobs = np.column_stack([numbers, *(levels.first[row] for row in rows)])
+        return fits.leads(view, jobs, distance.reach, distance.is_standardised)
+
     if distances is None:
-        distances = rows.distances(distance, cues, counted)
-    numbers, best = np.arange(len(cues)), distances.argmin(axis=1)
-    least, distances[numbers, best] = distances[numbers, best], np.inf
+        rows, *operands = levels.screen(distance, cues, weights)
+        distances = rows.distances(distance, *operands)
+    if not cues.are_bytes:
+        rows = levels.edges if view.scale[2] else levels
+        is_near = _within_rounding(distance, rows, view.weights, distances)
+        if (is_tie := is_near.sum(axis=1, keepdims=True) > 1).any():
+            cue, row = np.nonzero(is_near & is_tie)
+            distances[is_tie[:, 0]] = np.inf
+            # Each look measures two rows, so a row goes with the next one of its cue.
+            is_first = (np.arange(len(cue)) - np.searchsorted(cue, cue)) % 2 == 0
+            second = np.where(np.roll(cue, -1) == cue, np.roll(row, -1), row)[is_first]
+            cue, row = cue[is_first], row[is_first]
+            distances[cue, row], distances[cue, second], _ = measure(cue, row, second)
+    numbers, best = np.arange(len(distances)), distances.argmin(axis=1)
+    distances[numbers, best] = np.inf
     other = distances.argmin(axis=1)
-    second = distances[numbers, other]
-    gains = rows.terms(distance, cues, counted, other)
-    gains -= rows.terms(distance, cues, counted, best)
-    by_runs = np.add.reduceat(gains, np.unique(np.arange(_RUNS) * gains.shape[1] // _RUNS), axis=1)
-    margin = 1 - np.divide(least, second, out=np.ones(len(cues)), where=second > 0)
-    confidence = np.maximum(-np.expm1(-np.square(_lead(by_runs))), margin)
-    found = (part.tolist() for part in (best, least, second, _lead(gains), confidence))
-    return [Choice(distance, *parts) for parts in zip(weights, *found, strict=True)]
+    least, second, leads = measure(numbers, best, other)
+    second[best == other] = np.inf
+    found = (part.tolist() for part in (best, other, least, second, leads))
+    return [Choice(distance, *own) for own in zip(weights, *found, strict=True)]
 
 
-def _is_decisive(match: Choice) -> bool:
-    """Tell whether so much of a cue is intact that no other distance need be tried."""
-    return match.lead > _PLAINLY and 1 - match.nearest > max(0.15, 3 * (1 - match.second))
-
-
-def _vote(choices: list[Choice], deviations: Array, count: int) -> Choice:
-    """Return the best choice of the pattern that leads most; the first choice is the plain one."""
+def _vote(choices: tuple[Choice, ...]) -> Choice:
+    """Return the best choice of the pattern whose leads add up to most; the first is quadratic."""
     votes = dict.fromkeys((choice.row for choice in choices), 0.0)
-    votes[choices[0].row] = _HEAD_START / count
-    # A pattern may be near only in brightness, while another plainly has the cue's shape.
-    most = deviations.max(axis=1, keepdims=True)
-    is_unlike = (deviations < most / 2).all(axis=0) & (most.max() > _PLAINLY)
-    for choice, weight in zip(choices, np.where(is_unlike, 0.1, 1), strict=True):
-        votes[choice.row] += weight * choice.lead
-    row = max(votes, key=votes.__getitem__)
-    agreeing = [choice for choice in choices if choice.row == row]
-    best = max(agreeing, key=lambda choice: choice.lead)
-    return replace(best, confidence=max(choice.confidence for choice in agreeing))
+    votes[choices[0].row] = _HEAD_START if choices[0].odds >= -MARGIN else 0.0
+    for choice in choices:
+        votes[choice.row] += choice.lead
+    return max(choices, key=lambda choice: (votes[choice.row], choice.lead))
 
 
 def _log_likelihood(*counts: int) -> float:
     return sum(count * math.log(count / sum(counts)) for count in counts if count)
 
 
-def _two_valued(levels: Levels, cue: Array, choices: list[Choice]) -> Choice:
+def _two_valued(levels: Levels, cues: Cues, choices: list[Choice]) -> Choice:
     """Keep to Hamming's distance, the best for flips, unless errors of one sign fit far better."""
-    known = choices[0].weights > 0
+    cue, known = cues.rounded[0], cues.plain[0] > 0
     one_sided = np.where([cue > 0, cue == 0], np.uint8(MOST_WEIGHT), np.uint8(1)) * known
-    choices = choices + nearest(levels, QUADRATIC, np.array([cue, cue]), one_sided)
+    choices = choices + nearest(levels, QUADRATIC, cues.take([0, 0]), one_sided)
 
     def table(choice: Choice) -> list[int]:
         """Count the pattern's 0s that are 0 and 1 in the cue, and then its 1s."""
@@ -132,70 +141,64 @@ def _two_valued(levels: Levels, cue: Array, choices: list[Choice]) -> Choice:
     return best if gain > math.log(100 * len(levels.rows)) else choices[0]
 
 
-def _not_noise(choice: Choice, plain: Choice, deviations: float, count: int, rows: int) -> float:
-    """Return the confidence that a cue has to do with its pattern, as noise would not.
+def _rows(choices: list[Choice]) -> Array:
+    return np.array([choice.row for choice in choices])
 
-    They correlate by `deviations` standard errors over `count` elements, the best of `rows`.
-    """
-    is_close = choice.row == plain.row and 5 * plain.nearest <= min(plain.second, 0.2)
-    chance, allowed = rows * math.erfc(deviations / math.sqrt(2)) / 2, min(0.01, 1 / count)
-    return 1.0 if is_close or count < FEWEST else allowed / (allowed + chance)
+
+def _with_odds(choices: list[Choice], odds: Array) -> list[Choice]:
+    return [replace(c, odds=own) for c, own in zip(choices, odds.tolist(), strict=True)]
 
 
 def _compare(
-    levels: Levels,
-    cues: Array,
-    plain: Array,
-    floods: Array,
-    matches: list[Choice],
-    only: Distance | None,
+    evidence: Evidence, cues: Cues, tested: list[list[Choice]], tones: Array, only: Distance | None
 ) -> list[Choice]:
-    """Try every distance, given the plain weights, those that discount floods, and the matches."""
-    sums = levels.moments(cues, plain)
-    weighted = sums if np.array_equal(plain, floods) else levels.moments(cues, floods)
-    steps, *operands = levels.seen_by(EDGES, cues, plain)
-    edges = steps.moments(*operands)
-    by_distance = [
-        nearest(levels, QUADRATIC, cues, plain, sums.distances(QUADRATIC)),
-        matches,
-        nearest(levels, TRUNCATED, cues, floods),
-        nearest(levels, CORRELATION, cues, plain, sums.distances(CORRELATION)),
-        nearest(levels, WEIGHTED_CORRELATION, cues, floods, weighted.distances(CORRELATION)),
-        nearest(levels, EDGES, cues, plain, edges.distances(EDGES)),
-    ]
+    """Try every distance, given the tested quadratic and match, and the cues' correlations."""
+    levels, has_floods = evidence.levels, (cues.plain != cues.floods).any(axis=1)
+    found = [*tested, nearest(levels, TRUNCATED, cues, cues.floods)]
+    best = np.max([[choice.odds for choice in choices] for choices in tested], axis=0)
+    for way in (WEIGHTED_CORRELATION, CORRELATION, EDGES):
+        weights, likeness = cues.floods if way is WEIGHTED_CORRELATION else cues.plain, tones
+        if way is EDGES or (way is WEIGHTED_CORRELATION and has_floods.any()):
+            rows, *operands = levels.screen(way, cues, weights)
+            likeness = rows.moments(*operands).correlations
+        choices = nearest(levels, way, cues, weights, np.maximum(2 - 2 * likeness, 0))
+        winners, odds = _rows(choices), np.full(len(best), -np.inf)
+        is_new = {WEIGHTED_CORRELATION: has_floods, CORRELATION: winners != _rows(tested[0])}
+        if len(left := np.flatnonzero(is_new.get(way, True) & (best < SURE))):
+            odds[left] = evidence.of_fit(way, cues.take(left), winners[left], likeness[left])
+        found.append(_with_odds(choices, odds))
+        best = np.maximum(best, odds)
     chosen = []
-    for number, (cue, *choices) in enumerate(zip(cues, *by_distance, strict=True)):
-        count = round(sums.count[number, 0])
-        rows = [choice.row for choice in choices]
-        # By how many standard errors each winner correlates with the cue, in three ways.
-        deviations = np.array([s.deviations(number, rows) for s in (sums, weighted, edges)])
+    for number, each in enumerate(zip(*found, strict=True)):
+        # Odds belong to a pattern, whichever distance earned them.
+        of_row = {choice.row: choice.odds for choice in sorted(each, key=attrgetter("odds"))}
         if only is not None:
-            choice = next(choice for choice in choices if choice.distance is only)
-        elif count < FEWEST:
-            choice = choices[0]
-        elif levels.is_two_valued and is_two_valued(cue[plain[number] > 0]):
-            choice = _two_valued(levels, cue, choices)
+            choice = next(choice for choice in each if choice.distance is only)
+        elif levels.is_two_valued and is_two_valued(cues.values[number] / 255):
+            choice = _two_valued(levels, cues.take([number]), list(each))
         else:
-            choice = _vote(choices, deviations, count)
-        likeness = max(float(s.deviations(number, choice.row)) for s in (sums, weighted))
-        share = _not_noise(choice, choices[0], likeness, count, len(levels.rows))
-        chosen.append(replace(choice, confidence=share * choice.confidence))
+            choice = max(each, key=attrgetter("odds")) if best[number] >= SURE else _vote(each)
+        chosen.append(replace(choice, odds=of_row.get(choice.row, -math.inf)))
     return chosen
 
 
-def choose(levels: Levels, cues: Array, known: Mask | None, only: Distance | None) -> list[Choice]:
-    """Return a choice for each cue, a row of bytes; with `only`, a choice of that distance."""
-    chosen: list[Choice] = []
-    height = max(1, _ELEMENTS_AT_ONCE // max(cues.shape[1], len(levels.rows)))
-    for start in range(0, len(cues), height):
-        part = cues[start : start + height]
-        seen = None if known is None else known[start : start + height]
-        plain, floods = plain_weights(part, seen), flood_weights(part, seen)
-        choices = nearest(levels, MATCH, part, floods)
-        if left := [n for n, match in enumerate(choices) if only or not _is_decisive(match)]:
-            matches = [choices[number] for number in left]
-            compared = _compare(levels, part[left], plain[left], floods[left], matches, only)
-            for number, choice in zip(left, compared, strict=True):
-                choices[number] = choice
-        chosen += choices
-    return chosen
+def choose(evidence: Evidence, cues: Cues, only: Distance | None) -> list[Choice]:
+    """Return a tested choice for each cue; with `only`, a choice of that distance."""
+    levels, is_fixed = evidence.levels, only is not None
+    matches = nearest(levels, MATCH, cues, cues.floods)
+    odds = evidence.of_equality(cues, _rows(matches), np.array([c.other for c in matches]))
+    chosen = dict(enumerate(matches := _with_odds(matches, odds)))
+    if len(left := np.flatnonzero((odds < SURE) | is_fixed)):
+        cues = cues.take(left)
+        sums = tones = levels.moments(cues.rounded, cues.plain)
+        if not np.array_equal(cues.rounded, cues.stretched):
+            tones = levels.moments(cues.stretched, cues.plain)
+        plain = nearest(levels, QUADRATIC, cues, cues.plain, sums.distances(QUADRATIC))
+        squares = np.array([(choice.nearest, choice.second) for choice in plain]).T
+        odds = evidence.of_nearness(cues, _rows(plain), tones.correlations, squares)
+        chosen.update(zip(left, plain := _with_odds(plain, odds), strict=True))
+        if len(rest := np.flatnonzero((odds < SURE) | is_fixed)):
+            tested = [[plain[n] for n in rest], [matches[n] for n in left[rest]]]
+            found = _compare(evidence, cues.take(rest), tested, tones.correlations[rest], only)
+            chosen.update(zip(left[rest], found, strict=True))
+    return list(chosen.values())

@@ -1,24 +1,29 @@
-"""The distances that the default field chooses from. They are measured on 8-bit levels."""
+"""The distances that the default field chooses from, in levels from 0 to 255.
+
+Values that are rounded to bytes screen all the patterns. Those that come near are then measured by
+the values themselves.
+"""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from lattice_am.arrays import Array, Mask, Shape
-from lattice_am.encoding import FRACTIONS, is_two_valued
+from lattice_am.arrays import Array, DType, Mask, Shape
+from lattice_am.encoding import FRACTIONS, full_scale, is_two_valued
 from lattice_am.kernels import vectors
 from lattice_am.kernels.distances import byte_sums, within
+from lattice_am.kernels.fits import STEEPEST, View
 from lattice_am.kernels.vectors import MOST_WEIGHT
+from lattice_am.memories.potential.base import FARTHEST
 
-_BYTE = np.dtype(np.uint8)
+_BYTE, _MOST_CHANNELS = np.dtype(np.uint8), 4
 # A value floods a cue once it fills more than this share of it.
 _FLOOD = 1 / 50
 # Patterns that span less of [0, 1] than this are stretched, or they would share a few levels.
 _NARROW = 1 / 4
-# Steps are cut off at this many levels, so that an impulse counts for no more than a clear edge.
-_STEEPEST = 24
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,19 @@ class Distance:
     """A weighted mean over the elements, of the absolute or the squared error.
 
     Attributes:
-        reach: The error, in levels, at which an absolute error is cut off; `None` if it is squared.
+        reach: The error, in levels, at which an absolute error is cut off; 0 if it is squared.
         is_standardised: Whether each side is first brought to zero mean and unit variance.
         is_of_edges: Whether it compares the step from each element to the one below it.
     """
 
     name: str
-    reach: int | None = None
+    reach: int = 0
     is_standardised: bool = False
     is_of_edges: bool = False
 
     def reaches(self, weights: Array) -> Array:
         """Return where each error is cut off: sooner where the weight is lower."""
-        scaled = weights.astype(np.uint16) * (self.reach or 0) + MOST_WEIGHT // 2
+        scaled = weights.astype(np.uint16) * self.reach + MOST_WEIGHT // 2
         return np.asarray(scaled // MOST_WEIGHT, _BYTE)
 
 
@@ -53,13 +58,40 @@ DISTANCES = {
 }
 
 
-def plain_weights(cues: Array, known: Mask | None) -> Array:
-    """Return a weight for each element: the greatest where it is known, and 0 elsewhere."""
-    return np.broadcast_to(np.uint8(MOST_WEIGHT) * (True if known is None else known), cues.shape)
+class Cues(NamedTuple):
+    """Cues in levels, one to a row.
+
+    Attributes:
+        values: Floats.
+        rounded: The nearest bytes.
+        stretched: The same; but a cue that they would clip or flatten runs over its own range.
+        plain: A weight for each element: the greatest where it is known, and 0 elsewhere.
+        floods: Weights under which no value counts for more than a small share of its cue.
+        are_bytes: Whether rounding has changed neither them nor the patterns.
+    """
+
+    values: Array
+    rounded: Array
+    stretched: Array
+    plain: Array
+    floods: Array
+    are_bytes: bool
+
+    def take(self, numbers: Array | list[int]) -> "Cues":
+        """Return some of them."""
+        # A run of them is a view, and costs no copy.
+        is_run = (np.diff(numbers) == 1).all()
+        some = slice(numbers[0], numbers[-1] + 1) if is_run else numbers
+        return Cues._make((*(part[some] for part in self[:5]), self.are_bytes))
 
 
-def flood_weights(cues: Array, known: Mask | None) -> Array:
-    """Return weights under which no value counts for more than a small share of its cue."""
+def parts(count: int, size: int) -> list[slice]:
+    """Cut `count` rows of this size into parts that fit the cache."""
+    height = max(1, 2**18 // size)
+    return [slice(start, start + height) for start in range(0, count, height)]
+
+
+def _flood_weights(cues: Array, known: Mask | None) -> Array:
     weights = np.empty(cues.shape, _BYTE)
     for number, cue in enumerate(cues):
         counts = np.bincount(cue if known is None else cue[known[number]], minlength=256)
@@ -70,10 +102,9 @@ def flood_weights(cues: Array, known: Mask | None) -> Array:
     return weights if known is None else weights * known
 
 
-def _over(values: Array, low: float, high: float) -> Array:
-    """Return floats or levels as bytes that run from `low` to `high`."""
-    fractions = (np.clip(FRACTIONS.as_floats(values), low, high) - low) / (high - low)
-    return FRACTIONS.convert(fractions, _BYTE)
+def _rounded(levels: Array) -> Array:
+    clipped = np.clip(levels, 0, 255)
+    return np.asarray(np.rint(clipped, out=clipped), _BYTE)
 
 
 class ByteRows:
@@ -87,6 +118,12 @@ class ByteRows:
         blank = np.zeros((1, self.rows.shape[1]), _BYTE)
         return byte_sums(vectors.moments, self.rows, blank, blank + 1)[1:]
 
+    @cached_property
+    def deviations(self) -> Array:
+        """The standard deviation of each row."""
+        mean, square = self._own_moments[:, 0] / self.rows.shape[1]
+        return np.asarray(np.sqrt(np.maximum(square - mean**2, 1e-12)))
+
     def moments(self, cues: Array, weights: Array) -> "Moments":
         """Return the weighted moments of each cue with each row."""
         totals = weights.sum(axis=1, keepdims=True, dtype=np.float64).clip(1)
@@ -98,86 +135,104 @@ class ByteRows:
         weighted = np.multiply(weights, cues, dtype=np.uint32)
         q, qq = (v.sum(axis=1, keepdims=True, dtype=np.uint64) for v in (weighted, weighted * cues))
         qx, x, xx = sums
-        return Moments(qx, x, xx, q * scale, qq * scale, totals * scale, totals / MOST_WEIGHT)
+        return Moments(qx, x, xx, q * scale, qq * scale, totals * scale)
 
     def distances(self, distance: Distance, cues: Array, weights: Array) -> Array:
         """Return the distance from each cue to each row."""
-        if distance.reach is None:
+        if not distance.reach:
             return self.moments(cues, weights).distances(distance)
         reaches = distance.reaches(weights)
         sums = byte_sums(vectors.clipped_absolute, self.rows, cues, *within(cues, reaches))[0]
         return np.asarray(sums / reaches.sum(axis=1, keepdims=True, dtype=np.float64))
 
-    def terms(self, distance: Distance, cues: Array, weights: Array, rows: Array) -> Array:
-        """Return what each element adds to the distance from each cue to its own one of `rows`."""
-        patterns = self.rows[rows]
-        if distance.reach is not None:
-            errors = np.maximum(patterns, cues) - np.minimum(patterns, cues)
-            return np.asarray(np.minimum(errors, distance.reaches(weights)), np.float32)
-        q, x, w = (array.astype(np.float32) for array in (cues, patterns, weights))
-        if distance.is_standardised:
-            q, x = _standardised(q, w), _standardised(x, w)
-        return np.asarray(w * np.square(q - x))
-
 
 class Levels(ByteRows):
-    """The distinct stored patterns as bytes.
+    """The distinct stored patterns.
+
+    Args:
+        patterns: Fractions, one to a row, as floats or levels.
+        shape: The shape of one.
 
     Attributes:
-        rows: Those bytes.
+        rows: Those that are distinct, as bytes.
         row_of: For each stored pattern, its row.
         first: For each row, the first stored pattern that has it.
+        strides: How far apart neighbours lie in a row, down and across an image or along a vector.
     """
 
     def __init__(self, patterns: Array, shape: Shape) -> None:
+        self.patterns, self.shape = patterns, shape
         low, high = FRACTIONS.as_floats(np.array([patterns.min(), patterns.max()]))
-        margin = (high - low) / 2
-        self._span = (low - margin, high + margin) if 0 < high - low < _NARROW else None
-        rows = np.ascontiguousarray(self.of(patterns))
-        # A hash of each row finds the twins without sorting whole images.
+        self._low, self._unit = 0.0, 255.0
+        if 0 < high - low < _NARROW:
+            self._low, self._unit = low - (high - low) / 2, 128 / max(high - low, 1e-300)
+        self._are_bytes = patterns.dtype == _BYTE and self._unit == 255
+        # A hash of each row finds the twins without sorting whole images. Adding 0 turns −0 to 0.
         numbers: dict[bytes, int] = {}
-        self.row_of = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in rows])
+        keys = ((pattern + 0).tobytes() for pattern in patterns)
+        self.row_of = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
         self.first = np.unique(self.row_of, return_index=True)[1]
+        rows = patterns if self._are_bytes else _rounded(self.as_levels(patterns))
         super().__init__(rows if len(numbers) == len(rows) else rows[self.first])
-        self._stride = rows.shape[1] // next((side for side in shape if side > 1), 1)
+        # A side as short as the channels has no neighbours worth the name.
+        axes = [axis for axis, side in enumerate(shape) if side > _MOST_CHANNELS][-2:]
+        self.strides = [math.prod(shape[axis + 1 :]) for axis in axes or [len(shape) - 1]]
 
-    def of(self, values: Array) -> Array:
-        """Return floats or levels as bytes."""
-        span = self._span
-        return FRACTIONS.convert(values, _BYTE) if span is None else _over(values, *span)
+    def _scale(self, dtype: DType) -> tuple[float, float]:
+        return float(self._low * full_scale(dtype)), float(self._unit / full_scale(dtype))
 
-    def unclipped(self, state: Array, known: Mask | None) -> Array | None:
-        """Return a state as bytes over its own range, if stretching it like a pattern clips it."""
-        if self._span is None:
-            return None
-        seen = FRACTIONS.as_floats(state if known is None else state[known])
-        low, high = seen.min(), seen.max()
-        is_clipped = low < self._span[0] or high > self._span[1]
-        return _over(state, low, high) if is_clipped and low < high else None
+    def as_levels(self, fractions: Array) -> Array:
+        """Return floats or levels of any dtype as unrounded levels of these rows."""
+        low, unit = self._scale(fractions.dtype)
+        with np.errstate(over="ignore"):
+            return np.multiply(fractions - np.float64(low) if low else fractions, np.float64(unit))
+
+    def read(self, cues: Array, known: Mask | None) -> Cues:
+        """Return rows of floats or levels as cues."""
+        if known is not None:
+            # An unknown element takes a known value, which leaves the cue's range as it is.
+            cues = np.where(known, cues, np.take_along_axis(cues, known.argmax(1)[:, None], 1))
+        values, rounded, stretched = self.as_levels(cues), cues, cues
+        if not (are_bytes := self._are_bytes and cues.dtype == _BYTE):
+            rounded = stretched = _rounded(values.clip(-FARTHEST, FARTHEST, out=values))
+            low, span = values.min(axis=1, keepdims=True), np.ptp(values, axis=1, keepdims=True)
+            is_lost = ((low < 0) | (low + span > 255) | (span < 255 * _NARROW)) & (span > 0)
+            if (lost := is_lost[:, 0]).any():
+                stretched = rounded.copy()
+                stretched[lost] = _rounded((values[lost] - low[lost]) / span[lost] * 255)
+        plain = np.full(cues.shape, MOST_WEIGHT, _BYTE) * (True if known is None else known)
+        return Cues(values, rounded, stretched, plain, _flood_weights(rounded, known), are_bytes)
 
     @cached_property
     def is_two_valued(self) -> bool:
         """Whether every pattern is black and white."""
-        return all(map(is_two_valued, self.rows))
+        return all(map(is_two_valued, self.patterns))
 
     def _steps(self, rows: Array) -> Array:
         """Return the step from each element to the one below it, about the middle byte."""
-        above, below = rows[:, : -self._stride], rows[:, self._stride :]
-        rises = np.minimum(np.maximum(above, below) - above, _STEEPEST)
-        return np.asarray(128 + rises - np.minimum(np.maximum(above, below) - below, _STEEPEST))
+        above, below = rows[:, : -self.strides[0]], rows[:, self.strides[0] :]
+        rises = np.minimum(np.maximum(above, below) - above, STEEPEST)
+        return np.asarray(128 + rises - np.minimum(np.maximum(above, below) - below, STEEPEST))
 
     @cached_property
-    def _edges(self) -> ByteRows:
+    def edges(self) -> ByteRows:
+        """The steps of the rows."""
         return ByteRows(self._steps(self.rows))
 
-    def seen_by(
-        self, distance: Distance, cues: Array, weights: Array
+    def view(self, distance: Distance, cues: Cues, weights: Array) -> View:
+        """Return the unrounded values that a distance compares; `first` numbers their rows."""
+        stride = self.strides[0] if distance.is_of_edges and self.rows.shape[1] > 1 else 0
+        both = np.minimum(weights[:, :-stride], weights[:, stride:]) if stride else weights
+        return View(cues.values, both, self.patterns, (*self._scale(self.patterns.dtype), stride))
+
+    def screen(
+        self, distance: Distance, cues: Cues, weights: Array
     ) -> tuple[ByteRows, Array, Array]:
-        """Return the rows, the cues and the weights that a distance compares."""
-        if not distance.is_of_edges or self.rows.shape[1] == 1:
-            return self, cues, weights
-        both = np.minimum(weights[:, : -self._stride], weights[:, self._stride :])
-        return self._edges, self._steps(cues), both
+        """Return the bytes that it screens by: the rows, the cues and their weights."""
+        rounded = cues.stretched if distance.is_standardised else cues.rounded
+        if (view := self.view(distance, cues, weights)).scale[2]:
+            return self.edges, self._steps(rounded), view.weights
+        return self, rounded, weights
 
 
 @dataclass(frozen=True)
@@ -190,8 +245,6 @@ class Moments:
     q: Array
     qq: Array
     total: Array
-    #: How many elements of full weight the weights are worth.
-    count: Array
 
     @cached_property
     def correlations(self) -> Array:
@@ -200,19 +253,8 @@ class Moments:
         spread = (self.xx - np.square(self.x) / self.total) * (self.qq - mean * self.q)
         return np.asarray((self.qx - mean * self.x) / np.sqrt(np.maximum(spread, 1.0)))
 
-    def deviations(self, cue: int, rows: int | list[int]) -> Array:
-        """Return by how many standard errors one cue correlates with some rows."""
-        return np.asarray(self.correlations[cue, rows] * math.sqrt(self.count[cue, 0]))
-
     def distances(self, distance: Distance) -> Array:
-        """Return the mean squared error, of fractions or of standardised values."""
+        """Return the mean squared error, of levels or of standardised values."""
         if distance.is_standardised:
             return np.asarray(np.maximum(2 - 2 * self.correlations, 0))
-        return np.asarray((self.qq + self.xx - 2 * self.qx) / (self.total * 255**2))
-
-
-def _standardised(values: Array, weights: Array) -> Array:
-    shares = weights / weights.sum(axis=1, keepdims=True).clip(1)
-    centred = values - np.vecdot(shares, values)[:, None]
-    deviations = np.sqrt(np.vecdot(shares, np.square(centred)))
-    return np.asarray(centred / np.maximum(deviations, 1e-2)[:, None])
+        return np.asarray((self.qq + self.xx - 2 * self.qx) / self.total)

@@ -76,6 +76,8 @@ class Saliency:
     def _map(self, index: int) -> Array:
         if index not in self._maps:
             pattern, axis = self._patterns[index], self._encoding.stated_axis
+            if self._encoding.span is None and not callable(self._method):
+                pattern = self._encoding.to_unit(pattern)
             found = _compute(self._method, pattern, axis)
             self._maps[index] = _checked(found, pattern.shape, "the saliency", axis)
         return self._maps[index]

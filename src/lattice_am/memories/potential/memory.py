@@ -9,7 +9,7 @@ import numpy as np
 
 from lattice_am import tnorms
 from lattice_am.algebra.screen import screen
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, Mask
 from lattice_am.memories.base import Memory
 from lattice_am.memories.parameters import choose
 from lattice_am.memories.potential import maps
@@ -28,10 +28,10 @@ _PENALTY_NAMES = dict.fromkeys(["auto", *PENALTIES, *DISTANCES])
 class PotentialFieldMemory(Memory):
     """Recalls by descending a potential whose minima are the stored patterns.
 
-    It restores a whole stored pattern from damage of unknown kind. `recall` emits `RecallWarning`
-    if no pattern stands out, or if it ends anywhere but on one. With `penalty="quadratic"` it is
-    the paper's saliency-driven autoassociative memory (SD-AAM); with `saliency=None` too, the
-    uniform one (U-AAM); and with targets, SD-AAM-HAM.
+    It restores a whole stored pattern, of any finite numbers, from damage of unknown kind. `recall`
+    emits `RecallWarning` if the cue is no copy of any, or if it ends anywhere but on one. With
+    `penalty="quadratic"` it is the paper's saliency-driven autoassociative memory (SD-AAM); with
+    `saliency=None` too, the uniform one (U-AAM); and with targets, SD-AAM-HAM.
 
     Args:
         tnorm: An Archimedean t-norm. The kernel is the pseudo-inverse of its additive generator.
@@ -43,7 +43,9 @@ class PotentialFieldMemory(Memory):
         width: The width σ of the well around each pattern. `"auto"` makes each stored pattern a
             fixed point. `"least"` always takes it from the two nearest of all k patterns, in time
             of order k². With that or a number, or with a nilpotent t-norm, `penalty="auto"` means
-            `"quadratic"`.
+            `"quadratic"`. For patterns outside [0, 1] it is a share of their range.
+        align: Whether to search for a shift, a turn and a zoom when an image matches no pattern as
+            it is. The penalties `"quadratic"` and `"robust"` never search.
 
     Examples:
         >>> memory = PotentialFieldMemory().fit([[0.1, 0.9, 0.5], [0.8, 0.2, 0.4]])
@@ -52,7 +54,7 @@ class PotentialFieldMemory(Memory):
     """
 
     algebra_parameter = "tnorm"
-    takes_targets = True
+    takes_targets = takes_reals = True
     given = ("patterns", "targets", "saliency_maps")
     incremental = ("saliency",)
 
@@ -63,8 +65,10 @@ class PotentialFieldMemory(Memory):
         saliency: str | Callable[[Array], Array] | None = "auto",
         penalty: str = "auto",
         width: float | Literal["auto", "least"] = "auto",
+        align: bool = True,
     ) -> None:
         self.tnorm, self.saliency, self.penalty, self.width = tnorm, saliency, penalty, width
+        self.align = align
         self.get_algebra()
         maps.require_method(saliency)
         choose("penalty", penalty, _PENALTY_NAMES)
@@ -100,7 +104,7 @@ class PotentialFieldMemory(Memory):
             if penalty != "auto":
                 raise ValueError(f"the penalty {penalty!r} needs a strict t-norm and width='auto'")
             penalty = "quadratic"
-        return FieldRule(data, kernel, self.saliency, penalty, width)
+        return FieldRule(data, kernel, self.saliency, penalty, width, self.align)
 
     @property
     def saliency_(self) -> Array:
@@ -132,9 +136,11 @@ class PotentialFieldMemory(Memory):
             known: True at the elements that count, as for `recall`.
         """
         batch = Batch(self.rule_.data, states, known)
-        depths = batch.map(
-            lambda *cues: np.array([point.log_depth for point in start(self.rule_, *cues).states])
-        )
+
+        def of_group(cues: Array, known: Mask | None) -> Array:
+            return np.array([point.log_depth for point in start(self.rule_, cues, known).states])
+
+        depths = batch.map(of_group, at_once=self.rule_.cues_at_once)
         return depths if batch.is_stack else depths[0, ...]
 
     def energy(self, states: Any, *, known: Any = None) -> Array:

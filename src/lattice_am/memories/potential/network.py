@@ -87,12 +87,16 @@ class Network:
         if (batch := Batch(self.rule.data, state, known)).is_stack:
             raise ValueError("the network takes one state at a time")
         point = start(self.rule, batch.groups[0].cues, batch.known).states[0]
-        return point.field, point.state.reshape(self.shape).copy()
+        return point.field, self.rule.data.encoding.from_unit(point.state).reshape(
+            self.shape
+        ).copy()
 
     def _terms(self, field: Potential, x: Array) -> tuple[Array, Array, Array]:
         """Return F(x) + H, the diagonal of W, and G(x)."""
-        flat = x.flatten()
-        flow = self.rate * (field.mean(flat, field.distances(flat)) - flat).reshape(self.shape)
+        encoding = self.rule.data.encoding
+        unit = encoding.to_unit(x.flatten())
+        mean = encoding.from_unit(field.mean(unit, field.distances(unit)))
+        flow = self.rate * (mean.reshape(self.shape) - x)
         drive, g = self._finite(self.f(x), "f") + self.h, self._activation(x)
         return drive, (flow - drive) / g, g
 
@@ -130,16 +134,19 @@ class Network:
             drive, w, g = self._terms(field, flat.reshape(self.shape))
             return np.ravel(drive + w * g)
 
-        times = np.linspace(0, end, frames)
+        times, encoding = np.linspace(0, end, frames), self.rule.data.encoding
+        allowed = _ACCURACY * (encoding.bounds[1] - encoding.bounds[0])
         solution = solve_ivp(
-            velocity, (0, end), start.ravel(), t_eval=times, rtol=_ACCURACY, atol=_ACCURACY
+            velocity, (0, end), start.ravel(), t_eval=times, rtol=_ACCURACY, atol=allowed
         )
         if not solution.success:
             raise ConvergenceError(f"the network could not be integrated: {solution.message}")
-        rows = np.clip(np.ascontiguousarray(solution.y.T), 0, 1)
-        states = rows.reshape(frames, *self.shape)
+        # The flow never leaves the range of the cue and the patterns; only rounding does.
+        low, high = np.minimum(start, encoding.bounds[0]), np.maximum(start, encoding.bounds[1])
+        states = np.clip(np.ascontiguousarray(solution.y.T).reshape(frames, *self.shape), low, high)
+        rows = encoding.to_unit(states.reshape(frames, -1))
         index = field.index(rows[-1], field.distances(rows[-1]), _ARRIVED)
-        limit = [] if index is None else [field.as_state(field.patterns[index]).reshape(self.shape)]
+        limit = [] if index is None else [encoding.as_floats(self.rule.data.patterns[index])]
         visited = np.array([*states, *limit])
         self._require_nonzero_between(visited.min(axis=0), visited.max(axis=0))
         synapses = np.array([self._terms(field, state)[1] for state in states])

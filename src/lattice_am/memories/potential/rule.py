@@ -9,12 +9,13 @@ import numpy as np
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
 from lattice_am.memories.potential import maps
-from lattice_am.memories.potential.base import Point
-from lattice_am.memories.potential.choice import DOUBTFUL
+from lattice_am.memories.potential.base import FARTHEST, Point
 from lattice_am.memories.potential.chosen import Chooser
+from lattice_am.memories.potential.confidence import DOUBTFUL
 from lattice_am.memories.potential.field import PENALTIES, Field
 from lattice_am.memories.potential.kernel import Kernel
-from lattice_am.memories.potential.levels import DISTANCES
+from lattice_am.memories.potential.levels import DISTANCES, Levels
+from lattice_am.memories.potential.motion import Motion, search_among
 from lattice_am.rules.base import Rule, Trace
 from lattice_am.rules.patterns import TrainingSet
 
@@ -28,8 +29,9 @@ class FieldTrace(Trace):
         log_depth: log(−U) at each state, which does not.
         index: The stored pattern that was reached, or `None`.
         penalty: The name of the distance whose field was descended.
-        confidence: From 0 to 1, how clearly one pattern stood out from the others and from noise.
+        confidence: From 0 to 1, how sure it is that the cue is a damaged copy of that pattern.
             It is `None` for `"quadratic"` and `"robust"` when they are asked for by name.
+        motion: How the pattern had been moved to give the cue, or `None` if nothing was undone.
 
     Examples:
         >>> from lattice_am import PotentialFieldMemory
@@ -43,6 +45,7 @@ class FieldTrace(Trace):
     index: int | None
     penalty: str
     confidence: float | None
+    motion: Motion | None
 
 
 class FieldRule(Rule):
@@ -51,20 +54,33 @@ class FieldRule(Rule):
     iterates = True
 
     def __init__(
-        self, data: TrainingSet, kernel: Kernel, saliency: Any, penalty: str, width: float | str
+        self,
+        data: TrainingSet,
+        kernel: Kernel,
+        saliency: Any,
+        penalty: str,
+        width: float | str,
+        align: bool,
     ) -> None:
         super().__init__(data)
-        self.has_feedback, self._rows = True, self.rows(data.patterns)
-        if self._rows.dtype.kind != "f" and self._rows.dtype not in LEVEL_DTYPES:
-            self._rows = FRACTIONS.convert(self._rows, LEVEL_DTYPES[0])
+        self.has_feedback, self._rows = True, self._fractions(self.rows(data.patterns))
         self._kernel, self._width = kernel, width
         self._penalty = PENALTIES.get(penalty, PENALTIES["quadratic"])
         self._saliency = maps.Saliency(data, saliency, is_needed=penalty in PENALTIES)
         self._chooser = None
         if penalty not in PENALTIES:
             of_pattern = None if self._saliency.is_uniform else self._saliency.of
-            only = DISTANCES.get(penalty)
-            self._chooser = Chooser(self._rows, data.shape, kernel, of_pattern, only)
+            levels = Levels(self._rows, data.shape)
+            search = search_among(levels, data.encoding) if align else None
+            self._chooser = Chooser(levels, kernel, of_pattern, DISTANCES.get(penalty), search)
+
+    def _fractions(self, elements: Array) -> Array:
+        """Return floats or levels in which the patterns lie in [0, 1]; the field works on those."""
+        if self.data.encoding.span is None:
+            with np.errstate(over="ignore"):
+                return self.data.encoding.to_unit(elements).clip(-FARTHEST, FARTHEST)
+        is_kept = elements.dtype.kind == "f" or elements.dtype in LEVEL_DTYPES
+        return elements if is_kept else FRACTIONS.convert(elements, LEVEL_DTYPES[0])
 
     @cached_property
     def field(self) -> Field:
@@ -76,14 +92,14 @@ class FieldRule(Rule):
     def nbytes(self) -> int:
         if self._chooser is None:
             return self.field.saliency.nbytes
-        # The patterns' edges, and the patterns as bytes unless they are that already.
-        rows = self._chooser.levels.rows
-        copies = 1 if np.may_share_memory(rows, self.data.patterns) else 2
-        maps = self.data.arrays.get("saliency")
-        return copies * rows.nbytes + (0 if maps is None else maps.nbytes)
+        # The patterns' edges, and whatever other forms of the patterns had to be made.
+        rows, search, data = self._chooser.levels.rows, self._chooser.search, self.data
+        forms = [rows, data.arrays.get("saliency"), None if rows is self._rows else self._rows]
+        made = [f.nbytes for f in forms if not (f is None or np.may_share_memory(f, data.patterns))]
+        return int(rows.nbytes + sum(made) + (search.nbytes if search else 0))
 
     def start(self, cues: Array, known: Mask | None) -> Array:
-        cues = FRACTIONS.snap(cues, self.rows(self.data.patterns))
+        cues = self._fractions(self.data.encoding.snap(cues, self.rows(self.data.patterns)))
         if known is not None:
             if not known.any(axis=1).all():
                 raise ValueError("no element of the cue is known, so it points to no pattern")
@@ -96,7 +112,7 @@ class FieldRule(Rule):
                 # A field keeps what it has measured, for the next cue that has the same mask.
                 if field is None or not np.array_equal(seen, field.known):  # type: ignore[arg-type]
                     field = (self.field if self._chooser is None else self._radial).over(seen)
-                points[number] = field.start(cue)
+                points[number] = field.start(field.as_state(cue).clip(-FARTHEST, FARTHEST))
             else:
                 points[number] = own.at(cue)
         return points
@@ -114,10 +130,11 @@ class FieldRule(Rule):
 
     def _pattern(self, point: Point, cue: DType) -> Array:
         """Return a point as a pattern; if it is a stored one, that pattern itself."""
-        patterns = self.data.patterns
-        values = np.clip(point.state, 0, 1) if point.index is None else patterns[point.index]
-        dtype = FRACTIONS.common_dtype(cue, patterns.dtype)
-        return FRACTIONS.convert(values, dtype).reshape(self.data.shape).copy()
+        patterns, encoding = self.data.patterns, self.data.encoding
+        dtype = encoding.common_dtype(cue, patterns.dtype)
+        if point.index is not None:
+            return encoding.convert(patterns[point.index], dtype).copy()
+        return encoding.rounded(encoding.from_unit(point.state), dtype).reshape(self.data.shape)
 
     def _pair(self, point: Point) -> int | None:
         """Return the stored pair that a point is; equal patterns may have different targets."""
@@ -135,24 +152,23 @@ class FieldRule(Rule):
 
     def _target(self, point: Point, targets: Array, dtype: DType) -> Array:
         """Return the minimum over y of Σ_ξ K_ξ(x) ‖y − y^ξ‖², for radial kernels K."""
+        encoding = self.data.target_encoding
         if (index := self._pair(point)) is not None:
-            return FRACTIONS.convert(targets[index], dtype)
+            return encoding.convert(targets[index], dtype)
         radial = self._radial.start(point.state)
         distances = radial.distances
         logs = self._kernel.log_value(distances / radial.field.variance)
         shares = np.exp(logs - logs.max()) if logs.max() > -np.inf else distances == distances.min()
-        blend = np.average(self._radial.as_state(targets), axis=0, weights=shares)
-        return FRACTIONS.convert(np.clip(blend, 0, 1), dtype)
+        blend = np.average(encoding.as_floats(targets), axis=0, weights=shares)
+        return encoding.rounded(blend, dtype)
 
     def finish(self, states: Array, cue: DType) -> Array:
         targets, dtype = self.data.targets, self.result_dtype(cue)
-        results = np.empty((len(states), *self.data.target_shape), dtype)
-        for out, point in zip(results, states, strict=True):
-            if targets is None:
-                out[...] = self._pattern(point, cue)
-            else:
-                out[...] = self._target(point, targets, dtype)
-        return results
+        results = [
+            self._pattern(point, cue) if targets is None else self._target(point, targets, dtype)
+            for point in states
+        ]
+        return np.array(results) if results else np.empty((0, *self.data.target_shape), dtype)
 
     def _confidence(self, point: Point) -> float | None:
         return None if self._chooser is None else float(point.field.confidence)
@@ -163,7 +179,7 @@ class FieldRule(Rule):
             if self._pair(point) is None:
                 reasons.append("recall ended off every stored pattern")
             elif (confidence := self._confidence(point)) is not None and confidence < DOUBTFUL:
-                reasons.append("no stored pattern stands out, so the result may be wrong")
+                reasons.append("no stored pattern stands out as a match; the result is a guess")
         return reasons
 
     def trace(self, course: list[Array], cue: DType, converged: bool) -> FieldTrace:
@@ -175,4 +191,5 @@ class FieldRule(Rule):
         depths = np.array([point.log_depth for point in points])
         index, penalty = self._pair(points[-1]), points[0].field.penalty_name
         confidence = self._confidence(points[0])
-        return FieldTrace(states, converged, -np.exp(depths), depths, index, penalty, confidence)
+        found = index, penalty, confidence, getattr(points[0].field, "motion", None)
+        return FieldTrace(states, converged, -np.exp(depths), depths, *found)

@@ -1,0 +1,208 @@
+"""Following a cue that was shifted, turned or zoomed.
+
+Thumbnails of the cue under a grid of motions are correlated with those of all the patterns. The
+best patterns are laid on the cue ever more finely, and the few that are left are then chosen among,
+and tested, as if they had been stored that way.
+"""
+
+import cmath
+import itertools
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lattice_am.arrays import Array, Mask, Shape
+from lattice_am.encoding import Encoding
+from lattice_am.kernels.motion import align, inside, moved
+from lattice_am.memories.potential.choice import Choice, choose
+from lattice_am.memories.potential.confidence import FEWEST, Evidence
+from lattice_am.memories.potential.levels import Cues, Distance, Levels, parts
+
+_SHIFTS, _DEGREES, _ZOOMS = (-0.1, -0.05, 0, 0.05, 0.1), (-14, -7, 0, 7, 14), (0.87, 1, 1.15)
+# The most pixels on a side of a thumbnail, and of the images that are tested.
+_SMALL, _TESTED = 16, 128
+# The sides at which the few best patterns are aligned, once the many have been as thumbnails.
+_FINER, _FEW, _MANY = (32, 64), 12, 96
+_LEAST_SIDE = 8
+# Moving and blurring flatter any pattern, so it must win by this many times √n nats more.
+_MARGIN = 3
+_BLURS = (1, 2, 3, 5, 8, 12, 18)
+_STILL = np.array([[1, 0]], complex)
+
+
+class Motion(NamedTuple):
+    """How a pattern was moved to give a cue: turned and zoomed about its centre, and then shifted.
+
+    Attributes:
+        shift: How many pixels down, and how many to the right.
+        angle: The turn in degrees, anticlockwise.
+        zoom: The factor by which it was enlarged.
+    """
+
+    shift: tuple[float, float]
+    angle: float
+    zoom: float
+
+
+def _standardised(thumbnails: Array) -> Array:
+    """Return all but the rim of each as small whole numbers, of mean 0 and of one norm."""
+    rows = thumbnails[:, 1:-1, 1:-1].reshape(len(thumbnails), -1)
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    norms = np.sqrt(np.square(rows).sum(axis=1, keepdims=True))
+    return np.rint(rows * (2**11 / np.maximum(norms, 1e-9))).astype(np.float32)
+
+
+def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
+    """Blur images for as long as that brings the first one's sharpness nearer to the cue's."""
+    from scipy.ndimage import convolve1d
+
+    def sharpness(image: Array) -> float:
+        down = np.diff(image, axis=0)[shown[1:] & shown[:-1]]
+        across = np.diff(image, axis=1)[shown[:, 1:] & shown[:, :-1]]
+        return float(np.square(down).sum() + np.square(across).sum()) / (image[shown].var() + 1e-9)
+
+    def blurred(stack: Array, passes: int) -> Array:
+        weights = [math.comb(2 * passes, n) / 4**passes for n in range(2 * passes + 1)]
+        return convolve1d(
+            convolve1d(stack, weights, -2, mode="nearest"), weights, -3, mode="nearest"
+        )
+
+    wanted, passes, before = sharpness(cue), 0, sharpness(images[0])
+    for more in _BLURS:
+        after = sharpness(blurred(images[0], more))
+        if before * after <= wanted**2:
+            break
+        passes, before = more, after
+    return blurred(images, passes) if passes else images
+
+
+class Search:
+    """Finds the stored image that a cue is a moved copy of.
+
+    Args:
+        levels: The patterns.
+        axis: The axis of a pattern that holds its channels, if any.
+    """
+
+    def __init__(self, levels: Levels, axis: int | None) -> None:
+        self._levels, self._axis = levels, axis
+        self.extent: Shape = self._images(levels.rows[:1]).shape[1:3]
+
+    def _images(self, rows: Array) -> Array:
+        """Return flat rows as `(count, rows, columns, channels)`."""
+        stack = rows.reshape(len(rows), *self._levels.shape)
+        return np.moveaxis(stack, 1, -1) if self._axis == 0 else stack.reshape(*stack.shape[:3], -1)
+
+    def _size(self, side: int) -> Shape:
+        return tuple(min(side, own) for own in self.extent)
+
+    def _shrunk(self, images: Array, side: int) -> Array:
+        size = self._size(side)
+        return images if images.shape[1:3] == size else moved(images, _STILL, self.extent, size)
+
+    def _gray(self, images: Array, side: int) -> Array:
+        return self._shrunk(images.mean(axis=-1, keepdims=True), side)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of the thumbnails and their signatures, which the first search makes."""
+        rows, columns = self._size(_SMALL)
+        return len(self._levels.rows) * (rows * columns + 4 * (rows - 2) * (columns - 2))
+
+    @cached_property
+    def _thumbnails(self) -> Array:
+        rows = self._levels.rows
+        small = [self._gray(self._images(rows[part]), _SMALL) for part in parts(*rows.shape)]
+        return np.rint(np.concatenate(small)).astype(np.uint8)
+
+    @cached_property
+    def _signatures(self) -> Array:
+        return _standardised(self._thumbnails)
+
+    @cached_property
+    def _grid(self) -> tuple[Array, Array]:
+        """The motions that bring a cue back, and their inverses, which lay a pattern on it."""
+        height, width = self.extent
+        grid = [
+            (cmath.rect(zoom, math.radians(angle)), complex(across * width, down * height))
+            for zoom, angle, down, across in itertools.product(_ZOOMS, _DEGREES, _SHIFTS, _SHIFTS)
+        ]
+        return np.array(grid), np.array([(1 / a, -b / a) for a, b in grid])
+
+    def _reduced(self, cue: Array, known: Array, side: int) -> tuple[Array, Array]:
+        """Return a smaller cue, made of what is known, and how much of each pixel that is."""
+        weights = self._shrunk(known, side)
+        small = self._shrunk(cue * known, side) / np.maximum(weights, 1e-9)
+        return np.where(weights > 0, small, (cue * known).mean() / known.mean()), weights
+
+    def _aligned(
+        self, stack: Array, motions: Array, cue: Array, known: Array, side: int
+    ) -> tuple[Array, Array]:
+        """Lay images on the cue, both in gray and this small; return their order and motions."""
+        gray, weights = self._reduced(cue.mean(axis=-1, keepdims=True), known, side)
+        images = self._gray(stack, side)[..., 0]
+        motions, fits = align(images, motions, gray[0, ..., 0], weights[0, ..., 0], self.extent)
+        order = np.argsort(-fits, kind="stable")
+        return order, motions[order]
+
+    def _candidates(self, cue: Array, known: Array) -> tuple[Array, Array, Array]:
+        """Return the rows that fit best, the best first, with their images and their motions."""
+        levels, (back, forth), small = self._levels, self._grid, self._thumbnails
+        gray = self._reduced(cue.mean(axis=-1, keepdims=True), known, _SMALL)[0]
+        tries = _standardised(moved(gray, back, self.extent, self._size(_SMALL))).T
+        # These sums are of whole numbers below 2²⁴, and so exact in any order.
+        scores = [
+            (self._signatures[part] @ tries).max(axis=1) for part in parts(len(small), _SMALL)
+        ]
+        rows = np.argsort(-np.concatenate(scores), kind="stable")[:_MANY]
+        motions = forth[(self._signatures[rows] @ tries).argmax(axis=1)]
+        order, motions = self._aligned(small[rows], motions, cue, known, _SMALL)
+        rows, motions = rows[order[:_FEW]], motions[:_FEW]
+        stored = (levels.as_levels(levels.patterns[[first]]) for first in levels.first[rows])
+        images = np.concatenate([self._shrunk(self._images(row), _TESTED) for row in stored])
+        for side in _FINER:
+            order, motions = self._aligned(images, motions, cue, known, side)
+            rows, images = rows[order], images[order]
+            if side >= max(self.extent):
+                break
+        return rows, images, motions
+
+    def undo(
+        self, cue: Cues, aligned: Choice, only: Distance | None
+    ) -> tuple[Choice, Motion | None]:
+        """Return the choice among moved patterns, with its motion; or if none fits, `aligned`."""
+        known = self._images(cue.plain > 0).all(axis=-1, keepdims=True).astype(np.float64)
+        if not known.any():
+            return aligned, None
+        image, known = self._reduced(self._images(cue.values), known, _TESTED)
+        rows, images, motions = self._candidates(image, known)
+        size = image.shape[1:3]
+        shown = (known[0, ..., 0] > 0) & inside(motions[0], self.extent, size)
+        if np.count_nonzero(shown) < 2 * FEWEST:
+            return aligned, None
+        laid = _as_soft_as(image[0], moved(images, motions, self.extent, size), shown)
+        levels = Levels(laid.reshape(len(rows), -1) / 255, image.shape[1:])
+        mask = np.broadcast_to(shown[..., None], image.shape).reshape(1, -1)
+        cues = levels.read(image.reshape(1, -1) * mask / 255, mask)
+        tried = len(self._levels.rows) * len(self._grid[0])
+        margin = _MARGIN * math.sqrt(np.count_nonzero(mask))
+        [choice] = choose(Evidence(levels, tried, margin), cues, only)
+        # One that fails only by the margin is still the likelier answer.
+        if choice.odds + margin <= 0:
+            return aligned, None
+        a, b = motions[best := levels.first[choice.row]].tolist()
+        motion = Motion(((-b / a).imag, (-b / a).real), math.degrees(cmath.phase(a)), 1 / abs(a))
+        return replace(aligned, row=int(rows[best]), odds=choice.odds), motion
+
+
+def search_among(levels: Levels, encoding: Encoding) -> Search | None:
+    """Return the search among these patterns, if they are images."""
+    try:
+        axis = encoding.channel_axis
+    except ValueError:
+        return None
+    sides = [side for number, side in enumerate(levels.shape) if number != axis]
+    return Search(levels, axis) if len(sides) == 2 and min(sides) >= _LEAST_SIDE else None
