@@ -259,8 +259,9 @@ def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Arr
     if left.ndim == 3 or (chart := _chart_for(engine, left, right)) is None:
         return fold.witnesses(left, right)
     if len(right) < SPAN:
-        repeated = np.minimum(np.arange(SPAN), len(right) - 1)
-        left, right = left.take(repeated, 1), right[repeated]
+        more, bottom = SPAN - len(right), float(engine.bottom)
+        left = np.pad(left, [(0, 0), (0, more)], constant_values=bottom)
+        right = np.pad(right, [(0, more), (0, 0)], constant_values=bottom)
     sums, found = chart.engine.sup_product, np.empty((len(left), right.shape[1]), WITNESS)
     assert isinstance(fold, CompiledFold)
     assert isinstance(sums, CompiledFold)

@@ -84,7 +84,11 @@ def _by_rows(matrix: Array) -> Array:
     if matrix.flags.c_contiguous or not matrix.flags.f_contiguous:
         return _flat(matrix)
     out = aligned(matrix.size, matrix.dtype).reshape(matrix.shape)
-    run_kernel(spans.turned, out, matrix.T)
+
+    def work(start: int, stop: int) -> None:
+        run_kernel(spans.turned, out[start:stop], matrix.T, start)
+
+    for_blocks(work, len(out), SCALAR_STEP * out.shape[1])
     return out
 
 

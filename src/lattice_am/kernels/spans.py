@@ -58,26 +58,8 @@ def noted(step: Step, merge: Operator, width: int, has_judge: bool) -> Kernel:
     return noted
 
 
-def _reaching(step: Step, merge: Operator) -> Step:
-    """Make a function that gives the first and the last k of a span whose terms reach a floor."""
-
-    def reaching(a: Array, b: Array, span: tuple[Scalar, ...], p: Parameters) -> tuple[int, int]:
-        start, floor, neutral = span
-        # Unsigned indices spare the test for one that counts from the end.
-        k0, first, last = np.uint64(min(start, a.size - SPAN)), np.int32(SPAN), np.int32(-1)
-        for e in range(SPAN):
-            term = step(neutral, a[k0 + np.uint64(e)], b[k0 + np.uint64(e)], p)
-            reaches = merge(floor, term, p) == term
-            first = min(first, np.int32(e if reaches else SPAN))
-            last = max(last, np.int32(e if reaches else -1))
-        return int(np.int64(k0) + first), int(np.int64(k0) + last)
-
-    return reaching
-
-
 def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
     """Make the search of the spans that `noted` found. `columns` is the right operand, turned."""
-    reaching = _reaching(step, merge)
 
     def searched(
         found: Array,
@@ -91,22 +73,32 @@ def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
         for j0 in range(0, len(columns), _CACHED_COLUMNS):
             for i in range(len(left)):
                 for j in range(j0, min(j0 + _CACHED_COLUMNS, len(columns))):
-                    floor, second = floors[i, j], seconds[i, j]
-                    first, last = reaching(left[i], columns[j], (found[i, j], floor, neutral), p)
-                    has_rival = (first < last) | (merge(floor, second, p) == second)
+                    a, b, floor, k0 = left[i], columns[j], floors[i, j], _span(found[i, j], left)
+                    first, last = np.int32(SPAN), np.int32(-1)
+                    for e in range(SPAN):
+                        term = step(neutral, a[k0 + np.uint64(e)], b[k0 + np.uint64(e)], p)
+                        reaches = merge(floor, term, p) == term
+                        first = min(first, np.int32(e if reaches else SPAN))
+                        last = max(last, np.int32(e if reaches else -1))
+                    k = np.int64(k0) + first
                     if has_judge:
-                        first = UNSETTLED if has_rival else 0 if first > last else first
-                    found[i, j] = first
+                        is_close = merge(floor, seconds[i, j], p) == seconds[i, j]
+                        k = UNSETTLED if is_close | (first < last) else 0 if first > last else k
+                    found[i, j] = k
 
     return searched
+
+
+def _span(k: Scalar, rows: Array) -> Scalar:
+    """Return the start of a whole span that holds k. As an index without a sign, it is quicker."""
+    return np.uint64(min(k, rows.shape[1] - SPAN))
 
 
 def settled(step: Step, merge: Operator, judge: Step) -> Kernel:
     """Make the search of every span, for the entries that are `UNSETTLED`.
 
-    It ends where the judge's total is at its ceiling. Its operands' names end in `_of_judge`.
+    The judge is spared the pairs that are like the best so far, and all after one at the ceiling.
     """
-    reaching = _reaching(step, merge)
 
     def settled(
         found: Array,
@@ -126,25 +118,28 @@ def settled(step: Step, merge: Operator, judge: Step) -> Kernel:
                 if found[i, j] != UNSETTLED:
                     continue
                 a, b, floor = left_of_judge[i], columns_of_judge[j], floors[i, j]
-                best, total = 0, neutral_of_judge
-                for k0 in range(0, a.size, SPAN):
-                    first, last = reaching(left[i], columns[j], (k0, floor, neutral), p)
-                    for k in range(first, last + 1):
+                best, total, start = -1, neutral_of_judge, 0
+                while start < a.size and total != ceilings[i, j]:
+                    k0, first = _span(start, left), np.int32(SPAN)
+                    best_a, best_b, seen = a[best], b[best], np.int32(start - np.int64(k0))
+                    for e in range(SPAN):
+                        k = k0 + np.uint64(e)
                         term = step(neutral, left[i, k], columns[j, k], p)
-                        is_repeat = k > best and a[k] == a[best] and b[k] == b[best]
-                        if merge(floor, term, p) == term and not is_repeat:
-                            moved = judge(total, a[k], b[k], p_of_judge)
-                            best, total = (best if moved == total else k), moved
-                    if total == ceilings[i, j]:
-                        break
-                found[i, j] = best
+                        is_new = (best < 0) | (a[k] != best_a) | (b[k] != best_b)
+                        counts = (np.int32(e) >= seen) & is_new & (merge(floor, term, p) == term)
+                        first = min(first, np.int32(e if counts else SPAN))
+                    start = int(np.int64(k0) + first)
+                    if first < SPAN:
+                        moved = judge(total, a[start], b[start], p_of_judge)
+                        best, total, start = (best if moved == total else start), moved, start + 1
+                found[i, j] = max(best, 0)
 
     return settled
 
 
-def turned(out: Array, matrix: Array) -> None:
-    """Transpose a matrix, in a fifth of the time that NumPy takes."""
+def turned(out: Array, matrix: Array, start: int) -> None:
+    """Transpose the columns from `start` on, in a fifth of the time that NumPy takes."""
     for k0 in range(0, len(matrix), 8):
         for j in range(len(out)):
             for k in range(k0, min(k0 + 8, len(matrix))):
-                out[j, k] = matrix[k, j]
+                out[j, k] = matrix[k, np.uint64(start + j)]
