@@ -104,7 +104,8 @@ def test_threads_and_other_outputs_change_no_weight(rng):
 def test_it_holds_no_array_of_all_the_terms(rng, monkeypatch):
     monkeypatch.setattr(regression, "_MOST_TURNS", 1)
     X, Y = rng.random((300, 80)), rng.random((300, 80))
-    la.LeastSquaresMemory().fit(X[:, :9], Y)
+    # Compiling takes memory too, so it comes first.
+    la.LeastSquaresMemory().fit(X, Y)
     tracemalloc.start()
     with using_threads(1):
         la.LeastSquaresMemory().fit(X, Y)
@@ -137,6 +138,6 @@ def test_it_says_what_it_cannot_fit():
     with pytest.raises(ValueError, match="chain of floats"):
         la.LeastSquaresMemory(la.algebra.Heyting(la.algebra.Chain(3)))
     with pytest.raises(ValueError, match="no parameter"):
-        la.LeastSquaresMemory("product", tune=True)
+        la.LeastSquaresMemory("product", tune=True).fit([[0.5]], [[0.5]])
     with pytest.raises(ValueError, match="squared error is infinite"):
         la.LeastSquaresMemory("max-plus").fit([[0.0], [1.0]], [[inf], [1.0]])

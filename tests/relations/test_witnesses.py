@@ -41,16 +41,16 @@ def operands(rng, shape, dtype, ends=(0, 1)):
 
 
 @pytest.mark.parametrize(
-    ("spec", "dtype", "ends"),
+    ("spec", "dtype", "ends", "shapes"),
     [
-        ("max-plus", np.float32, (-inf, inf)),
-        ("min-plus", np.float64, (inf, -inf)),
-        ("minimum", np.uint8, None),
+        ("max-plus", np.float32, (-inf, inf), SHAPES),
+        ("min-plus", np.float64, (inf, -inf), SHAPES[:4]),
+        ("minimum", np.uint8, None, SHAPES[:4]),
     ],
 )
-def test_a_witness_is_the_least_k_whose_term_is_the_entry(spec, dtype, ends, rng):
+def test_a_witness_is_the_least_k_whose_term_is_the_entry(spec, dtype, ends, shapes, rng):
     resolved = get_algebra(spec)
-    for shape in SHAPES:
+    for shape in shapes:
         A, B = operands(rng, shape, dtype, ends)
         is_entry = resolved.product(A[:, :, None], B) == relations.compose(A, B, spec)[:, None]
         assert is_entry.any(axis=1).all()

@@ -81,12 +81,11 @@ class LeastSquaresMemory(WeightedMemory):
         self.algebra, self.dual = algebra, dual
         self.threshold, self.tune = threshold, tune
         require_flag("tune", tune)
+        # That memory takes the other parameters too, and checks them.
         lattice = LatticeMemory(algebra, dual=dual, threshold=threshold).lattice
         is_real = np.asarray(lattice.bottom).dtype.kind == "f" and lattice.elements() is None
         if not (lattice.is_chain and is_real):
             raise ValueError(f"a squared error needs a chain of floats, and {lattice!r} is none")
-        if tune and not getattr(self.get_algebra(), "params", None):
-            raise ValueError(f"{algebra!r} has no parameter to fit; 'yager:2', for one, has")
 
     @property
     def algebra_(self) -> Algebra:
@@ -95,6 +94,8 @@ class LeastSquaresMemory(WeightedMemory):
         return algebra.dual if self.dual else algebra
 
     def learn(self, data: TrainingSet) -> WeightedRule:
+        if self.tune and not getattr(self.get_algebra(), "params", None):
+            raise ValueError(f"{self.algebra!r} has no parameter to tune; 'yager:2', for one, has")
         arrays, threshold = data.arrays, self.threshold
         threshold = data.algebra.uses_threshold if threshold == "auto" else bool(threshold)
         if data.targets is None and data.algebra.unit is not None:
@@ -157,9 +158,8 @@ def _best_fit(algebra: Any, fitted: Callable[[list[float]], _Fit]) -> _Fit:
 
     def best_near(shares: tuple[float, ...], moves: list[float]) -> tuple[float, ...]:
         near = [(*shares[:i], s + d, *shares[i + 1 :]) for i, s in enumerate(shares) for d in moves]
-        return (
-            shares if (end := min(shares, *near, key=error_at)) == shares else best_near(end, moves)
-        )
+        best_shares = min(shares, *near, key=error_at)
+        return shares if best_shares == shares else best_near(best_shares, moves)
 
     shares = best_near((0.5,) * len(given), [n / _PARTS for n in range(-_PARTS, _PARTS)])
     for step in (1 / (_PARTS << n) for n in range(1, 1 + _HALVINGS)):
