@@ -78,7 +78,7 @@ def potential_plane(
     states = [] if trace is None else list(trace.states)
     if isinstance(trace, FieldTrace) and memory.targets_ is not None:
         states.pop()
-    path = place([memory.encoding_.to_unit(state) for state in states]).reshape(-1, 2)
+    path = place([field.as_state(memory.rule_.fractions(state)) for state in states]).reshape(-1, 2)
     points = np.vstack([corners, path])
     margin = 0.25 * np.ptp(points, axis=0).max()
     xs, ys = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, resolution).T

@@ -116,7 +116,7 @@ class Search:
     def _thumbnails(self) -> Array:
         rows = self._levels.rows
         small = [self._gray(self._images(rows[part]), _SMALL) for part in parts(*rows.shape)]
-        return np.rint(np.concatenate(small)).astype(np.uint8)
+        return np.asarray(np.rint(np.concatenate(small)), np.uint8)
 
     @cached_property
     def _signatures(self) -> Array:
@@ -174,7 +174,7 @@ class Search:
         self, cue: Cues, aligned: Choice, only: Distance | None
     ) -> tuple[Choice, Motion | None]:
         """Return the choice among moved patterns, with its motion; or if none fits, `aligned`."""
-        known = self._images(cue.plain > 0).all(axis=-1, keepdims=True).astype(np.float64)
+        known = np.asarray(self._images(cue.plain > 0).all(axis=-1, keepdims=True), np.float64)
         if not known.any():
             return aligned, None
         image, known = self._reduced(self._images(cue.values), known, _TESTED)

@@ -87,13 +87,11 @@ class Network:
         if (batch := Batch(self.rule.data, state, known)).is_stack:
             raise ValueError("the network takes one state at a time")
         point = start(self.rule, batch.groups[0].cues, batch.known).states[0]
-        return point.field, self.rule.data.encoding.from_unit(point.state).reshape(
-            self.shape
-        ).copy()
+        return point.field, self.rule.encoding.from_unit(point.state).reshape(self.shape).copy()
 
     def _terms(self, field: Potential, x: Array) -> tuple[Array, Array, Array]:
         """Return F(x) + H, the diagonal of W, and G(x)."""
-        encoding = self.rule.data.encoding
+        encoding = self.rule.encoding
         unit = encoding.to_unit(x.flatten())
         mean = encoding.from_unit(field.mean(unit, field.distances(unit)))
         flow = self.rate * (mean.reshape(self.shape) - x)
@@ -134,7 +132,7 @@ class Network:
             drive, w, g = self._terms(field, flat.reshape(self.shape))
             return np.ravel(drive + w * g)
 
-        times, encoding = np.linspace(0, end, frames), self.rule.data.encoding
+        times, encoding = np.linspace(0, end, frames), self.rule.encoding
         allowed = _ACCURACY * (encoding.bounds[1] - encoding.bounds[0])
         solution = solve_ivp(
             velocity, (0, end), start.ravel(), t_eval=times, rtol=_ACCURACY, atol=allowed

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, Fractions
 from lattice_am.memories.potential import maps
 from lattice_am.memories.potential.base import FARTHEST, Point
 from lattice_am.memories.potential.chosen import Chooser
@@ -63,7 +63,8 @@ class FieldRule(Rule):
         align: bool,
     ) -> None:
         super().__init__(data)
-        self.has_feedback, self._rows = True, self._fractions(self.rows(data.patterns))
+        self.encoding = cast(Fractions, data.encoding)
+        self.has_feedback, self._rows = True, self.fractions(self.rows(data.patterns))
         self._kernel, self._width = kernel, width
         self._penalty = PENALTIES.get(penalty, PENALTIES["quadratic"])
         self._saliency = maps.Saliency(data, saliency, is_needed=penalty in PENALTIES)
@@ -74,11 +75,11 @@ class FieldRule(Rule):
             search = search_among(levels, data.encoding) if align else None
             self._chooser = Chooser(levels, kernel, of_pattern, DISTANCES.get(penalty), search)
 
-    def _fractions(self, elements: Array) -> Array:
+    def fractions(self, elements: Array) -> Array:
         """Return floats or levels in which the patterns lie in [0, 1]; the field works on those."""
-        if self.data.encoding.span is None:
+        if self.encoding.span is None:
             with np.errstate(over="ignore"):
-                return self.data.encoding.to_unit(elements).clip(-FARTHEST, FARTHEST)
+                return self.encoding.to_unit(elements).clip(-FARTHEST, FARTHEST)
         is_kept = elements.dtype.kind == "f" or elements.dtype in LEVEL_DTYPES
         return elements if is_kept else FRACTIONS.convert(elements, LEVEL_DTYPES[0])
 
@@ -99,7 +100,7 @@ class FieldRule(Rule):
         return int(rows.nbytes + sum(made) + (search.nbytes if search else 0))
 
     def start(self, cues: Array, known: Mask | None) -> Array:
-        cues = self._fractions(self.data.encoding.snap(cues, self.rows(self.data.patterns)))
+        cues = self.fractions(self.encoding.snap(cues, self.rows(self.data.patterns)))
         if known is not None:
             if not known.any(axis=1).all():
                 raise ValueError("no element of the cue is known, so it points to no pattern")
@@ -130,7 +131,7 @@ class FieldRule(Rule):
 
     def _pattern(self, point: Point, cue: DType) -> Array:
         """Return a point as a pattern; if it is a stored one, that pattern itself."""
-        patterns, encoding = self.data.patterns, self.data.encoding
+        patterns, encoding = self.data.patterns, self.encoding
         dtype = encoding.common_dtype(cue, patterns.dtype)
         if point.index is not None:
             return encoding.convert(patterns[point.index], dtype).copy()
@@ -152,7 +153,7 @@ class FieldRule(Rule):
 
     def _target(self, point: Point, targets: Array, dtype: DType) -> Array:
         """Return the minimum over y of Σ_ξ K_ξ(x) ‖y − y^ξ‖², for radial kernels K."""
-        encoding = self.data.target_encoding
+        encoding = cast(Fractions, self.data.target_encoding)
         if (index := self._pair(point)) is not None:
             return encoding.convert(targets[index], dtype)
         radial = self._radial.start(point.state)
