@@ -88,7 +88,7 @@ def _by_rows(matrix: Array) -> Array:
     def work(start: int, stop: int) -> None:
         run_kernel(spans.turned, out[start:stop], matrix.T, start)
 
-    for_blocks(work, len(out), SCALAR_STEP * out.shape[1])
+    for_blocks(work, len(out), SCALAR_STEP * matrix.shape[1])
     return out
 
 

@@ -80,7 +80,7 @@ def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
                         reaches = merge(floor, term, p) == term
                         first = min(first, np.int32(e if reaches else SPAN))
                         last = max(last, np.int32(e if reaches else -1))
-                    k = np.int64(k0) + first
+                    k = int(np.int64(k0) + first)
                     if has_judge:
                         is_close = merge(floor, seconds[i, j], p) == seconds[i, j]
                         k = UNSETTLED if is_close | (first < last) else 0 if first > last else k
