@@ -43,7 +43,7 @@ def right_pattern():
     header("right pattern, mean of the ten", *FIELD_AND_DISTANCES)
     for name, count, patterns in _data_sets():
         board = experiments.leaderboard(
-            patterns, FIELD_AND_DISTANCES, None, count, 100, time_limit=math.inf
+            patterns, FIELD_AND_DISTANCES, experiments.DAMAGE, count, 100, time_limit=math.inf
         )
         shares[name] = board.pivot(index="noise", columns="memory", values="right")
         row(name, *(f"{shares[name][memory].mean():.1%}" for memory in FIELD_AND_DISTANCES))
@@ -58,7 +58,7 @@ def leaderboard():
     if data("patterns") is None:
         return
     board = experiments.leaderboard(
-        _patterns("fashion-mnist"), counts=[10, 100], time_limit=math.inf
+        _patterns("fashion-mnist"), noises=experiments.DAMAGE, counts=[10, 100], time_limit=math.inf
     )
     table, shares = experiments.standings(board), experiments.capacity(board)
     header("Fashion-MNIST", "setting", "right of 10", "right of 100", "RNMSE", "bytes")

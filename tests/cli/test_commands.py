@@ -152,6 +152,17 @@ def test_verify_takes_a_spec_a_formula_or_a_file(run):
     assert "mine" in run("info m.npz --tnorm mine.py").out
 
 
+def test_recall_says_when_nothing_stored_matches(run, X):
+    run("store in -o m.npz --memory potential-field")
+    run("corrupt in/1.png -o moved.png --noise shift+rotate+zoom --seed 1")
+    assert run("recall m.npz moved.png -o out.png").err == ""
+    np.testing.assert_array_equal(imaging.read("out.png"), X[1])
+    imaging.write("other.png", X[1][::-1])
+    assert "no stored pattern" in run("recall m.npz other.png -o guess.png").err
+    run("store in -o still.npz --memory potential-field --no-align")
+    assert "no stored pattern" in run("recall still.npz moved.png -o still.png").err
+
+
 def test_a_file_may_be_the_target_of_two_images(run, X):
     run("store in -o m.npz --memory potential-field --targets in/2.png in/2.png in/0.png")
     np.testing.assert_array_equal(la.load("m.npz").targets_, X[[2, 2, 0]])

@@ -36,19 +36,34 @@ def test_every_registered_memory_runs_at_its_best_setting(X):
 
 def test_the_measures_are_their_definitions_on_the_cues_of_a_sweep(X):
     board = experiments.leaderboard(X, ["similarity", "implicative"], counts=[3, 7], trials=6)
-    assert len(board) == 3 * 2 * 10
+    assert len(board) == 3 * 2 * (10 + 4 + 1)
+    noises = experiments.DAMAGE | experiments.MOTIONS
+    board = board.query("noise != 'unstored'")
     for row in board.query("memory == 'similarity'").itertuples():
-        stored, noise = X[: row.stored], parse_noise(experiments.DAMAGE[row.noise])
+        stored, noise = X[: row.stored], parse_noise(noises[row.noise])
         drawn = [Trial(*noise, number, 0).cue(stored, X[7:]) for number in range(6)]
         assert np.ptp(np.bincount([i for i, _ in drawn], minlength=row.stored)) <= 1
         right = [np.abs(stored - cue / 1).sum(axis=(1, 2)).argmin() == i for i, cue in drawn]
         assert (row.right, row.nbytes) == (np.mean(right), stored.nbytes)
     assert 0 < board.query("memory == 'similarity'")["right"].mean() < 1
 
-    specs = list(experiments.DAMAGE.values())
+    specs = list(noises.values())
     table = experiments.sweep(X[:7], noises=specs, trials=6, unstored=X[7:], rules="restore")
     errors = board.query("memory == 'implicative, restore' and stored == 7")["rnmse"]
-    np.testing.assert_allclose(errors, table["rnmse"].to_numpy().reshape(10, 6).mean(axis=1))
+    np.testing.assert_allclose(errors, table["rnmse"].to_numpy().reshape(14, 6).mean(axis=1))
+
+
+@pytest.mark.parametrize("spare", [0, 3])
+def test_an_unstored_cue_is_right_if_it_gets_a_warning(spare, rng):
+    X = rng.integers(0, 256, (6 + spare, 100), np.uint8)
+    X[0] = X[1, ::-1]
+    board = experiments.leaderboard(X, ["potential-field", "similarity"], counts=6, trials=4)
+    assert set(board["noise"]) == {*experiments.DAMAGE, "unstored"}
+    table = experiments.standings(board).set_index("memory")
+    assert table["unstored"].to_dict() == {"potential-field": 1, "similarity": 0}
+    stored = board.query("noise != 'unstored'").groupby("memory")["right"].mean()
+    assert table["right"].to_dict() == pytest.approx(stored.to_dict())
+    assert table["RNMSE"].notna().all()
 
 
 def test_an_untouched_cue_or_a_blend_is_not_right(X):

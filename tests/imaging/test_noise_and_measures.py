@@ -245,3 +245,22 @@ def test_one_bad_value_in_a_long_array_of_floats_is_found(dtype, value, rng):
     for call in (imaging.pepper, lambda x: imaging.psnr(x, np.zeros_like(x))):
         with pytest.raises(ValueError, match=str(value)):
             call(image.T)
+
+
+def test_motions_stay_within_their_levels():
+    y, x = np.indices((41, 61)) - np.array([20, 30])[:, None, None]
+    ramps = np.stack([0.5 + y / 100, 0.5 + x / 100, 0 * x], axis=-1)
+
+    def sources(noise, *place):
+        """Where a pixel came from, as across + i·down, under many seeds."""
+        return (np.array([noise(ramps, seed=s)[place][:2] for s in range(40)]) - 0.5) @ [100j, 100]
+
+    shifts, turns, zooms = (
+        sources(imaging.shift, 20, 30),
+        sources(imaging.rotate, 20, 40) / 10,
+        sources(imaging.zoom, 20, 40) / 10,
+    )
+    np.testing.assert_allclose([abs(turns) - 1, zooms.imag], 0, atol=1e-9)
+    shares = shifts.imag / 4.1, shifts.real / 6.1, np.angle(turns, deg=True) / 15
+    for share in (*shares, np.log(zooms.real) / np.log(1.15)):
+        assert -1 <= share.min() < -0.8 < 0.8 < share.max() <= 1

@@ -1,7 +1,7 @@
 """Sweeps over memories and noise, the leaderboard, their tables, and the papers' experiments."""
 
 from lattice_am.experiments.pairing import compare
-from lattice_am.experiments.ranking import DAMAGE, leaderboard
+from lattice_am.experiments.ranking import DAMAGE, MOTIONS, leaderboard
 from lattice_am.experiments.showing import capacity, capacity_figure, standings
 from lattice_am.experiments.summaries import summarise, wide
 from lattice_am.experiments.sweeping import sweep
@@ -10,6 +10,7 @@ from lattice_am.memories.similarity import NearestNeighbour
 
 __all__ = [
     "DAMAGE",
+    "MOTIONS",
     "NearestNeighbour",
     "capacity",
     "capacity_figure",

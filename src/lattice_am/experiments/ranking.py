@@ -5,6 +5,7 @@ import operator
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import joblib
@@ -14,6 +15,7 @@ import pandas as pd
 from lattice_am import memories as registry
 from lattice_am.arrays import Array, ChannelAxis
 from lattice_am.encoding import full_scale, is_two_valued
+from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.errors import RecallWarning, TooLargeError
 from lattice_am.experiments.arguments import (
     RULES,
@@ -23,7 +25,8 @@ from lattice_am.experiments.arguments import (
     rules_of,
 )
 from lattice_am.experiments.runner import Answer, Runner, TooSlowError, warm_up
-from lattice_am.experiments.trials import Data, Question, Trial, trials_of
+from lattice_am.experiments.showing import of_stored
+from lattice_am.experiments.trials import UNSTORED, Data, Question, Trial, trials_of
 from lattice_am.io.resources import require_memory
 from lattice_am.kernels.distances import SQUARED, distances
 from lattice_am.kernels.progress import shown, task
@@ -46,6 +49,16 @@ DAMAGE = {
 #: Two-valued patterns have no tones to change.
 TWO_VALUED_DAMAGE = {f"flips {share:.0%}": f"flip:{share}" for share in (0.1, 0.2, 0.3)} | {
     label: DAMAGE[label] for label in ("half black", "half other", "pepper")
+}
+#: Images are also moved, under light noise.
+MOTIONS = {
+    label: f"{spec}+gaussian:0.0025"
+    for label, spec in {
+        "shifted": "shift:0.1",
+        "turned": "rotate:15",
+        "zoomed": "zoom:0.15",
+        "moved": "rotate:15+zoom:0.15+shift:0.1",
+    }.items()
 }
 #: The settings among which a memory gets its best. Any other memory runs as it is registered.
 SETTINGS = {
@@ -75,10 +88,13 @@ class Entry(NamedTuple):
 
 
 class Cues(NamedTuple):
-    """The questions of one noise, and the squared distance from each pattern to its nearest."""
+    """The questions of one noise, and the squared distance from each pattern to its nearest.
+
+    Cues that were never stored have no such distances.
+    """
 
     questions: list[Question]
-    gaps: Array
+    gaps: Array | None
 
 
 def _entries(memories: Any, rules: Any) -> Iterator[Entry]:
@@ -111,8 +127,26 @@ def _counts(counts: Any, available: int) -> list[int]:
     return found
 
 
+def _noises(stack: Array, axis: ChannelAxis) -> dict[str, str]:
+    is_image = stack.ndim - 1 - (channel_axis_of(stack.shape[1:], axis) is not None) == 2
+    damage = TWO_VALUED_DAMAGE if is_two_valued(stack) else DAMAGE
+    return damage | (MOTIONS if is_image else {}) | {UNSTORED: UNSTORED}
+
+
+def _unstored(data: Data, trials: Sequence[Trial]) -> Cues:
+    """Draw patterns that are not stored; with none to spare, stored ones upside down."""
+    rows = int(channel_axis_of(data.images.shape[1:], data.channel_axis) == 0)
+    others = np.flip(data.images, 1 + rows) if data.unstored is None else data.unstored
+    stored = {image.tobytes() for image in data.images}
+    others = others[[image.tobytes() not in stored for image in others]]
+    drawn = [others[trial.image(len(others))] for trial in trials] if len(others) else []
+    return Cues([Question(image, image) for image in drawn], None)
+
+
 def _draw(data: Data, trials: Sequence[Trial]) -> Cues:
     require_memory(2 * len(trials) * data.images[0].nbytes, "the cues", "run fewer trials")
+    if trials[0].noise == UNSTORED:
+        return _unstored(data, trials)
     questions, rows = [t.question(data) for t in trials], data.images.reshape(len(data.images), -1)
     wanted = np.array([question.wanted.ravel() for question in questions])
     squares = distances(SQUARED, wanted, rows) / full_scale(rows.dtype) ** 2
@@ -141,10 +175,21 @@ def _note(error: Exception) -> dict[str, Any]:
     return {"status": "failed", "note": f"{type(error).__name__}: {error}"}
 
 
+def _refusals(runner: Runner, cues: Cues) -> Iterator[dict[str, Any]]:
+    """The right answer to a cue that was never stored is a warning."""
+    for question in cues.questions:
+        with warnings.catch_warnings(record=True, action="always", category=RecallWarning) as said:
+            seconds = runner.answer(question).seconds
+        yield {"right": any(one.category is RecallWarning for one in said), "seconds": seconds}
+
+
 def _means(runner: Runner, cues: Cues) -> dict[str, Any]:
     """Return the mean scores under one noise. A memory may fail under it, and run under others."""
     try:
-        scores = pd.DataFrame(map(_score, runner.answers(cues.questions), cues.gaps))
+        if cues.gaps is None:
+            scores = pd.DataFrame(_refusals(runner, cues))
+        else:
+            scores = pd.DataFrame(map(_score, runner.answers(cues.questions), cues.gaps))
     except TooSlowError:
         raise
     except Exception as error:
@@ -168,6 +213,7 @@ def _run(entry: Entry, data: Data, drawn: Mapping[str, Cues], limit: float) -> p
 
 def _merit(rows: pd.DataFrame) -> tuple[float, float]:
     """Order settings by the share that is right, and then by the error."""
+    rows = of_stored(rows)
     return rows["right"].fillna(-1).sum(), -rows["rnmse"].fillna(math.inf).sum()
 
 
@@ -190,19 +236,20 @@ def leaderboard(
 
     The cues are those of `sweep`, and no memory is told which elements are damaged. A result is
     *right* if its Euclidean distance from the pattern is less than a third of the cue's, and of
-    the nearest other pattern's.
+    the nearest other pattern's. The answer to an `"unstored"` cue is right if it has a warning.
 
     Args:
         patterns: Arrays, a dictionary of them, a frame of rows, or files and folders.
         memories: As for `sweep`, to run just these as they are. By default every registered memory
             runs, and the library's are shown at the best of their `SETTINGS` on these cues.
         noises: Specs, or a dictionary of them by label. By default `DAMAGE`, or for two-valued
-            patterns `TWO_VALUED_DAMAGE`.
+            patterns `TWO_VALUED_DAMAGE`; for images also `MOTIONS`; and `"unstored"`.
         counts: How many patterns to store, from the first. By default all, up to 1,000, and a
             quarter, a sixteenth and a sixty-fourth of that.
         trials: How many cues for each noise.
         rules: `"recall"`, `"restore"` or both. A memory that has no `restore` recalls.
-        unstored: Other patterns, for the noise `"lower-other"`; by default any that are left over.
+        unstored: Other patterns, for `"unstored"` and `"lower-other"`; by default any that are
+            left over, or else the stored ones upside down.
         channel_axis: Which axis of one image holds its channels, as for `Memory.fit`.
         time_limit: The seconds that one memory may take at one count. It is stopped after that,
             and is not run at greater counts.
@@ -230,9 +277,15 @@ def leaderboard(
     if others is None and counts[-1] < len(stack):
         others = stack[counts[-1] :]
     if noises is None:
-        noises = TWO_VALUED_DAMAGE if is_two_valued(stack) else DAMAGE
+        noises = _noises(stack, axis)
     specs = noises if isinstance(noises, Mapping) else {spec: spec for spec in listed(noises)}
-    plans = {str(label): trials_of(spec, trials, seed) for label, spec in specs.items()}
+    plans = {
+        str(label): trials_of(spec, trials, seed)
+        for label, spec in specs.items()
+        if spec != UNSTORED
+    }
+    if UNSTORED in specs.values():
+        plans[UNSTORED] = [replace(t, noise=UNSTORED) for t in trials_of("gain:1", trials, seed)]
     if not ((entries := list(_entries(memories, rules))) and plans):
         raise ValueError("a leaderboard needs at least one memory and one noise")
 
@@ -244,6 +297,9 @@ def leaderboard(
         for count in counts:
             data = Data(stack[:count], None, others, axis, scales)
             drawn = {label: _draw(data, plan) for label, plan in plans.items()}
+            # Patterns that are their own mirror images leave no cue that is not stored.
+            if not (drawn := {label: cues for label, cues in drawn.items() if cues.questions}):
+                raise ValueError("unstored cues need patterns that are not stored; give unstored=")
             jobs = (joblib.delayed(_run)(e, data, drawn, time_limit) for e in left.values())
             advance(len(entries) - len(left))
             finished = joblib.Parallel(n_jobs, return_as="generator")(jobs)

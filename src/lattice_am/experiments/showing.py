@@ -8,13 +8,21 @@ import numpy as np
 import pandas as pd
 
 from lattice_am.experiments.tables.numerals import Mean
+from lattice_am.experiments.trials import UNSTORED
 from lattice_am.measurements import estimate, with_columns
+from lattice_am.memories.registry import shown_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PANELS_ACROSS = 4
 _TITLE_CHARACTERS = 24
+
+
+def of_stored(board: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the cues that were made from stored patterns, if there are any."""
+    rows = board[board["noise"] != UNSTORED] if "noise" in board else board
+    return board if rows.empty else rows
 
 
 def capacity(board: pd.DataFrame) -> pd.DataFrame:
@@ -35,7 +43,7 @@ def capacity(board: pd.DataFrame) -> pd.DataFrame:
         memory
         similarity  1.0  1.0
     """
-    board = with_columns(board, ("memory", "stored"), "right")
+    board = of_stored(with_columns(board, ("memory", "stored"), "right"))
     means = board.groupby(["memory", "stored"], sort=False)["right"].agg(_mean).unstack()
     means = means.reindex(board["memory"].unique())
     return means.sort_values(list(means.columns[::-1]), ascending=False, kind="stable")
@@ -56,7 +64,7 @@ def standings(board: pd.DataFrame, stored: int | None = None) -> pd.DataFrame:
     Returns:
         A row for each memory. It has the share of `right` patterns, in all and for each noise; the
         median of the noises' RNMSE; the time for a cue; and the size. For a memory that could not
-        run, `right` holds the reason.
+        run, `right` holds the reason. Unstored cues count only in their own column.
 
     Examples:
         >>> from lattice_am.experiments import leaderboard
@@ -78,8 +86,8 @@ def standings(board: pd.DataFrame, stored: int | None = None) -> pd.DataFrame:
             {"memory": name, "setting": cells["setting"].iloc[0]}
             | {"right": failures.iloc[0] if len(failures) else Mean(right, "right")}
             | {noise: Mean(share, "right") for noise, share in shares}
-            | {"RNMSE": Mean(cells["rnmse"].median(skipna=False), "rnmse")}
-            | {"ms a cue": Mean(1000 * _mean(cells["seconds"]), "seconds")}
+            | {"RNMSE": Mean(of_stored(cells)["rnmse"].median(skipna=False), "rnmse")}
+            | {"ms a cue": Mean(1000 * _mean(of_stored(cells)["seconds"]), "seconds")}
             | {"bytes": Mean(_mean(cells["nbytes"]), "nbytes")}
         )
     table = pd.DataFrame(rows, dtype=object)
@@ -108,7 +116,7 @@ def capacity_figure(board: pd.DataFrame) -> "Figure":
     """
     from matplotlib.figure import Figure
 
-    board = with_columns(board, ("memory", "stored"), "right")
+    board = of_stored(with_columns(board, ("memory", "stored"), "right"))
     shares = capacity(board) * 100
     across = min(len(shares), _PANELS_ACROSS)
     down = math.ceil(len(shares) / across)
@@ -124,7 +132,7 @@ def capacity_figure(board: pd.DataFrame) -> "Figure":
         ax.set_xticks(counts, [f"{count:,}" for count in counts])
         ax.minorticks_off()
         ax.tick_params(labelleft=number % across == 0, labelsize="small")
-        title = textwrap.fill(str(name), _TITLE_CHARACTERS)
+        title = textwrap.fill(shown_name(str(name)), _TITLE_CHARACTERS)
         if len(failed := own[own["status"] != "ok"]):
             title += f"\n({failed['status'].iloc[0]} at {failed['stored'].iloc[0]:,})"
         ax.set_title(title, fontsize="small", parse_math=False)

@@ -13,6 +13,9 @@ from lattice_am.experiments.scale import Scale
 from lattice_am.imaging.damage import damage, parse_noise
 from lattice_am.memories import Memory
 
+#: What the leaderboard has in place of a noise for cues that were never stored.
+UNSTORED = "unstored"
+
 
 class Data(NamedTuple):
     """The stored images, any targets, any images that are not stored, and the images' axes.

@@ -25,7 +25,7 @@ DOUBTFUL = 0.5
 SURE = 5.0
 #: Fewer elements than this are too few to fit anything to.
 FEWEST = 8
-_RIVALS, _MOST_MIXED = 11, 6
+_RIVALS, _MOST_MIXED, _NEARER = 11, 6, 5
 #: The winner must be this many nats ahead, and as many more ahead of the best fit to noise.
 MARGIN = 1.5
 # A way of comparing that sets part of the cue aside misleads more easily, and needs this many more.
@@ -91,6 +91,10 @@ class Evidence:
         logs = [[math.log(error + 1e-300) for error in part] for part in squares * count]
         own, other = count / 2 * np.array(logs)
         odds = np.minimum(np.minimum(noise, mixed), other) - np.minimum(alone, own) - left
+        # Where a few elements hold nearly all the variation, as in a table, some mixture fits any
+        # cue. So the ratio of the errors also counts, as if there were just two elements.
+        ratio = 2 * (np.minimum(noise, other) - own) / count - math.log(_NEARER)
+        odds = np.where(other < np.inf, np.maximum(odds, ratio), odds)
         # Noise about a flat pattern is that pattern, unless the rivals surely find more in it.
         if_flat = np.maximum(odds, np.minimum(mixed - noise + SURE, other - own))
         odds = np.where(self.levels.deviations[winners] < 1e-3, if_flat, odds)
