@@ -30,10 +30,20 @@ CONVEXITY = (
     "a t-norm with a continuous additive generator f is 1-Lipschitz exactly when f is convex "
     "(Moynihan). A smooth f is convex exactly when f'' >= 0, and SymPy found f''."
 )
+ORDER = (
+    "if t-norms T and U have continuous additive generators f and g, and f / g does not fall on "
+    f"(0, 1), then T <= U ({SOURCE}). By the monotone form of l'Hopital's rule, it does not if "
+    "the ratio of their derivatives, df / dg, does not. SymPy found those."
+)
 PRODUCT = Formula(parse("a * b", "ab"))
 LUKASIEWICZ = Formula(parse("max(0, a + b - 1)", "ab"))
+#: Those two again, with their generators.
+SIMPLEST = tuple(
+    replace(T, has_corners=True, generators=(parse(f, "t"),))
+    for T, f in ((PRODUCT, "-log(t)"), (LUKASIEWICZ, "1 - t"))
+)
 
-_INSIDE, _ABOVE_ZERO = Range(0, 1, False, False), Range(0, 1, False, True)
+INSIDE, _ABOVE_ZERO = Range(0, 1, False, False), Range(0, 1, False, True)
 # What a search by SymPy for generators may cost, in Z3's units.
 _WORK_OF_A_SEARCH = 10_000_000
 # What must not be 0 for these functions to be smooth. The others are so wherever they are defined.
@@ -91,7 +101,7 @@ def is_generator(f: Formula, region: Region, *, refute: bool = False) -> Verdict
     for part, text, s, t in (
         (_ends_at_zero, "f(1) = 0", zero, zero),
         (_falls, "s < t gives f(s) > f(t)", _ABOVE_ZERO, _ABOVE_ZERO),
-        *((_is_continuous, continuous, zero, t) for t in (zero, Range(1, 1), _INSIDE)),
+        *((_is_continuous, continuous, zero, t) for t in (zero, Range(1, 1), INSIDE)),
     ):
         domain, about = (*region, ("s", s), ("t", t)), (f"Claim: {text}", f"f is {f}")
         proofs.append(prove(partial(part, f), domain, about, refute=refute))
@@ -117,7 +127,7 @@ def _comes_from(T: Definition, f: Formula, region: Region) -> Verdict:
     edge = "T(a, 0) = T(0, a) = 0 and T(a, 1) = T(1, a) = a"
     claims: list[tuple[Predicate, str, Region]] = [
         *((on_the_boundary, edge, (("a", part),)) for part in UNIT.split(())),
-        (inside, "T(a, b) = f^(-1)(f(a) + f(b))", (("a", _INSIDE), ("b", _INSIDE))),
+        (inside, "T(a, b) = f^(-1)(f(a) + f(b))", (("a", INSIDE), ("b", INSIDE))),
     ]
     return is_generator(f, region).given(
         prove(claim, (*region, *ranges), (f"Claim: {text}", f"T is {T}", f"f is {f}"), refute=False)
@@ -199,14 +209,9 @@ def prototypes(f: Formula, region: Region) -> tuple[tuple[Formula, ...], tuple[V
 @budgeted
 def is_convex(f: Formula, region: Region) -> Verdict:
     """Decide whether a generator is convex by the sign of f″, if it is proved to be smooth."""
-    try:
-        guards = [Formula(guard, f.meanings) for guard in _smooth_where_nonzero(f.expression)]
-        curvature = Formula(symbolic.derivative(f.expression, 2, exactly=True), f.meanings)
-    except ValueError:
+    if (found := derivatives(f, region)) is None:
         return UNKNOWN
-
-    def is_smooth(scope: Scope) -> bool:
-        return all(guard(scope, scope["t"]) != 0 for guard in guards)
+    (*_, curvature), smooth = found
 
     def bends_up(scope: Scope) -> Any:
         return curvature(scope, scope["t"]) >= 0
@@ -224,10 +229,26 @@ def is_convex(f: Formula, region: Region) -> Verdict:
         if (verdict := prove(may_bend_up, closed, ())).status == "refuted":
             yield verdict
 
-    inside, closed = (*region, ("t", _INSIDE)), (*region, ("t", UNIT))
+    inside, closed = (*region, ("t", INSIDE)), (*region, ("t", UNIT))
+    return first(attempts()).given(smooth)
+
+
+@budgeted
+def derivatives(f: Formula, region: Region) -> tuple[list[Formula], list[Verdict]] | None:
+    """Return f, f′ and f″, with any proof that is needed that f is smooth on (0, 1); or `None`."""
+    try:
+        guards = [Formula(guard, f.meanings) for guard in _smooth_where_nonzero(f.expression)]
+        forms = [symbolic.derivative(f.expression, order, exactly=True) for order in (1, 2)]
+    except ValueError:
+        return None
+
+    def is_smooth(scope: Scope) -> bool:
+        return all(guard(scope, scope["t"]) != 0 for guard in guards)
+
+    inside = (*region, ("t", INSIDE))
     nonzero = [f"Claim: f is smooth at t, since none of these is 0: {', '.join(map(str, guards))}"]
     smooth = [prove(is_smooth, inside, nonzero, refute=False)] if guards else []
-    return first(attempts()).given(smooth) if all(smooth) else UNKNOWN
+    return ([f, *(Formula(form, f.meanings) for form in forms)], smooth) if all(smooth) else None
 
 
 def _smooth_where_nonzero(f: Expression) -> Iterator[Expression]:
