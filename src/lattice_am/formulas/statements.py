@@ -54,6 +54,11 @@ class Statement:
         return ast.parse(self.text, mode="eval").body
 
     @cached_property
+    def premise_tree(self) -> ast.expr:
+        """The syntax tree of its premises."""
+        return ast.parse(self.premises, mode="eval").body
+
+    @cached_property
     def names(self) -> set[str]:
         """Every name in it, of a function or of a number."""
         return names_in(self.tree)
@@ -77,7 +82,7 @@ class Statement:
     @property
     def vacuity(self) -> "Statement":
         """The statement that nothing satisfies its premises."""
-        names = names_in(ast.parse(self.premises, mode="eval"))
+        names = names_in(self.premise_tree)
         variables = tuple(name for name in self.variables if name in names)
         return Statement(self.premises, variables, is_denial=True)
 

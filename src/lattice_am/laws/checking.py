@@ -71,7 +71,8 @@ def _family_laws(subject: Any, theorems: bool) -> dict[str, FamilyLaw]:
 
     def of_the_family(law: Law) -> FamilyLaw:
         exempt = drastic if law.name in (*proofs.RESIDUATION, "left-continuity") else ()
-        return FamilyLaw(operators, law, partial(for_member, law), _VARIABLES, exempt=exempt)
+        own = partial(for_member, law)
+        return FamilyLaw(operators, law, own, _VARIABLES, is_asked=lambda row: row not in exempt)
 
     drastic = _drastic_members(subject)
     own = {MEMBERS: members(operators)} if operators.families else {}

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
-from lattice_am.laws.law import Law, as_float, is_exact
+from lattice_am.laws.law import UNTESTED, Law, as_float, is_exact
 from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.resolving import Operators
 from lattice_am.laws.search import Case, Search
@@ -24,14 +24,18 @@ class FamilyLaw:
         law: The law for a typical member, with a proof that is about all members.
         for_member: Gives the law for other members; `None` if only the typical one is to be tried.
         variables: Names that a parameter must not share in a counterexample.
-        exempt: The members of which the law is not asked.
+        is_asked: Tells whether the law is asked of the member with some values.
+        turns: Values of a parameter at and between which members are to be tried too.
     """
 
     operators: Operators
     law: Law
     for_member: Callable[[Operators], Law] | None
     variables: Collection[str]
-    exempt: Collection[Case] = field(default=(), kw_only=True)
+    is_asked: Callable[[Case], bool] = field(default=lambda _: True, kw_only=True)
+    turns: Collection[float] = field(default=(), kw_only=True)
+
+    IF_NONE_IS_TRIED: ClassVar = "it is asked of no member"
 
     def run(self, seed: int, examples: int, *, sample: bool = True) -> Result:
         """Decide it. Where there is no proof, members from all over the ranges are tried."""
@@ -41,9 +45,7 @@ class FamilyLaw:
         verdict = law.proof()
         if verdict or self.for_member is None:
             return self._at([typical], law.run(seed, examples, sample=sample))
-        probes: list[Case] = [v for v in self.operators.probes() if v not in self.exempt]
-        if not probes:
-            return replace(law, inapplicable="it is asked of no member").run(seed, examples)
+        probes: list[Case] = self.operators.probes(self.is_asked, self.turns)
         if verdict.status == "refuted":
             values = {name: verdict.point[name] for name in typical}
             case = {name: value for name, value in verdict.point.items() if name not in typical}
@@ -55,15 +57,16 @@ class FamilyLaw:
                 refuted = replace(own, proof=lambda: replace(verdict, point=case))
                 return self._at([values], refuted.run(seed, examples))
             probes.insert(0, values)
-        tried, share = [], min(1, _WHOLE_GRIDS / len(probes))
+        tried, share = [], min(1, _WHOLE_GRIDS / max(1, len(probes)))
         for values in probes:
             if member_law := self._member_law(values):
-                tried.append(values)
-                if not (result := member_law.run(seed, examples, sample=sample, share=share)):
+                if result := member_law.run(seed, examples, sample=sample, share=share):
+                    tried.append(values)
+                elif result.detail != UNTESTED:
                     return self._at([values], result)
-        return self._at(
-            tried, replace(result, method="sampled", proof="", detail="sampled", steps=())
-        )
+        if not tried:
+            return replace(law, inapplicable=self.IF_NONE_IS_TRIED).run(seed, examples)
+        return self._at(tried, Result(law.name, law.statement, "held", "sampled", "sampled"))
 
     def holds(self, case: Case) -> Any:
         """Tell whether it holds in a case that gives the families' parameters too."""

@@ -15,6 +15,9 @@ from lattice_am.laws.proving.verdicts import UNKNOWN, Verdict
 from lattice_am.laws.report import Counterexample, Method, Result
 from lattice_am.laws.search import Case, Search, fault, one_by_one, or_error, simplified
 
+#: The detail of a law that has no proof, and that no case has tested.
+UNTESTED = "no case that was tried meets its premises"
+
 
 @dataclass(frozen=True)
 class Law:
@@ -56,6 +59,9 @@ class Law:
         proof_of_formula = proof and f"in exact arithmetic it is {proof}"
         if isinstance(found, str):
             return self._failed({}, found, proof_of_formula)
+        if found.is_refutation and not verdict and (case := found.failure) is not None:
+            point = self._in_floats({name: rational(float(x)) for name, x in case.items()})
+            return self._failed(point, "", "refuted in exact arithmetic", "refuted")
         if (case := found.failure) is not None:
             return self._failed(
                 case, found.cause or fault(self.holds, case) or "", proof_of_formula
@@ -63,6 +69,8 @@ class Law:
         if found.is_exhaustive:
             detail = f"enumerated: all {found.count:,} {found.unit}"
             return Result(self.name, self.statement, "held", "enumerated", detail, proof=proof)
+        if not (verdict or found.count):
+            return Result(self.name, self.statement, "not applicable", detail=UNTESTED)
         method: Method = "proved" if verdict else "sampled"
         detail = f"sampled: {found.count:,} {found.unit}" if found.count else ""
         held = Result(self.name, self.statement, "held", method, detail, proof=proof)

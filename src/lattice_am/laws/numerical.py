@@ -30,17 +30,21 @@ def for_all(
     """Say that a statement holds, but for rounding, of operators and numbers given by name."""
     kinds: set[str] = set()
 
-    def holds(*elements: Array) -> Mask:
+    def evaluate(test: Callable[[OnArrays], Any], exact: bool, *elements: Array) -> Mask:
         values = dict(zip(statement.variables, elements, strict=True))
-        interpreter = _OnArrays(lattice, {EPS: _SMALL[0], **names, **values}, kinds)
+        interpreter = OnArrays(lattice, {EPS: _SMALL[0], **names, **values}, kinds, exact=exact)
         shapes = (x.shape[: x.ndim - len(lattice.element_shape)] for x in elements)
         with np.errstate(all="ignore"):
-            return np.broadcast_to(statement.holds_in(interpreter), np.broadcast_shapes(*shapes))
+            return np.broadcast_to(test(interpreter), np.broadcast_shapes(*shapes))
 
     def is_exact() -> bool:
         return is_whole(lattice) and "f" not in kinds
 
-    return ForAll(holds, dict.fromkeys(statement.variables, lattice), special, is_exact=is_exact)
+    holds, domains = partial(evaluate, statement.holds_in, False), statement.variables
+    tests = partial(
+        evaluate, lambda on: not statement.premises or on.is_so(statement.premise_tree), True
+    )
+    return ForAll(holds, dict.fromkeys(domains, lattice), special, is_exact=is_exact, tests=tests)
 
 
 def is_whole(lattice: Lattice) -> bool:
@@ -48,7 +52,7 @@ def is_whole(lattice: Lattice) -> bool:
     return (elements := lattice.elements()) is not None and elements.dtype.kind != "f"
 
 
-class _OnArrays(Interpreter):
+class OnArrays(Interpreter):
     """Evaluates on arrays of elements. On [0, 1], NaN marks what has no value.
 
     On a lattice of whole numbers, arithmetic is in fractions where it can be. The kind of dtype of
@@ -90,7 +94,7 @@ class _OnArrays(Interpreter):
         return partial(_finite, ON_FLOATS[name], name) if self._is_interval else ON_FLOATS[name]
 
     def choose(self, test: ast.expr, body: ast.expr, other: ast.expr) -> Any:
-        exact = _OnArrays(self._lattice, self._names, self._kinds, exact=True)
+        exact = OnArrays(self._lattice, self._names, self._kinds, exact=True)
         value = self._lattice.encoding.where(
             exact.is_so(test), self.number(body), self.number(other)
         )
@@ -98,7 +102,7 @@ class _OnArrays(Interpreter):
         return np.where(has_value, value, np.nan) if self._is_interval else value
 
     def limit(self, node: ast.expr) -> Any:
-        near = (_OnArrays(self._lattice, {**self._names, EPS: h}, self._kinds) for h in _SMALL)
+        near = (OnArrays(self._lattice, {**self._names, EPS: h}, self._kinds) for h in _SMALL)
         x, y, z = (interpreter.number(node) for interpreter in near)
         # Aitken's extrapolation, which is exact for a root of eps, however steep that is.
         return np.where(np.abs(z - y) < np.abs(y - x), z - (z - y) ** 2 / (z - 2 * y + x), z)

@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from lattice_am.algebra import Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import without_left_residual
-from lattice_am.formulas.statements import Statement
+from lattice_am.formulas.statements import EPS, Statement
 from lattice_am.lattice.unit_interval import INTERVAL
-from lattice_am.laws import calls, formal, letters, numerical, proofs, properties
+from lattice_am.laws import calls, formal, letters, numerical, optimising, proofs, properties
 from lattice_am.laws.families import FamilyLaw
 from lattice_am.laws.formal import Piece
-from lattice_am.laws.law import Law
+from lattice_am.laws.law import UNTESTED, Law
 from lattice_am.laws.letters import Parameters
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.report import Classification, Result
@@ -67,7 +67,7 @@ def decide(
     with calls.call("deciding", seed, examples, effort, progress) as call:
         asked = statement_question(statement, subject, **named)
         result = call.step(partial(asked.run, seed, examples, sample=False))
-        if result and asked.statement.premises:
+        if asked.statement.premises and (result or result.detail == UNTESTED):
             result = _with_premises_met(asked, result, seed, examples)
         result = call.step(partial(_with_where, asked, result))
     names = letters.meanings(asked.statement, asked.operators, _lattice(asked.operators))
@@ -120,6 +120,8 @@ class Question(FamilyLaw):
     statement: Statement
     pieces: Sequence[Piece]
 
+    IF_NONE_IS_TRIED: ClassVar = UNTESTED
+
 
 def statement_question(text: str, subject: Any, /, **named: Any) -> Question:
     """Return a statement as a law of a subject and any further operators."""
@@ -161,15 +163,16 @@ def _with_premises_met(asked: Question, result: Result, seed: int, examples: int
     """Refuse a statement that held only because its premises never do."""
     vacuity, operators = asked.statement.vacuity, asked.operators
     question = _question(vacuity, operators, letters.parameters(asked.statement, operators))
-    if question.law.proof().status == "refuted":
+    if result and question.law.proof().status == "refuted":
         return result
-    if not (never := question.run(seed, examples, sample=False)):
+    if not (never := question.run(seed, examples, sample=False)) and result:
         return result
-    if never.method == "sampled" and result.method == "proved":
+    is_certain = never.method in ("proved", "enumerated")
+    if result.method == "proved" and not is_certain:
         return replace(result, detail="no values were found that satisfy its premises")
     names = letters.meanings(vacuity, operators, _lattice(operators))
     raise ValueError(
-        f"{'no case that was tried' if never.method == 'sampled' else 'nothing'} satisfies the "
+        f"{'nothing' if is_certain else 'no case that was tried'} satisfies the "
         f"premises of {result.law!r}, so it says nothing. "
         + "; ".join(f"{name} is {meaning}" for name, meaning in names.items())
     )
@@ -250,18 +253,31 @@ def _question(
         needs_residual = statement.names & {"I", "N"} and len(member.named) == 1
         if needs_residual and isinstance(T, Algebra) and not isinstance(T, Conjunction):
             law = replace(law, inapplicable=law.inapplicable or without_left_residual(T))
-        return proofs.proving(replace(law, **own), statement, pieces)
+        law = proofs.proving(replace(law, **own), statement, pieces)
+        # Floats only estimate a limit, and an optimiser would find where they do that worst.
+        is_plain = statement.variables and EPS not in statement.names
+        if is_plain and isinstance(_lattice(member), UnitInterval):
+            return optimising.searched(law, statement, names, has_formula=bool(pieces))
+        return law
 
     def for_member(member: Operators) -> Law:
         return law_on(_pieces(member, used), member)
 
     pieces = _pieces(operators, used)
     law = law_on(pieces, operators.member(operators.typical))
-    named = [unknown(key, name) for name, key in used.values() if name in operators.families]
-    rows = operators.probes() if named else ()
-    infinite = [row for row in rows if any(math.isinf(row[k]) for k in named)]
+    named = {k: unknown(key, name) for k, (name, key) in used.items() if name in operators.families}
+    premises = Statement(statement.premises, ()).conjuncts if statement.premises else []
+    on_parameters = [part for part in premises if part.names <= named.keys()]
+
+    def is_asked(row: Mapping[str, float]) -> bool:
+        values = {public: row[name] for public, name in named.items()}
+        tests = (numerical.for_all(part, INTERVAL, values).predicate for part in on_parameters)
+        return all(map(math.isfinite, values.values())) and all(test() for test in tests)
+
+    turns = {sign * x for x in statement.constants for sign in (1, -1)} if named else ()
+    variables = statement.variables
     return Question(
-        operators, law, for_member, statement.variables, statement, pieces, exempt=infinite
+        operators, law, for_member, variables, statement, pieces, is_asked=is_asked, turns=turns
     )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -144,21 +144,24 @@ class Operators:
         }
         return Operators({**self.named, **members})
 
-    def probes(self) -> Iterator[dict[str, float]]:
-        """Yield values that span the ranges: typical ones, the ends, 0 and 1, and some between."""
+    def probes(
+        self, is_wanted: Callable[[Any], bool] = lambda _: True, turns: Collection[float] = ()
+    ) -> list[dict[str, float]]:
+        """Return values that span the ranges: typical ones, the ends, the turns, and others."""
         columns = {
-            unknown(key, name): _spanning(family, key)
+            unknown(key, name): _spanning(family, key, turns)
             for name, family in self.families.items()
             for key in family.ranges
         }
         rows = sorted(itertools.product(*(range(len(c)) for c in columns.values())), key=max)
-        for row in rows[: _MOST_MEMBERS * len(columns)]:
-            yield {name: column[i] for (name, column), i in zip(columns.items(), row, strict=True)}
+        values = ({k: columns[k][i] for k, i in zip(columns, row, strict=True)} for row in rows)
+        return [*itertools.islice(filter(is_wanted, values), _MOST_MEMBERS * len(columns))]
 
 
-def _spanning(family: Family, key: str) -> list[float]:
+def _spanning(family: Family, key: str, turns: Collection[float]) -> list[float]:
     low, high = family.ranges[key]
     ends = [end for end in (low, high) if _counts(family, end)]
     inside = [value for value in (1, 0, 0.5, -0.5, 5, -5) if low < value < high]
-    middle = [float(value) for value in Range(low, high, False, False).simple_values()[-1:]]
+    whole = Range(low, high, False, False)
+    middle = [x for part in (whole, *whole.split(turns)) for x in part.simple_values()[-1:]]
     return list(dict.fromkeys(map(float, [family.typical[key], *ends, *inside, *middle])))

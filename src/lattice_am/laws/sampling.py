@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,7 +23,7 @@ from lattice_am.laws.search import Search, simplified
 Special: TypeAlias = Callable[[], Sequence[float]]
 
 _GRID_CASES, _CASES_AT_BREAKPOINTS, _ENUMERATED_CASES = 2**16, 2**19, 2**22
-_NUDGE = 2.0**-20
+NUDGE = 2.0**-20
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class ForAll:
         is_nested: Whether it feeds one operator's result to another. Rounding can then carry a
             value across a jump, so a failure at special points counts only if it persists nearby.
         is_exact: Tells, once it has been tried, whether it made no floats of its own.
+        tests: Tells which cases meet its premises. A sample counts only those.
     """
 
     predicate: Callable[..., Mask]
@@ -43,6 +45,7 @@ class ForAll:
     special: Special = tuple
     is_nested: bool = False
     is_exact: Callable[[], bool] = lambda: True
+    tests: Callable[..., Any] = lambda *_: True
 
     def law(self, name: str, statement: str, inapplicable: str | None = None) -> Law:
         """Return it as a law, which has no proof yet."""
@@ -70,25 +73,29 @@ class ForAll:
 
     def _sample(self, seed: int, examples: int, share: float) -> Search:
         """Try some drawn tuples, every tuple of a sample, and every tuple of the special points."""
-        holds, domains, special = self.predicate, self.domains, self.special()
-        choose = random.Random(int(seed)).randrange
+        domains, special, tested = self.domains, self.special(), []
+
+        def tried(holds: Callable[..., Mask], *columns: Array) -> Mask:
+            tested.append(int(np.broadcast_to(self.tests(*columns), len(columns[0])).sum()))
+            return holds(*columns)
+
+        holds, choose = partial(tried, self.predicate), random.Random(int(seed)).randrange
         drawn = {k: drawing.array(choose, v, examples, is_mixed=True) for k, v in domains.items()}
         if (failing := np.flatnonzero(~np.asarray(holds(*drawn.values())))).size:
             return Search(examples, {name: column[failing[0]] for name, column in drawn.items()})
         side = min(4096, round((share * _GRID_CASES) ** (1 / len(domains))))
         grid = {name: bounds_and_sample(lattice, side, seed) for name, lattice in domains.items()}
-        count, failure = examples + _count(grid), first_failure(holds, grid)
-        if failure is not None or not special:
-            return Search(count, failure)
-        near = np.random.default_rng(seed).permutation(np.r_[0.0, 1.0, breakpoints.around(special)])
-        side = int((share * _CASES_AT_BREAKPOINTS) ** (1 / len(domains)))
-        grid = dict.fromkeys(domains, near[:side])
-        test = self._holds_nearby if self.is_nested else holds
-        return Search(count + _count(grid), first_failure(test, grid))
+        if (failure := first_failure(holds, grid)) is None and special:
+            near = np.r_[0.0, 1.0, breakpoints.around(special)]
+            side = int((share * _CASES_AT_BREAKPOINTS) ** (1 / len(domains)))
+            grid = dict.fromkeys(domains, np.random.default_rng(seed).permutation(near)[:side])
+            test = partial(tried, self._holds_nearby) if self.is_nested else holds
+            failure = first_failure(test, grid)
+        return Search(sum(tested), failure)
 
     def _holds_nearby(self, *columns: Array) -> Mask:
         found = np.array(self.predicate(*columns))
-        for steps in itertools.product((-_NUDGE, _NUDGE), repeat=len(columns)):
+        for steps in itertools.product((-NUDGE, NUDGE), repeat=len(columns)):
             if (failing := np.flatnonzero(~found)).size:
                 moved = (x[failing] + step for x, step in zip(columns, steps, strict=True))
                 found[failing] = self.predicate(*(x.clip(0, 1) for x in moved))

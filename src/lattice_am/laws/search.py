@@ -34,6 +34,7 @@ class Search:
         is_exhaustive: Whether there are no other cases, and each was decided without rounding.
         unit: What a report calls them.
         cause: Why the failure is one, if the case alone does not show that.
+        is_refutation: Whether exact arithmetic has confirmed the failure.
     """
 
     count: int = 0
@@ -41,6 +42,7 @@ class Search:
     is_exhaustive: bool = False
     unit: str = "cases"
     cause: str = ""
+    is_refutation: bool = False
 
 
 def or_error(action: Callable[[], Any]) -> Any:

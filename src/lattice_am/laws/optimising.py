@@ -1,0 +1,269 @@
+"""Searching [0, 1] for the failures of a statement that are too thin for a sample to hit.
+
+A statement's *margin* at a point is how far it is from failing there. Points are drawn at every
+distance from the edges and from the diagonal, and SciPy's differential evolution pushes those of
+least margin further. Where a premise is an equation, points are also moved on to its roots. An
+optimiser finds every rounding error, so what it finds is only a proposal, which must be confirmed.
+"""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import numpy as np
+
+from lattice_am.arrays import TOLERANCE, Array, Mask
+from lattice_am.formulas.statements import Statement
+from lattice_am.lattice.unit_interval import INTERVAL
+from lattice_am.laws.law import Law
+from lattice_am.laws.numerical import OnArrays
+from lattice_am.laws.proving import budget
+from lattice_am.laws.proving.reals import rational
+from lattice_am.laws.sampling import NUDGE
+from lattice_am.laws.search import Case, Search
+
+# For each variable, the points that are drawn and the generations in which the logarithm of the
+# least margin must fall by `_PROGRESS` for the search to go on.
+_DRAWN, _PATIENCE, _PROGRESS = 2**13, 8, 0.2
+_POPULATION, _ROOTS = 64, 2**10
+# The search is over the logits of the variables. Beyond this one, a variable is 0 or 1.
+_EDGE = 14
+# More than the rounding error of a well-conditioned formula, and than the logarithm of any float.
+_ROUNDING, _FAR = 2.0**-40, 2000
+_IN_FLOATS = "only in floats, since in exact arithmetic it holds there"
+_AT_A_ROOT = "the sides of its equation cross there, to within rounding"
+_DENIALS: dict[type, type] = {ast.Lt: ast.GtE, ast.Gt: ast.LtE, ast.Eq: ast.NotEq}
+_DENIALS |= {denial: relation for relation, denial in _DENIALS.items()}
+
+
+@dataclass(frozen=True)
+class _Measure:
+    """A way to measure margins. No one way leads to every failure.
+
+    Attributes:
+        slack: By how much a comparison may be off and still hold.
+        is_relative: Whether a difference is measured against the size of its sides.
+        is_inward: Whether it shuns the edges and sides that are 0, where most laws are just met.
+        is_sharp: Whether sides that are the same float count as equal.
+        met: For some equations, the points at which they count as true.
+    """
+
+    slack: float = _ROUNDING
+    is_relative: bool = False
+    is_inward: bool = False
+    is_sharp: bool = False
+    met: Mapping[str, Mask] = field(default_factory=dict)
+
+
+class _Margins(OnArrays):
+    """Gives for a condition a number that is below 0 where it fails."""
+
+    def __init__(self, names: Mapping[str, Any], measure: _Measure) -> None:
+        super().__init__(INTERVAL, names, set())
+        self._measure = measure
+        #: Each equation that works against it, as a premise does, as the difference of its sides.
+        self.equations: dict[str, ast.expr] = {}
+
+    def compares(self, relation: type, left: ast.expr, right: ast.expr, truth: bool) -> Any:
+        a, b, measure = self.number(left), self.number(right), self._measure
+        relation = relation if truth else _DENIALS[relation]
+        gap = np.abs(a - b) if relation in (ast.Eq, ast.NotEq) else b - a
+        margin = measure.slack + (-gap if relation in (ast.Eq, ast.Gt, ast.GtE) else gap)
+        if measure.is_relative:
+            margin = margin / (measure.slack + np.abs(a) + np.abs(b))
+        if measure.is_inward:
+            margin = margin + ((margin > 0) & (a * b == 0))
+        fails = np.isnan(a) | np.isnan(b)
+        if measure.is_sharp and relation in (ast.Lt, ast.Gt, ast.NotEq):
+            fails = fails | (a == b)
+        if relation is ast.NotEq:
+            text = ast.unparse(difference := ast.BinOp(left, ast.Sub(), right))
+            self.equations[text], fails = difference, fails | measure.met.get(text, False)
+        return np.where(fails, -1.0, np.nan_to_num(margin, nan=1, posinf=1, neginf=-1))
+
+    def all(self, parts: Iterator[Any]) -> Any:
+        return reduce(np.minimum, parts)
+
+    def any(self, parts: Iterator[Any]) -> Any:
+        return reduce(np.maximum, parts)
+
+
+def searched(law: Law, statement: Statement, names: Mapping[str, Any], has_formula: bool) -> Law:
+    """Return the law of a statement on [0, 1], with this search after its sample."""
+    search = _Search(law, statement, names, has_formula)
+    return replace(law, holds=search.holds, search=search.run)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """A search on arrays of points, which have a row for each variable."""
+
+    law: Law
+    statement: Statement
+    names: Mapping[str, Any]
+    has_formula: bool
+
+    def holds(self, /, **case: Any) -> Any:
+        holds = self.law.holds(**case)
+        if np.ndim(holds) or not (holds and self._equations):
+            return holds
+        point = np.array([[case[name]] for name in self.statement.variables], float)
+        return bool(self._at_roots(point)[0, 0] >= 0)
+
+    def run(self, seed: int, examples: int, share: float) -> Search:
+        found = self.law.search(seed, examples, share)
+        if found.failure is not None:
+            truth = self._exactly(found.failure)
+            return replace(found, is_refutation=truth is False, cause=_IN_FLOATS if truth else "")
+        rng, size = np.random.default_rng(seed), share * len(self.statement.variables)
+        logits = self._drawn(rng, round(size * _DRAWN))
+        # Only a formula can tell a true tie from one that rounding has made.
+        sharp = _Measure(is_sharp=self.has_formula)
+        margin, unmet = self._margins(_points(logits), sharp)
+        # An equation that holds at every point has no closest cases.
+        is_flat = np.abs(margin).max() < TOLERANCE
+        measures = sharp, _Measure(is_inward=True), _Measure(is_relative=True)
+        for measure in () if is_flat else measures:
+            closest = _points(self._pushed(logits, measure, rng, round(size * _PATIENCE)))
+            if failure := self._confirmed(closest[:, :1], measure):
+                return failure
+            unmet = np.r_[unmet, self._margins(closest, sharp)[1]]
+        if self._equations:
+            margin, unmet_at_roots = self._at_roots(roots := self._roots(rng))
+            if (margin < 0).any():
+                point, cause = roots[:, [margin.argmin()]], _AT_A_ROOT
+                return self._confirmed(point, sharp) or Search(1, self._case(point), cause=cause)
+            unmet = np.r_[unmet, unmet_at_roots]
+        return replace(found, count=found.count + int(np.sum(unmet < 0)))
+
+    def _on(self, points: Array, measure: _Measure) -> _Margins:
+        values = dict(zip(self.statement.variables, points, strict=True))
+        return _Margins({**self.names, **values}, measure)
+
+    def _margins(self, points: Array, measure: _Measure) -> Array:
+        """Return the statement's margin, and one that is below 0 where its premises are met."""
+        on, statement = self._on(points, measure), self.statement
+        margin = on.is_so(statement.tree, not statement.is_denial)
+        unmet = on.is_so(statement.premise_tree, False) if statement.premises else -1.0
+        return np.array(np.broadcast_arrays(margin, unmet, points[0])[:2])
+
+    def _case(self, point: Array) -> Case:
+        return dict(zip(self.statement.variables, point[:, 0].tolist(), strict=True))
+
+    def _drawn(self, rng: np.random.Generator, count: int) -> Array:
+        """Draw logits, in clusters of every size around every point of the diagonal."""
+        centre, spread = rng.logistic(0, 2, count), 8 * rng.random(count) ** 4
+        offsets = rng.normal(size=(len(self.statement.variables), count))
+        return np.clip(centre + spread * offsets, -_EDGE - 1, _EDGE + 1)
+
+    def _pushed(self, logits: Array, measure: _Measure, rng: Any, patience: int) -> Array:
+        """Push the closest of some logits toward failure, and return them with the best first."""
+        from scipy.optimize import differential_evolution
+
+        def score(logits: Array) -> Array:
+            margin, unmet = self._margins(points := _points(logits), measure)
+            if measure.is_inward:
+                margin /= np.prod(points * (1 - points) + TOLERANCE, axis=0)
+            # A failure comes first, and a point that does not meet the premises last.
+            level = np.where(margin > 0, np.log(margin), margin - _FAR)
+            return np.where(unmet > 0, _FAR + np.log(unmet), level)
+
+        def has_stalled(intermediate_result: Any) -> bool:
+            best.append(intermediate_result.fun)
+            return len(best) > patience and best[-1 - patience] - best[-1] < _PROGRESS
+
+        best: list[float] = []
+        groups, scores = (np.array_split(x, _POPULATION) for x in (logits.T, score(logits)))
+        found = differential_evolution(
+            score,
+            [(-_EDGE - 1, _EDGE + 1)] * len(logits),
+            init=np.array([x[s.argmin()] for x, s in zip(groups, scores, strict=True)]),
+            maxiter=16 * patience,
+            callback=has_stalled,
+            recombination=0.9,
+            tol=0,
+            rng=rng,
+            polish=False,
+            updating="deferred",
+            vectorized=True,
+        )
+        return np.asarray(found.population.T)
+
+    def _confirmed(self, point: Array, measure: _Measure) -> Search | None:
+        """Return a failure at a point, or at its simplest rounding, unless floats cause it."""
+        rounded = np.hstack([*(np.round(point, digits) for digits in range(1, 13)), point])
+        failing = rounded[:, self._margins(rounded, measure)[0] < 0]
+        for column in sorted({0, len(failing.T) - 1}) if failing.size else ():
+            case = self._case(failing[:, [column]])
+            if (truth := self._exactly(case)) is False:
+                return Search(1, case, is_refutation=True)
+            is_plain = self._margins_around(failing[:, [column]], {})[0, 0] < 0
+            if truth is None and is_plain and not self.law.holds(**case):
+                return Search(1, case)
+        return None
+
+    def _exactly(self, case: Case) -> bool | None:
+        # The attempt at a proof may have used up the call's work, and one point needs little.
+        with budget.spending(budget.Budget(1)):
+            return self.law.holds_exactly({name: rational(float(x)) for name, x in case.items()})
+
+    def _margins_around(self, points: Array, met: Mapping[str, Mask]) -> Array:
+        """Return the greatest margins at and beside some points, with wide slack for rounding."""
+        around = np.concatenate([points[:, None], *_beside(points, NUDGE)], axis=1)
+        return np.asarray(self._margins(around, _Measure(TOLERANCE, met=met)).max(axis=1))
+
+    @cached_property
+    def _equations(self) -> dict[str, ast.expr]:
+        on = self._on(np.zeros(len(self.statement.variables)), _Measure())
+        on.is_so(self.statement.tree, not self.statement.is_denial)
+        return on.equations
+
+    def _gap(self, equation: str, points: Array) -> Array:
+        gap = self._on(points, _Measure()).number(self._equations[equation])
+        return np.broadcast_to(gap, points.shape[1:])
+
+    def _roots(self, rng: np.random.Generator) -> Array:
+        """Move points to a root of each equation in turn, each by one variable, if it has one."""
+        from scipy.optimize.elementwise import find_root
+
+        def gap(equation: str, x: Array, k: Array) -> Array:
+            return self._gap(equation, np.where(moves[:, k], x, points[:, k]))
+
+        points = _points(self._drawn(rng, _ROOTS))
+        for equation in self._equations:
+            moves = np.arange(len(points))[:, None] == rng.integers(len(points), size=_ROOTS)
+            ends = np.sort([rng.random(_ROOTS), rng.integers(2, size=_ROOTS)], axis=0)
+            found = find_root(
+                partial(gap, equation), (*ends,), args=(np.arange(_ROOTS),), maxiter=64
+            )
+            points = np.where(moves & found.success, found.x, points)
+        return np.unique(points, axis=1)
+
+    def _at_roots(self, points: Array) -> Array:
+        """Return the margins at the points that are roots of some equation, and 1 at the others.
+
+        A root need be no float. It is where the sides cross without a jump, as one variable moves.
+        """
+        met = {}
+        for equation in self._equations:
+            near, far = (
+                np.array([self._gap(equation, x) for x in _beside(points, step)])
+                for step in (_ROUNDING, NUDGE)
+            )
+            crosses = (far.min(axis=0) < -_ROUNDING) & (far.max(axis=0) > _ROUNDING)
+            is_continuous = (near.prod(axis=0) <= 0) & (np.abs(near).max(axis=0) < TOLERANCE)
+            met[equation] = (crosses & is_continuous).any(axis=0)
+        is_root = np.any([*met.values()], axis=0)
+        return np.where(is_root, self._margins_around(points, met), 1)
+
+
+def _points(logits: Array) -> Array:
+    return np.asarray(np.clip(0.5 + np.tanh(logits / 2) / (2 * np.tanh(_EDGE / 2)), 0, 1))
+
+
+def _beside(points: Array, step: float) -> list[Array]:
+    """Return the points with each variable in turn a step lower, on a new axis; and then higher."""
+    steps = step * np.eye(len(points))[..., None]
+    return [np.clip(points[:, None] + sign * steps, 0, 1) for sign in (-1, 1)]
