@@ -47,7 +47,7 @@ def test_dominance_among_sugeno_weber_t_norms_ends_where_it_is_published_to(no_p
     [
         ("T(a, b) >= a + b - 1", "hamacher:2.001"),
         ("T(a, b) >= a + b - 1", "yager:0.99999"),
-        ("abs(T(a, b) - 0.3137) + abs(S(a, b) - 0.8713) + abs(c - a*b) > 1e-4", "einstein"),
+        ("abs(T(a, b) - 0.3137) + abs(S(a, b) - 0.9213) + abs(c - a*b) > 1e-4", "einstein"),
         (
             "T(a, b) <= a*b * (0.9999 + abs(a - 0.31*c) + abs(b^2 - 0.8) + abs(c^2 - 0.5))",
             "product",

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lattice_am.formulas import derivation, symbolic
-from lattice_am.formulas.expression import Expression, names_in, parse
+from lattice_am.formulas.expression import Expression, names_in, parse, substituted
 from lattice_am.formulas.statements import EPS
 from lattice_am.laws.proving import budget
 from lattice_am.laws.proving.budget import budgeted
@@ -238,7 +238,7 @@ def derivatives(f: Formula, region: Region) -> tuple[list[Formula], list[Verdict
     """Return f, f′ and f″, with any proof that is needed that f is smooth on (0, 1); or `None`."""
     try:
         guards = [Formula(guard, f.meanings) for guard in _smooth_where_nonzero(f.expression)]
-        forms = [symbolic.derivative(f.expression, order, exactly=True) for order in (1, 2)]
+        forms = [_derivative(f.expression, order) for order in (1, 2)]
     except ValueError:
         return None
 
@@ -249,6 +249,21 @@ def derivatives(f: Formula, region: Region) -> tuple[list[Formula], list[Verdict
     nonzero = [f"Claim: f is smooth at t, since none of these is 0: {', '.join(map(str, guards))}"]
     smooth = [prove(is_smooth, inside, nonzero, refute=False)] if guards else []
     return ([f, *(Formula(form, f.meanings) for form in forms)], smooth) if all(smooth) else None
+
+
+def _derivative(f: Expression, order: int) -> Expression:
+    """Differentiate with letters for exponents, so that t^2.7 brings no unrelated t^1.7."""
+    tree, exponents = f.tree, dict[str, str]()
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(_, ast.Pow(), ast.Constant(int())):
+                pass
+            case ast.BinOp(_, ast.Pow(), exponent) if not names_in(exponent):
+                node.right = ast.Name(f"{max(f.names, key=len)}_{len(exponents)}")
+                exponents[node.right.id] = ast.unparse(exponent)
+    general = Expression(ast.unparse(tree), (*f.names, *exponents))
+    derived = symbolic.derivative(general, order, exactly=True)
+    return Expression(substituted(derived.text, exponents), f.names)
 
 
 def _smooth_where_nonzero(f: Expression) -> Iterator[Expression]:
