@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -160,9 +160,9 @@ class _Search:
 
     def _pushed(self, logits: Array, measure: _Measure, rng: Any, patience: int) -> Array:
         """Push the closest of some logits toward failure, and return them with the best first."""
-        from scipy.optimize import differential_evolution
+        from scipy import optimize
 
-        def score(logits: Array) -> Array:
+        def score(logits: Array) -> Any:
             margin, unmet = self._margins(points := _points(logits), measure)
             if measure.is_inward:
                 margin /= np.prod(points * (1 - points) + TOLERANCE, axis=0)
@@ -176,7 +176,8 @@ class _Search:
 
         best: list[float] = []
         groups, scores = (np.array_split(x, _POPULATION) for x in (logits.T, score(logits)))
-        found = differential_evolution(
+        # SciPy's stubs know neither a vectorised score nor a callback that stops the search.
+        found = cast(Any, optimize).differential_evolution(
             score,
             [(-_EDGE - 1, _EDGE + 1)] * len(logits),
             init=np.array([x[s.argmin()] for x, s in zip(groups, scores, strict=True)]),

@@ -255,7 +255,7 @@ def _by_order(
         f, df, g, dg = (form(scope, scope[_INNER]) for form in (*fs[:2], *gs[:2]))
         return g != 0 and df * g >= f * dg
 
-    named = [(T, dict(vaguer)[name]) for name, T in _operators(meanings).items()]
+    named = [*zip(_operators(meanings).values(), _operators(vaguer).values(), strict=True)]
     others = [(T, T) for T in generators.SIMPLEST if len(named) == 1]
     sides = [
         (vague, smooth[0], [found.proof, *smooth[1]])
