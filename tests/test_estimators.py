@@ -48,7 +48,7 @@ def test_features_may_have_any_units():
         MemoryClassifier().fit(data[::2], y[::2]).predict(data[1::2]) for data in (X, shifted)
     ]
     np.testing.assert_array_equal(*predictions)
-    transformer = MemoryTransformer(la.ImplicativeMemory(), keep_known=False)
+    transformer = MemoryTransformer(la.ImplicativeMemory())
     np.testing.assert_allclose(transformer.fit_transform(shifted), shifted)
     assert make_pipeline(transformer, LogisticRegression(max_iter=999)).fit(X, y).score(X, y) > 0.9
 
@@ -104,3 +104,15 @@ def test_neither_labels_nor_the_order_of_rows_break_a_tie(memory, rng):
     np.testing.assert_array_equal(renamed.predict(X), names[predicted])
     np.testing.assert_array_equal(classifier.decision_function(X).argmax(axis=1), predicted)
     assert {*predicted} == {0, 1, 2}
+
+
+def test_only_a_denoiser_changes_a_sample_that_has_no_gaps():
+    X, cues = np.array([[8.0, 8, 0], [0, 0, 8]]), np.array([[7, 6, 1], [7, np.nan, 1]])
+    recalled, kept = [[8, 8, 0], [7, 8, 1]], [[7, 6, 1], [7, 8, 1]]
+    for transformer, stored, expected in (
+        (MemoryTransformer("similarity"), X, recalled),
+        (MemoryTransformer("similarity", denoise=False), X, kept),
+        (MemoryTransformer("similarity"), [*X, [0, np.nan, 8]], kept),
+    ):
+        np.testing.assert_array_equal(transformer.fit(stored).transform(cues), expected)
+    np.testing.assert_array_equal(MemoryTransformer().fit(X).transform(cues[:1]), cues[:1])

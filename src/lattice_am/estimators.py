@@ -163,10 +163,13 @@ class MemoryClassifier(ClassifierMixin, _MemoryEstimator):  # type: ignore[misc]
 class MemoryTransformer(OneToOneFeatureMixin, TransformerMixin, _MemoryEstimator):  # type: ignore[misc]
     """Stores the training samples, and fills the gaps of a sample by recall. NaN marks a gap.
 
+    A sample with gaps keeps its known values.
+
     Args:
         memory: The memory to copy, or its spec. By default it is `SimilarityMemory("l2",
             "sparsemax")`, with the `beta` that best restores values hidden in the training samples.
-        keep_known: Whether known values stay. If not, the whole sample is replaced by its recall.
+        denoise: Whether to replace a sample that has no gaps by its recall. By default it is, if
+            you give a memory and the training samples have no gaps either.
 
     Attributes:
         memory_: The fitted memory. It holds the scaled training samples, with their gaps filled.
@@ -174,15 +177,14 @@ class MemoryTransformer(OneToOneFeatureMixin, TransformerMixin, _MemoryEstimator
     Examples:
         >>> MemoryTransformer("similarity").fit([[8, 8, 0], [0, 0, 8]]).transform([[7, np.nan, 1]])
         array([[7., 8., 1.]])
-        >>> denoiser = MemoryTransformer("implicative", keep_known=False)
-        >>> denoiser.fit([[8, 8, 0], [0, 0, 8]]).transform([[8, 0, 0]])
+        >>> MemoryTransformer("implicative").fit([[8, 8, 0], [0, 0, 8]]).transform([[8, 0, 0]])
         array([[8., 8., 0.]])
     """
 
     _default = "similarity:similarity=l2,separation=sparsemax"
 
-    def __init__(self, memory: Memory | str | None = None, *, keep_known: bool = True) -> None:
-        self.memory, self.keep_known = memory, keep_known
+    def __init__(self, memory: Memory | str | None = None, *, denoise: bool | None = None) -> None:
+        self.memory, self.denoise = memory, denoise
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -231,6 +233,8 @@ class MemoryTransformer(OneToOneFeatureMixin, TransformerMixin, _MemoryEstimator
                 results = _recalled(memory.fit(rows[~own]), rows[own], known[own])
                 rows[own] = np.where(known[own], rows[own], results.clip(0, 1))
         self.memory_ = memory.fit(rows)
+        is_denoiser = self.memory is not None and not has_gaps.any()
+        self._denoises = is_denoiser if self.denoise is None else self.denoise
         return self
 
     def transform(self, X: Any) -> Array:
@@ -245,7 +249,7 @@ class MemoryTransformer(OneToOneFeatureMixin, TransformerMixin, _MemoryEstimator
         check_is_fitted(self)
         results = self._read(X, reset=False).copy()
         known = ~np.isnan(results)
-        kept = known & self.keep_known
+        kept = known & ~(known.all(axis=1, keepdims=True) & self._denoises)
         rows = ~kept.all(axis=1)
         recalled = _recalled(self.memory_, self._scaled(results[rows]), known[rows])
         results[rows] = np.where(kept[rows], results[rows], self._low + self._width * recalled)

@@ -236,5 +236,5 @@ class SphericalLab(CompiledAlgebra):
         coding = SphericalOrder(self.reference).coding()
         return Arithmetic.commutative(_product, _implication).coded_engine(coding)
 
-    def on_elements(self, choose: Any, a: Array, b: Array) -> Array:
-        return super().on_elements(choose, self.lattice.encoding.convert(a, _COORDINATES), b)
+    def on_elements(self, choose: Any, a: Array, b: Array, apply: Any = None) -> Array:
+        return super().on_elements(choose, self.lattice.encoding.convert(a, _COORDINATES), b, apply)

@@ -152,7 +152,9 @@ def _spectrum(operands: Operands, dtype: DType) -> tuple[Fraction | float, Array
     engine, matrix, size = operands.engine, operands.codes[0], operands.sizes["i"]
     stored = sparse.entries_of(matrix)
     nbytes = _ENTRY_BYTES * stored.size + _EDGE_BYTES * np.count_nonzero(stored != engine.bottom)
-    require_memory(nbytes, "the search for cycles", "take a part of A, or drop its weakest edges")
+    require_memory(
+        int(nbytes), "the search for cycles", "take a part of A, or drop its weakest edges"
+    )
     graph, is_edge = graph_of(matrix, engine.bottom)
     if not len(on_cycles := graph.cycles()[0]):
         return float(engine.bottom), np.setdiff1d(np.arange(size), graph.targets), {}

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class ComponentsRule(Rule):
         super().__init__(data)
         self._learn, self._has_intervals = learn, has_intervals(data.algebra)
         self._start = int(isinstance(data.lattice, Opposite))
-        given = {name: data.arrays[name] for name in ("patterns", "targets") if name in data.arrays}
-        self._parts = parts = []
+        given = {k: array for k, array in data.arrays.items() if k in ("patterns", "targets")}
+        self._parts = parts = list[AlgebraicRule]()
         for n, factor in enumerate(factors_of(data.algebra)):
             own = (0, 1) if self._has_intervals and n == self._start else (n,)
             arrays = {k: np.concatenate([a[..., i] for i in own]) for k, a in given.items()}
@@ -56,7 +56,7 @@ class ComponentsRule(Rule):
         """The same rule on whole tuples, which is slower, but can show its weights."""
         return self._learn(self.data)
 
-    def _each(self, *records: Array) -> Iterator[tuple[AlgebraicRule, *tuple[Array, ...]]]:
+    def _each(self, *records: Array) -> Iterator[tuple[Any, ...]]:
         for n, part in enumerate(self._parts):
             yield part, *(np.ascontiguousarray(states[f"f{n}"]) for states in records)
 
@@ -88,7 +88,8 @@ class ComponentsRule(Rule):
         )
 
     def changed(self, before: Array, after: Array) -> Mask:
-        return np.any([part.changed(*pair) for part, *pair in self._each(before, after)], axis=0)
+        each = [part.changed(*pair) for part, *pair in self._each(before, after)]
+        return np.asarray(np.any(each, axis=0))
 
     def cap(self, starts: Array, states: Array) -> Array:
         return _packed(part.cap(*pair) for part, *pair in self._each(starts, states))

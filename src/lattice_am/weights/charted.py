@@ -180,7 +180,7 @@ class Charted(Weights):
         suspects = np.flatnonzero((room < self._greatest_errors.max()) & (distance > allowed))
         suspects = suspects[room[suspects] < self._greatest_errors[places[suspects] % self.size]]
         if not len(suspects):
-            return suspects
+            return np.asarray(suspects)
         rows, sums, room = places[suspects] % self.size, sums[suspects], room[suspects]
         cancels = np.zeros(len(rows), bool)
         # Only a weight that is no deeper than the result can have decided it.

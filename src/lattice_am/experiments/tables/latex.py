@@ -17,13 +17,14 @@ _DIGIT = 4.0
 _GAP, _WORD = 1.2, 14.0
 # A table that takes no more than this share of the room is left as a bare tabular.
 _SURELY_FITS = 1 / 3
-# The lines of one tabular, which leave room on the page for a note and a caption.
-_LINES = 36
+# The lines of one tabular, which in small type leave room on the page for a note and a caption.
+_LINES = 44
 _MOST_LABELS = 6
 _SUPERSCRIPTS = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # TeX sets the tabular in ever smaller type until it fits, and a note in a box of the same width.
 _FITTING = (
-    r"\def\fit#1{\ifdim\wd0>\linewidth\sbox0{#1\setlength\tabcolsep{.3em}\rows}\fi}%",
+    r"\def\fit#1{\ifdim\ifdim\ht0>.4\textheight\maxdimen\else\wd0\fi>\linewidth",
+    r"  \sbox0{#1\setlength\tabcolsep{.3em}\rows}\fi}%",
     r"\sbox0{\rows}\fit\normalsize\fit\small\fit\footnotesize\fit\scriptsize\fit\tiny",
     r"\noindent\parbox{\ifdim\wd0<.5\linewidth.5\linewidth\else\wd0\fi}{\centerline{\usebox0}%",
 )
@@ -142,21 +143,31 @@ def _panels(columns: list[Column], count: int, room: float) -> list[list[_Typese
     return [labels + others[run] for run in _split([c.width for c in others], room - taken)]
 
 
-def _tabulars(panel: list[_Typeset], is_stacked: bool) -> Iterator[list[str]]:
+def _tabulars(
+    panel: list[_Typeset], is_stacked: bool, sections: list[list[str]]
+) -> Iterator[list[str]]:
     """Yield the lines of a `tabular`, or of several if the panel is longer than a page."""
     heights = [max(row) for row in zip(*(column.heights for column in panel), strict=True)]
+    for row, (before, section) in enumerate(itertools.pairwise([[], *sections])):
+        heights[row] += len(section) * (section != before)
     # An interval stays with the mean above it.
     for row in range(1, len(heights)):
         if is_stacked and not panel[0].cells[row]:
             heights[row - 1 : row + 1] = heights[row - 1] + heights[row], 0
     rows = [" & ".join(row) + r" \\" for row in zip(*(c.cells for c in panel), strict=True)]
     for page in _split(heights, _LINES - max(column.heading_height for column in panel)):
+        body = []
+        for row in range(page.start, page.stop):
+            if sections and (row == page.start or sections[row] != sections[row - 1]):
+                start = rf"\multicolumn{{{len(panel)}}}{{l}}"
+                body += [rf"{start}{{\slshape {escape(line)}}} \\" for line in sections[row]]
+            body.append(rows[row])
         yield [
             rf"\begin{{tabular}}{{{''.join(column.alignment for column in panel)}}}",
             r"\toprule",
             " & ".join(column.heading for column in panel) + r" \\",
             r"\midrule",
-            *rows[page],
+            *body,
             r"\bottomrule",
             r"\end{tabular}",
         ]
@@ -177,15 +188,19 @@ def write(columns: list[Column], note: str, width: float | None) -> str:
         raise ValueError(f"width is in points, and must be {_LEAST_WIDTH:g} or more; got {width}")
     room, count = (width or ARTICLE_WIDTH) / _DIGIT, _label_count(columns)
     layouts = []
-    for is_stacked in False, True:
-        panels = _panels(_stacked(columns) if is_stacked else columns, count, room)
-        parts = [tabular for panel in panels for tabular in _tabulars(panel, is_stacked)]
+    # Intervals may go under their means, and the first labels may become headings among the rows.
+    for is_stacked, has_sections in itertools.product((False, True), sorted({False, count > 1})):
+        shown = _stacked(columns) if is_stacked else columns
+        names = itertools.accumulate((cell.head for cell in shown[0].cells), lambda a, b: b or a)
+        sections = [wrap(name, room) for name in names if has_sections]
+        panels = _panels(shown[has_sections:], count - has_sections, room)
+        parts = [tabular for panel in panels for tabular in _tabulars(panel, is_stacked, sections)]
         lacks_labels = count > 0 and panels[0][0] is not panels[-1][0]
         layouts.append(((lacks_labels, len(parts)), panels[0], parts))
     _, first, parts = min(layouts, key=lambda layout: layout[0])
     is_narrow = sum(column.width for column in first) <= _SURELY_FITS * room
     texts, notes = ["\n".join(part) for part in parts], [""] * (len(parts) - 1) + [note]
-    if not (is_narrow and notes == [""]):
+    if not (is_narrow and notes == [""] and len(parts[0]) <= _LINES / 2):
         texts = [_fitted(*pair, width) for pair in zip(texts, notes, strict=True)]
     text = "\n\\par\\medskip\n".join(texts)
     # The usual bold is wider, and its digits would not line up with the others.
