@@ -16,6 +16,8 @@ from lattice_am.lattice.base import Lattice
 from lattice_am.lattice.coding import Coding, maximum, minimum
 
 _SLACK_ULPS = 4
+# How far a computed fraction may miss the level that it stands for.
+_LEVEL_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,18 @@ class Engine:
     def bottoms(self, shape: Shape) -> Array:
         """Return an array of least elements."""
         return self.sup_product.empty(shape)
+
+    def levels_towards(self, codes: Array, dtype: DType, end: Array) -> Array:
+        """Decode fractions as levels, rounded towards the bottom or the top.
+
+        A dilation that is rounded up stays adjoint to an erosion that is rounded down.
+        """
+        levels = self.decode(codes, dtype)
+        if codes.dtype.kind != "f":
+            return levels
+        away = np.where(end, -1, 1)
+        is_past = (self.encode(levels) - codes) * away > _LEVEL_ERROR
+        return np.asarray(levels - is_past * away, levels.dtype)
 
 
 def rounding_slack(dtype: DType) -> float:

@@ -324,7 +324,10 @@ class CompiledFold(Fold):
             part = out[start:stop], weights, values[start:], starts, _RUN_BYTES // out.itemsize
             self.run(loops.correlated, (self.step,), *part)
 
-        for_blocks(work, len(out), len(starts) * self.cost)
+        # A cheap step on narrow elements is over before a thread has woken.
+        for_blocks(
+            work, len(out), len(starts) * (self.cost if self.cost > 1 else out.itemsize / 16)
+        )
 
     def gathered(
         self, out: Array, entries: Array, indptr: Array, indices: Array, values: Array

@@ -12,7 +12,6 @@ from numpy.typing import DTypeLike
 
 from lattice_am.algebra import Adjunction
 from lattice_am.arrays import Array, DType, Mask
-from lattice_am.encoding import full_scale
 from lattice_am.io.resources import format_bytes, require_memory
 from lattice_am.memories.base import Memory
 from lattice_am.rules.algebraic import AlgebraicRule
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 _EXPORTED_ENTRY_BYTES = 48
-# The share of a level by which a computed fraction may miss it.
-_ROUNDING = 1e-8
 
 
 class WeightedRule(AlgebraicRule):
@@ -93,19 +90,14 @@ def _adjoint_map(rule: WeightedRule, erodes: bool, given: Any) -> Any:
             least = engine.top if erodes else engine.bottom
             codes = engine.lattice.encoding.where(own.rows(known, data.shape), codes, least)
         dtype = data.lattice.encoding.common_dtype(values.dtype, rule.shown_dtype()[1])
-        codes = pair.dilate(codes)
-        if data.encoding.span and dtype.kind != codes.dtype.kind == "f":
-            codes = _up_to_a_level(codes, full_scale(dtype), pair.target.top)
-        return own.unrows(engine.decode(codes, dtype), data.target_shape)
+        if data.encoding.span and dtype.kind != "f":
+            found = engine.levels_towards(pair.dilate(codes), dtype, pair.target.top)
+        else:
+            found = engine.decode(pair.dilate(codes), dtype)
+        return own.unrows(found, data.target_shape)
 
     batch = Batch(data, given, None)
     return batch.write(batch.map(results, data.target_encoding.concatenate))
-
-
-def _up_to_a_level(fractions: Array, levels: int, top: float) -> Array:
-    """Round towards the top, which keeps an adjunction exact where the nearest level would not."""
-    sign = 1 if top else -1
-    return np.asarray(sign * np.ceil(sign * fractions * levels - _ROUNDING) / levels)
 
 
 class WeightedMemory(Memory):

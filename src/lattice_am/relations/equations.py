@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, Chain
+from lattice_am.algebra.compound import has_intervals
 from lattice_am.arrays import Array
 from lattice_am.lattice.base import NumericChain, upright
 from lattice_am.relations import kinds
@@ -77,7 +78,7 @@ def is_solvable(A: Any, b: Any, algebra: Algebra | str) -> bool:
         None if kinds.on_the_reals(algebra) and kinds.takes_meets(get_algebra(algebra)) else "top"
     )
     operands = read(algebra, EQUATIONS, uses=uses, A=A, b=b).for_products_of(4)
-    parts = [] if kinds.has_intervals(operands.algebra) else operands.parts()
+    parts = [] if has_intervals(operands.algebra) else operands.parts()
     return all(_is_solvable(part, *part.codes) for part in parts or [operands])
 
 
@@ -109,8 +110,8 @@ def best_approximation(A: Any, b: Any, algebra: Algebra | str) -> Array:
         array([1.5])
     """
     operands = read(algebra, EQUATIONS, A=A, b=b)
-    has_intervals = kinds.has_intervals(operands.algebra)
-    x = _approximate(operands) if has_intervals else operands.by_component(_approximate)
+    are_intervals = has_intervals(operands.algebra)
+    x = _approximate(operands) if are_intervals else operands.by_component(_approximate)
     return operands.result(x, "kj")
 
 

@@ -6,10 +6,9 @@ from lattice_am.algebra import (
     Dual,
     ExtendedReals,
     Heyting,
-    IntervalAlgebra,
     NonNegativeReals,
-    ProductAlgebra,
 )
+from lattice_am.algebra.compound import factors_of, has_intervals
 from lattice_am.lattice.base import upright
 from lattice_am.registry import normalise
 from lattice_am.tnorms.builtin import Builtin
@@ -33,22 +32,9 @@ def primal(algebra: Algebra) -> Algebra:
     return algebra.primal if isinstance(algebra, Dual) else algebra
 
 
-def factors(algebra: Algebra) -> tuple[Algebra, ...]:
-    """Return the algebra of each component, if products and joins are taken component-wise."""
-    whole = primal(algebra)
-    if not isinstance(whole, ProductAlgebra):
-        return ()
-    return whole.factors if whole is algebra else tuple(part.dual for part in whole.factors)
-
-
-def has_intervals(algebra: Algebra) -> bool:
-    """Tell whether its elements are intervals, whose ends a residual does not treat apart."""
-    return isinstance(primal(algebra), IntervalAlgebra)
-
-
 def ends(algebra: Algebra) -> Algebra:
     """Return the algebra of the ends of intervals; any other is returned as it is."""
-    return factors(algebra)[0] if has_intervals(algebra) else algebra
+    return factors_of(algebra)[0] if has_intervals(algebra) else algebra
 
 
 def is_drastic(algebra: Algebra) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from lattice_am.algebra import Algebra
+from lattice_am.algebra.compound import factors_of
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array, DType, as_numbers, is_graph
 from lattice_am.encoding import LEVEL_DTYPES, Encoding, Fractions, beyond_the_ends, labels
@@ -21,7 +22,6 @@ from lattice_am.specs import get_algebra
 from lattice_am.tnorms.implications import Implication
 
 FLOATS = np.dtype(np.float64)
-_LEVEL_ERROR = 1e-12
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Operands:
         """Whether the elements are fractions held as whole numbers, as in an image."""
         if self.dtype not in LEVEL_DTYPES:
             return False
-        parts = kinds.factors(self.algebra) or (self.algebra,)
+        parts = factors_of(self.algebra) or (self.algebra,)
         return all(isinstance(part.lattice.encoding, Fractions) for part in parts)
 
     def parts(self) -> list[Self]:
@@ -88,7 +88,7 @@ class Operands:
                 algebra=factor,
                 arrays=[factor.lattice.encoding.read(a[..., i]) for a in self.arrays],
             )
-            for i, factor in enumerate(kinds.factors(self.algebra))
+            for i, factor in enumerate(factors_of(self.algebra))
         ]
 
     def by_component(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -143,12 +143,9 @@ class Operands:
 
     def decode_towards(self, codes: Array, end: Array) -> Array:
         """Decode, and round to levels towards `end`: the engine's bottom or its top."""
-        elements = self.engine.decode(codes, self.dtype)
-        if codes.dtype.kind != "f" or not self.has_levels:
-            return elements
-        away = np.where(end, -1, 1)
-        is_past = (self.engine.encode(elements) - codes) * away > _LEVEL_ERROR
-        return np.asarray(elements - is_past * away, elements.dtype)
+        if self.has_levels:
+            return self.engine.levels_towards(codes, self.dtype, end)
+        return self.engine.decode(codes, self.dtype)
 
     def nodes(self, places: list[int]) -> list[Any]:
         """Return the rows of a square relation that have these numbers: by label, if it has any."""

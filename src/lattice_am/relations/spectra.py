@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.algebra import Algebra, MaxPlus, MaxTimes, UnitInterval
+from lattice_am.algebra.compound import factors_of
 from lattice_am.arrays import Array, DType
 from lattice_am.io.resources import require_memory
 from lattice_am.relations import kinds, sparse
@@ -98,7 +99,7 @@ def eigenvectors(A: Any, algebra: Algebra | str) -> Array:
         array([[ 0. , -1.5]])
     """
     given = read(algebra, SQUARE, A=A)
-    if kinds.factors(given.algebra):
+    if factors_of(given.algebra):
         raise ValueError("each component has eigenvectors of its own; pass one, with its algebra")
     operands, dtype = _on_reals(given), _result_dtype(given)
     engine, size = operands.engine, operands.sizes["i"]
