@@ -191,8 +191,8 @@ def write(columns: list[Column], note: str, width: float | None) -> str:
     # Intervals may go under their means, and the first labels may become headings among the rows.
     for is_stacked, has_sections in itertools.product((False, True), sorted({False, count > 1})):
         shown = _stacked(columns) if is_stacked else columns
-        heads: list[str] = [cell.head for cell in shown[0].cells]
-        names = itertools.accumulate(heads, lambda above, own: own or above)
+        heads = [cell.head for cell in shown[0].cells]
+        names: Iterator[str] = itertools.accumulate(heads, lambda above, own: own or above)
         sections = [wrap(name, room) for name in names if has_sections]
         panels = _panels(shown[has_sections:], count - has_sections, room)
         parts = [tabular for panel in panels for tabular in _tabulars(panel, is_stacked, sections)]
