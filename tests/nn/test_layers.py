@@ -89,7 +89,7 @@ def test_the_erosion_is_adjoint_to_the_dilation(spec):
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_weights_and_parameters_stay_in_range(kind, optimiser):
     for spec, high in ("yager:2", inf), ("dubois-prade:0.6", 1):
-        layer = getattr(nn, kind)(4, 3, spec, learn="p")
+        layer = getattr(nn, kind)(4, 3, spec, tune=True)
         x, y = torch.rand(20, 4), torch.rand(20, 3)
         stepper = OPTIMISERS[optimiser](layer.parameters())
         for _ in range(4):
@@ -122,7 +122,7 @@ def test_a_weight_leaves_its_bound_at_the_next_step(spec, direction):
 
 @pytest.mark.parametrize("spec", ["frank:5", "hamacher:2", "dubois-prade:0.9"])
 def test_a_parameter_comes_back_from_a_step_past_its_range(spec):
-    layer, x = nn.Dilation(1, 1, spec, threshold=False, learn="p"), torch.tensor([0.25])
+    layer, x = nn.Dilation(1, 1, spec, threshold=False, tune=True), torch.tensor([0.25])
     torch.nn.init.constant_(layer.weight, 0.25)
     start = layer.algebra.params["p"]
     train(torch.optim.SGD(layer.params.values(), 1e6), lambda: -layer(x).sum(), 1)
@@ -131,10 +131,27 @@ def test_a_parameter_comes_back_from_a_step_past_its_range(spec):
     assert layer.algebra.params["p"] > start / 2
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_step_to_a_value_that_breaks_a_formula_is_undone(direction):
+    layer = nn.Dilation(1, 1, "generator:(1 - t)^p; p=2", threshold=False, tune=True)
+    torch.nn.init.constant_(layer.weight, 0.75)
+    optimiser = torch.optim.SGD(layer.params.values(), 1e9)
+    train(optimiser, lambda: direction * layer(torch.tensor([0.5])).sum(), 2)
+    assert layer.params["p"].grad != 0
+    assert layer.algebra.params["p"] == 2
+
+
+def test_what_is_written_by_hand_before_the_first_call_is_put_in_range_too():
+    layer = nn.Dilation(2, 2, "yager:2", tune=True).float()
+    for parameter in layer.parameters():
+        parameter.data.fill_(-5)
+    assert [x.unique().item() for x in layer.state_dict().values()] == [0, 0, 1]
+
+
 def test_training_finds_the_weights_and_the_parameter_behind_data(rng):
     W, X = rng.uniform(0.4, 1, (2, 3)), rng.random((200, 3))
     x, y = torch.tensor(X), torch.tensor(la.relations.compose(X, W.T, "yager:2.5"))
-    layer = nn.Dilation(3, 2, "yager:1.5", threshold=False, learn="p")
+    layer = nn.Dilation(3, 2, "yager:1.5", threshold=False, tune=True)
     torch.nn.init.constant_(layer.weight, 0.8)
     optimiser = torch.optim.LBFGS(layer.parameters(), max_iter=60, line_search_fn="strong_wolfe")
     train(optimiser, lambda: (layer(x) - y).square().sum(), 1)
@@ -145,7 +162,7 @@ def test_training_finds_the_weights_and_the_parameter_behind_data(rng):
 @pytest.mark.parametrize("spec", ["yager:2", "generator:(1 - t)^p; p=2"])
 def test_a_layer_is_an_ordinary_module(spec):
     def make():
-        return torch.nn.Sequential(nn.Dilation(4, 3, spec, learn="p"), nn.Erosion(3, 2, "product"))
+        return torch.nn.Sequential(nn.Dilation(4, 3, spec, tune=True), nn.Erosion(3, 2, "product"))
 
     model, x = make(), torch.rand(5, 4)
     train(torch.optim.Adam(model.parameters(), 0.3), lambda: model(x).sum(), 2)
@@ -172,10 +189,10 @@ def test_a_memory_does_not_change_with_its_layer():
 
 
 def test_mistakes_are_refused():
-    with pytest.raises(ValueError, match="no parameter 'p'"):
-        nn.Dilation(2, 2, "product", learn="p")
+    with pytest.raises(ValueError, match="no parameter to tune"):
+        nn.Dilation(2, 2, "product", tune=True)
     with pytest.raises(ValueError, match="a limit of its family"):
-        nn.Dilation(2, 2, "frank:0", learn="p")
+        nn.Dilation(2, 2, "frank:0", tune=True)
     with pytest.raises(ValueError, match="no residuum"):
         nn.Erosion(2, 2, "drastic")
     with pytest.raises(ValueError, match="threshold must be"):

@@ -145,8 +145,7 @@ def test_operands_that_do_not_fit_are_refused():
 @pytest.mark.parametrize("spec", ["max-plus", "frank:2", "generator:(1 - t)^p; p=2"])
 def test_nothing_is_copied_to_the_host(spec):
     # A tensor on the meta device has no values, so reading one raises.
-    learn = [] if spec == "max-plus" else ["p"]
-    layer = nn.Dilation(6, 4, spec, learn=learn, device="meta")
+    layer = nn.Dilation(6, 4, spec, tune=spec != "max-plus", device="meta")
     x = torch.rand(3, 2, 6, device="meta", requires_grad=True)
     y = layer.adjoint()(layer(x))
     assert (y.shape, y.device.type, y.dtype) == (x.shape, "meta", x.dtype)

@@ -1,6 +1,5 @@
 """Layers: the dilation by which a lattice memory recalls, and its adjoint erosion."""
 
-from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch.nn import Parameter
 from lattice_am.algebra import Algebra
 from lattice_am.memories import LatticeMemory
 from lattice_am.memories.weighted import WeightedMemory
-from lattice_am.nn.formulas import formula_of
+from lattice_am.nn.formulas import engine_of, formula_of
 from lattice_am.nn.functional import eager, matmul, prepare
 from lattice_am.nn.operators import Untracked, bounds_of
 from lattice_am.nn.parameters import definition_of, is_regular, member, ranges_of
@@ -33,7 +32,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         outputs: int,
         algebra: Algebra | str,
         *,
-        learn: bool | str | Iterable[str] = False,
+        tune: bool = False,
         device: Any = None,
         dtype: torch.dtype | None = None,
     ) -> None:
@@ -46,26 +45,22 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         self.weight = Parameter(torch.rand(shape, device=device, dtype=dtype))
         self.register_parameter("threshold", None)
         self.params = torch.nn.ParameterDict()
-        names = [*ranges_of(self._algebra)] if learn is True else learn or []
-        for name in [names] if isinstance(names, str) else names:
-            if name not in ranges_of(self._algebra):
-                raise ValueError(f"{self._algebra!r} has no parameter {name!r} to learn")
-            start = torch.tensor(
-                definition_of(self._algebra).params[name], dtype=dtype, device="cpu"
-            )
+        if tune and not ranges_of(self._algebra):
+            raise ValueError(f"{self._algebra!r} has no parameter to tune")
+        for name, value in definition_of(self._algebra).params.items() if tune else ():
+            start = torch.tensor(value, dtype=dtype, device="cpu")
             if not is_regular(self._algebra, name, start):
-                raise ValueError(f"{name} cannot be learnt from {start}, a limit of its family")
-            self.params[name] = Parameter(start.to(self.weight.device))
+                raise ValueError(f"{name} cannot be tuned from {start}, a limit of its family")
+            self.params[name] = Parameter(start.to(self.weight.device, copy=True))
+            self._last[f"params.{name}"] = start
         self.register_state_dict_pre_hook(_Layer._project_all)
 
     def __getattr__(self, name: str) -> Any:
         value = super().__getattr__(name)
         if name in ("weight", "threshold") and isinstance(value, Parameter):
             Untracked.apply(self._project_elements, name, value)
-        elif name == "params":
-            for key, p in value.items():
-                if isinstance(p, Parameter):
-                    Untracked.apply(self._project_parameter, key, p)
+        elif name == "params" and value and all(isinstance(p, Parameter) for p in value.values()):
+            Untracked.apply(self._project_params, [*value], *value.values())
         return value
 
     def _project_all(self, *_: Any) -> Any:
@@ -74,7 +69,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
     def _before(self, key: str, x: Tensor) -> Tensor:
         """Return a tensor as it was when it was last read."""
         last = self._last.get(key, x)
-        return last.to(x.dtype) if (last.shape, last.device) == (x.shape, x.device) else x
+        return x if last.is_meta or last.shape != x.shape else last.to(x)
 
     def _project_elements(self, name: str, x: Tensor) -> None:
         # A write to `data` leaves graphs valid, as they are: a second projection changes nothing.
@@ -85,13 +80,22 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
             self._last[name] = torch.where(x.isnan() & last.isinf(), last, x)
             x.copy_(self._last[name])
 
-    def _project_parameter(self, name: str, p: Tensor) -> None:
-        # At an end of its range a family is flat in p, so a step past that goes only halfway.
-        last, (low, high) = self._before(key := f"params.{name}", p), ranges_of(self._algebra)[name]
-        halfway = (last + p.clamp(low, high)) / 2
-        instead = halfway.where(is_regular(self._algebra, name, halfway), last)
-        self._last[key] = p.where(is_regular(self._algebra, name, p), instead)
-        p.data.copy_(self._last[key])
+    def _project_params(self, names: list[str], *params: Tensor) -> None:
+        before, moved = {}, {}
+        for name, p in zip(names, params, strict=True):
+            before[name] = last = self._before(f"params.{name}", p)
+            # At an end of its range a family is flat in p, so a step past that goes only halfway.
+            halfway = (last + p.clamp(*ranges_of(self._algebra)[name])) / 2
+            instead = halfway.where(is_regular(self._algebra, name, halfway), last)
+            moved[name] = p.where(is_regular(self._algebra, name, p), instead)
+        try:
+            # A user's formula need not say for which values it is a conjunction.
+            if not self._algebra.is_verified and params[0].is_cpu:
+                engine_of(member(self._algebra, {name: p.item() for name, p in moved.items()}))
+        except ValueError:
+            moved = before
+        for name, p in zip(names, params, strict=True):
+            self._last[f"params.{name}"] = p.data.copy_(moved[name]).clone()
 
     @property
     def algebra(self) -> Algebra:
@@ -120,7 +124,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
 
         Args:
             memory: A memory that has `weights()`.
-            **options: `learn`, `device` and `dtype`. The dtype is by default float32 for a memory
+            **options: `tune`, `device` and `dtype`. The dtype is by default float32 for a memory
                 of float32, and otherwise float64.
 
         Returns:
@@ -135,7 +139,7 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
         options.setdefault("dtype", torch.float32 if stored == np.float32 else torch.float64)
         layer = cls(inputs, outputs, algebra, **options)
         layer.weight = Parameter(W.to(layer.weight))
-        # A threshold at the bottom can be learnt only if that is finite.
+        # It has θ if any new layer over this algebra would, or if θ has an effect.
         is_idle = bool((threshold == float(algebra.lattice.bottom)).all())
         if not cls._is_erosion and (layer.threshold is not None or not is_idle):
             layer.threshold = Parameter(threshold.to(layer.weight))
@@ -169,7 +173,7 @@ class Dilation(_Layer):
         outputs: The length of y.
         algebra: An algebra or a spec, on [0, 1] or on the reals.
         threshold: Whether it has θ. `"auto"` gives one to t-norms and their duals.
-        learn: The names of the algebra's parameters to learn, such as `"p"`, or `True` for all.
+        tune: Whether the algebra's parameters are learnt too.
         device: Where to hold the weights.
         dtype: Their dtype.
 
@@ -179,7 +183,7 @@ class Dilation(_Layer):
         params: The parameters that are learnt, by name.
 
     Examples:
-        >>> layer = Dilation(4, 2, "yager:2", learn="p")
+        >>> layer = Dilation(4, 2, "yager:2", tune=True)
         >>> layer(torch.rand(5, 4)).shape, list(layer.state_dict())
         (torch.Size([5, 2]), ['weight', 'threshold', 'params.p'])
     """
@@ -193,11 +197,11 @@ class Dilation(_Layer):
         algebra: Algebra | str,
         *,
         threshold: bool | Literal["auto"] = "auto",
-        learn: bool | str | Iterable[str] = False,
+        tune: bool = False,
         device: Any = None,
         dtype: torch.dtype | None = None,
     ) -> None:
-        super().__init__(inputs, outputs, algebra, learn=learn, device=device, dtype=dtype)
+        super().__init__(inputs, outputs, algebra, tune=tune, device=device, dtype=dtype)
         if threshold not in (True, False, "auto"):
             raise ValueError(f"threshold must be True, False or 'auto'; got {threshold!r}")
         if self._algebra.uses_threshold if threshold == "auto" else threshold:
