@@ -164,8 +164,7 @@ def matmul(operator: Operator, A: Tensor, B: Tensor) -> Tensor:
     left = _grouped(A, shared, [*rows, *columns, count], [count + 1])
     right = _grouped(B, shared, [count], [*rows, *columns, count + 1])
     if left.shape[2]:
-        K = operator.witnesses(left, right)
-        result = operator(left.gather(2, K), right.gather(1, K))
+        result = operator(*operator.winners(left, right))
     else:
         result = (left @ right + operator.neutral).to(operator.dtype)
     first, second = [*shared, *rows, count], [*columns, count + 1]

@@ -24,6 +24,7 @@ from lattice_am.kernels.threads import using_threads
 from lattice_am.lattice.base import upright
 from lattice_am.nn.elementwise import Elementwise
 from lattice_am.nn.formulas import TensorFormula, engine_of, fold_of, formula_of, is_one_step
+from lattice_am.nn.gathering import Gathered
 from lattice_am.nn.parameters import AlgebraLike, definition_of, is_regular, member, ranges_of
 
 # How far the tensor formula may be from the kernel.
@@ -169,20 +170,21 @@ class Operator:
         moved = {name: self._aside(name, exact(values[name])).item() for name in self._tensors}
         return formula_of(member(self.algebra, moved), self.is_residuum)
 
-    def witnesses(self, A: Tensor, B: Tensor) -> Tensor:
-        """Return the least k that attains each entry, for two equally long stacks of matrices."""
-        self._require_room(math.prod(A.shape[:2]) * B.shape[2], 6)
-        find = self._compiled_witnesses if has_kernels(self.device) else self._blockwise_witnesses
-        return Untracked.apply(find, A, B, *self._tensors.values())
+    def winners(self, A: Tensor, B: Tensor) -> Any:
+        """Return the operands of the first term that attains each entry, for stacks of matrices."""
+        count = math.prod(A.shape[:2]) * B.shape[2]
+        self._require_room(count, 6)
+        if has_kernels(self.device) and count:
+            return Gathered.apply(A, B, Untracked.apply(self._compiled_witnesses, A, B))
+        K = Untracked.apply(self._blockwise_witnesses, A, B, *self._tensors.values())
+        return A.gather(2, K), B.gather(1, K)
 
-    def _compiled_witnesses(self, A: Tensor, B: Tensor, *_: Tensor) -> Tensor:
+    def _compiled_witnesses(self, A: Tensor, B: Tensor) -> Tensor:
         left, right = (x.numpy(force=True) for x in ((A[0], B[0]) if len(A) == 1 else (A, B)))
         engine = engine_of(self.algebra, self._floats)
         find = self._fold.witnesses if self.is_residuum else partial(witnessed, engine)
         with using_threads(torch.get_num_threads()):
-            found = torch.from_numpy(find(left, right))
-        # Each gather and each scatter would otherwise widen the indices for itself.
-        return found.long().view(*A.shape[:2], B.shape[2])
+            return torch.from_numpy(find(left, right)).reshape(*A.shape[:2], -1).contiguous()
 
     def _blockwise_witnesses(self, A: Tensor, B: Tensor, *tensors: Tensor) -> Tensor:
         found = A.new_empty((*A.shape[:2], B.shape[2]), dtype=torch.int64)
