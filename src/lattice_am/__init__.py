@@ -84,6 +84,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     """Import the modules that recall does not need only when they are used."""
-    if name in ("estimators", "experiments", "imaging", "laws", "plotting", "relations"):
+    if name in ("estimators", "experiments", "imaging", "laws", "nn", "plotting", "relations"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,6 +5,8 @@ the backward pass evaluates the formula a block at a time. That pass is again a 
 elements, so the same class differentiates it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce

@@ -3,6 +3,8 @@
 Two calls of `Tensor.gather` do the same, but make a large product a sixth slower.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import torch

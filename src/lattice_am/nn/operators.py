@@ -30,7 +30,7 @@ from lattice_am.nn.parameters import AlgebraLike, definition_of, is_regular, mem
 # How far the tensor formula may be from the kernel.
 _TOLERANCES = {torch.float32: 1e-5, torch.float64: 1e-9}
 # Elements in a block. The gradient of a long formula holds a hundred arrays of float64.
-_BLOCK, _SHORT_BLOCK = 2**18, 2**14
+_BLOCK, _SHORT_BLOCK = 2**17, 2**14
 # A gradient is taken this far from a value of a parameter at which the family's formula is 0/0.
 _ASIDE = 1e-5
 
@@ -188,7 +188,7 @@ class Operator:
 
     def _blockwise_witnesses(self, A: Tensor, B: Tensor, *tensors: Tensor) -> Tensor:
         found = A.new_empty((*A.shape[:2], B.shape[2]), dtype=torch.int64)
-        room, runs = 4 * _BLOCK // A.shape[2], []
+        room, runs = 8 * _BLOCK // A.shape[2], []
         for size in reversed(found.shape):
             step = max(1, min(size, room))
             runs.append([slice(start, start + step) for start in range(0, size, step)])
