@@ -1,5 +1,7 @@
 """Layers: the dilation by which a lattice memory recalls, and its adjoint erosion."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -207,7 +209,7 @@ class Dilation(_Layer):
         if self._algebra.uses_threshold if threshold == "auto" else threshold:
             self.threshold = Parameter(torch.rand(outputs, device=device, dtype=dtype))
 
-    def adjoint(self) -> "Erosion":
+    def adjoint(self) -> Erosion:
         """Make the erosion that shares its weights and parameters.
 
         Returns:
