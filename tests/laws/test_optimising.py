@@ -79,6 +79,7 @@ def test_a_thin_failure_of_a_function_is_found_and_is_not_called_exact():
         ("T(a, b) == 0 -> a == 0 or b == 0", "product"),
         ("0 < a < 1 and 0 < b < 1 -> T(a, b) < a", "einstein"),
         ("a + b == 1 -> T(a, b) == 0", "nilpotent-minimum"),
+        ("a * a == b / 3 -> min(I(a * a, b / 3), I(b / 3, a * a)) == 1", "minimum"),
         ("T(a, I(a, b)) >= min(a, b)", "yager:2"),
     ],
 )

@@ -7,6 +7,7 @@ entries that are known, and with commutativity those triples stand for all.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -15,8 +16,8 @@ from lattice_am.arrays import Array
 from lattice_am.kernels.cache import run_kernel
 from lattice_am.kernels.threads import for_blocks
 
-# How many tables are extended at once, and roughly the steps that one takes.
-_BATCH, _STEPS = 2**13, 2**11
+# How many tables are extended at once, and roughly the steps that it takes to extend one twice.
+_BATCH, _STEPS = 2**13, 2**15
 
 
 def _extend(counts: Array, columns: Array, scratch: Array, tables: Array) -> None:
@@ -66,28 +67,34 @@ def _completions(tables: Array, room: int = 0) -> tuple[Array, Array]:
     return counts, columns
 
 
+def _extensions(shorter: Array) -> Array:
+    """Return every table on one more element that comes from these."""
+    counts, columns = _completions(shorter, int(_completions(shorter)[0].sum()))
+    size = shorter.shape[1] + 1
+    longer = np.empty((len(columns), size, size), np.uint8)
+    longer[:, :-1, :-1] = np.repeat(shorter, counts, axis=0)
+    longer[:, -2, :-1] = longer[:, :-1, -2] = columns
+    longer[:, -1] = longer[:, :, -1] = np.arange(size)
+    return longer
+
+
 def tables(size: int) -> Iterator[Array]:
     """Yield the tables of all t-norms on a chain, in batches, and always in the same order."""
-    elements = np.arange(size, dtype=np.uint8)
     if size <= 2:
-        yield np.minimum.outer(elements, elements)[None]
-        return
-    for shorter in tables(size - 1):
-        counts, columns = _completions(shorter, int(_completions(shorter)[0].sum()))
-        longer = np.empty((len(columns), size, size), np.uint8)
-        longer[:, :-1, :-1] = np.repeat(shorter, counts, axis=0)
-        longer[:, -2, :-1] = longer[:, :-1, -2] = columns
-        longer[:, -1] = longer[:, :, -1] = elements
+        yield np.indices((1, size, size), np.uint8)[1:].min(axis=0)
+    for longer in map(_extensions, tables(size - 1)) if size > 2 else ():
         yield from np.split(longer, range(_BATCH, len(longer), _BATCH))
 
 
 def count(size: int) -> int:
     """Return how many tables there are, without writing them out."""
+    if size <= 3:
+        return len(next(tables(size)))
     sums: list[int] = []
-    for shorter in tables(size - 1) if size > 2 else ():
 
-        def work(start: int, stop: int, shorter: Array = shorter) -> None:
-            sums.append(int(_completions(shorter[start:stop])[0].sum()))
+    def work(shorter: Array, start: int, stop: int) -> None:
+        sums.append(int(_completions(_extensions(shorter[start:stop]))[0].sum()))
 
-        for_blocks(work, len(shorter), _STEPS, "counting t-norms")
-    return sum(sums) or 1
+    for shorter in tables(size - 2):
+        for_blocks(partial(work, shorter), len(shorter), _STEPS, "counting t-norms")
+    return sum(sums)

@@ -3,20 +3,19 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial, reduce
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lattice_am.algebra import Chain, TableAlgebra
-from lattice_am.algebra.display.equations import COMPARISONS
 from lattice_am.arrays import Array, Mask
 from lattice_am.errors import TooLargeError
-from lattice_am.formulas.interpreter import Interpreter
 from lattice_am.formulas.statements import BOTTOM, TOP, Statement, parse_statement
 from lattice_am.kernels import chains
 from lattice_am.kernels import progress as bars
+from lattice_am.laws.numerical import OnArrays
 from lattice_am.laws.proving.claims import VOCABULARY
 from lattice_am.laws.report import Counterexample
 
@@ -44,7 +43,7 @@ class Countermodel(Counterexample):
 
     def __init__(self, point: Mapping[str, int], algebra: TableAlgebra, statement: str) -> None:
         super().__init__(point)
-        self.algebra, self.statement = algebra, re.sub(r"\b1(\.0)?\b", TOP, statement)
+        self.algebra, self.statement = algebra, statement
 
     def __bool__(self) -> bool:
         return True
@@ -93,14 +92,14 @@ def countermodel(
     is_met = False
     with bars.shown(progress), bars.task("trying t-norms", None) as advance:
         for every in _batches(largest, count):
-            tables = every[_OnTables(every, given).truth().all(axis=1)]
+            tables = every[_truth(given, every).reshape(len(every), -1).all(axis=1)]
             is_met |= bool(len(tables))
-            if not (truth := _OnTables(tables, claim).truth()).all():
-                size = tables.shape[1]
-                shape = len(tables), *[size] * len(claim.variables)
-                k, *point = map(int, np.unravel_index(truth.argmin(), shape))
+            if not (truth := _truth(claim, tables)).all():
+                k, *point = map(int, np.unravel_index(truth.argmin(), truth.shape))
                 values = dict(zip(claim.variables, point, strict=True))
-                return Countermodel(values, TableAlgebra(Chain(size), tables[k]), claim.text)
+                return Countermodel(
+                    values, TableAlgebra(Chain(len(tables[k])), tables[k]), claim.text
+                )
             advance(len(every))
     if not is_met:
         raise ValueError(f"no t-norm on up to {largest} elements satisfies {hypothesis!r}")
@@ -123,7 +122,7 @@ def _read(text: str) -> Statement:
                     f"{ast.unparse(node)} has no meaning on a chain, which has only T, I, N, S, "
                     "min, max, the ends 0 and 1, and 1 - x; `decide` takes one t-norm on [0, 1]"
                 )
-    return statement
+    return Statement(re.sub(r"\b1(\.0)?\b", TOP, statement.text), statement.variables)
 
 
 def _require_within_reach(largest: int, variables: int) -> None:
@@ -145,60 +144,20 @@ def _batches(largest: int, variables: int) -> Iterator[Array]:
             yield from np.split(tables, range(step, len(tables), step))
 
 
-class _OnTables(Interpreter):
-    """Evaluates a statement with one axis for the t-norms, and one for each variable."""
+def _truth(statement: Statement, tables: Array) -> Mask:
+    """Tell where a statement holds, with one axis for the t-norms and one for each variable."""
+    size, top = tables.shape[1], tables.shape[1] - 1
+    shape = len(tables), *[size] * len(statement.variables)
+    which, *values = np.indices(shape, np.int32, sparse=True)
 
-    def __init__(self, tables: Array, statement: Statement) -> None:
-        self._tables, self._statement, self._top = tables, statement, tables.shape[1] - 1
-        self._shape = len(tables), *[self._top + 1] * len(statement.variables)
-        self._which, *values = np.indices(self._shape, np.int32, sparse=True)
-        self._values = dict(zip(statement.variables, values, strict=True))
+    def look_up(tables: Array, a: Any, b: Any) -> Any:
+        return tables.take((which * size + a) * size + b)
 
-    def truth(self) -> Mask:
-        """Return a row for each t-norm, which tells for each case whether the statement holds."""
-        truth = np.broadcast_to(self._statement.holds_in(self), self._shape)
-        return truth.reshape(len(truth), np.prod(truth.shape[1:], dtype=int))
-
-    @cached_property
-    def _residua(self) -> Array:
+    names: dict[str, Any] = {"T": partial(look_up, tables), "-": operator.sub}
+    names["S"] = lambda a, b: top - look_up(tables, top - a, top - b)
+    if statement.names & {"I", "N"}:
         # I(a, b) is the last z with T(a, z) ≤ b, and so one less than their number.
-        elements = np.arange(self._top + 1, dtype=np.uint8)
-        return np.asarray((self._tables[..., None] <= elements).sum(axis=2, dtype=np.uint8) - 1)
-
-    def _look_up(self, tables: Array, a: Any, b: Any) -> Any:
-        size = self._top + 1
-        return tables.take((self._which * size + a) * size + b)
-
-    def constant(self, value: Any) -> int:
-        return self._top if value else 0
-
-    def value(self, name: str) -> Any:
-        return {BOTTOM: 0, TOP: self._top, **self._values}[name]
-
-    def function(self, name: str) -> Callable[..., Any]:
-        T, top = partial(self._look_up, self._tables), self._top
-        functions: dict[str, Callable[..., Any]] = {
-            "T": T,
-            "I": lambda a, b: self._look_up(self._residua, a, b),
-            "N": lambda a: self._look_up(self._residua, a, 0),
-            "S": lambda a, b: top - T(top - a, top - b),
-            "min": lambda *xs: reduce(np.minimum, xs),
-            "max": lambda *xs: reduce(np.maximum, xs),
-            "-": operator.sub,
-        }
-        return functions[name]
-
-    def choose(self, test: ast.expr, body: ast.expr, other: ast.expr) -> Any:
-        return np.where(self.is_so(test), self.number(body), self.number(other))
-
-    def compares(self, relation: Any, left: ast.expr, right: ast.expr, truth: bool) -> Any:
-        return COMPARISONS[relation](self.number(left), self.number(right)) == truth
-
-    def limit(self, node: ast.expr) -> Any:
-        raise TypeError("a chain has no limits")
-
-    def all(self, parts: Iterator[Any]) -> Any:
-        return reduce(np.logical_and, parts)
-
-    def any(self, parts: Iterator[Any]) -> Any:
-        return reduce(np.logical_or, parts)
+        residua = (tables[..., None] <= np.arange(size, dtype=np.uint8)).sum(2, np.uint8) - 1
+        names |= {"I": partial(look_up, residua), "N": partial(look_up, residua, b=0)}
+    names |= zip(statement.variables, values, strict=True)
+    return np.broadcast_to(statement.holds_in(OnArrays(Chain(size), names, set())), shape)

@@ -32,6 +32,7 @@ _POPULATION, _ROOTS = 64, 2**10
 _EDGE = 14
 # More than the rounding error of a well-conditioned formula, and than the logarithm of any float.
 _ROUNDING, _FAR = 2.0**-40, 2000
+_PARTS = ast.Call | ast.IfExp
 _IN_FLOATS = "only in floats, since in exact arithmetic it holds there"
 _AT_A_ROOT = "the sides of its equation cross there, to within rounding"
 _DENIALS: dict[type, type] = {ast.Lt: ast.GtE, ast.Gt: ast.LtE, ast.Eq: ast.NotEq}
@@ -122,10 +123,10 @@ class _Search:
         # Only a formula can tell a true tie from one that rounding has made.
         sharp = _Measure(is_sharp=self.has_formula)
         margin, unmet = self._margins(_points(logits), sharp)
-        # An equation that holds at every point has no closest cases.
+        # An equation that holds at every point is as close at one as at another.
         is_flat = np.abs(margin).max() < TOLERANCE
         measures = sharp, _Measure(is_inward=True), _Measure(is_relative=True)
-        for measure in () if is_flat else measures:
+        for measure in measures[:1] if is_flat else measures:
             closest = _points(self._pushed(logits, measure, rng, round(size * _PATIENCE)))
             if failure := self._confirmed(closest[:, :1], measure):
                 return failure
@@ -212,7 +213,7 @@ class _Search:
 
     def _margins_around(self, points: Array, met: Mapping[str, Mask]) -> Array:
         """Return the greatest margins at and beside some points, with wide slack for rounding."""
-        around = np.concatenate([points[:, None], *_beside(points, NUDGE)], axis=1)
+        around = np.concatenate([points[:, None], *_beside(points, NUDGE).swapaxes(0, 1)], axis=1)
         return np.asarray(self._margins(around, _Measure(TOLERANCE, met=met)).max(axis=1))
 
     @cached_property
@@ -221,19 +222,18 @@ class _Search:
         on.is_so(self.statement.tree, not self.statement.is_denial)
         return on.equations
 
-    def _gap(self, equation: str, points: Array) -> Array:
-        gap = self._on(points, _Measure()).number(self._equations[equation])
-        return np.broadcast_to(gap, points.shape[1:])
+    def _values(self, formula: ast.expr, points: Array) -> Array:
+        return np.broadcast_to(self._on(points, _Measure()).number(formula), points.shape[1:])
 
     def _roots(self, rng: np.random.Generator) -> Array:
         """Move points to a root of each equation in turn, each by one variable, if it has one."""
         from scipy.optimize.elementwise import find_root
 
-        def gap(equation: str, x: Array, k: Array) -> Array:
-            return self._gap(equation, np.where(moves[:, k], x, points[:, k]))
+        def gap(equation: ast.expr, x: Array, k: Array) -> Array:
+            return self._values(equation, np.where(moves[:, k], x, points[:, k]))
 
         points = _points(self._drawn(rng, _ROOTS))
-        for equation in self._equations:
+        for equation in self._equations.values():
             moves = np.arange(len(points))[:, None] == rng.integers(len(points), size=_ROOTS)
             ends = np.sort([rng.random(_ROOTS), rng.integers(2, size=_ROOTS)], axis=0)
             found = find_root(
@@ -245,17 +245,18 @@ class _Search:
     def _at_roots(self, points: Array) -> Array:
         """Return the margins at the points that are roots of some equation, and 1 at the others.
 
-        A root need be no float. It is where the sides cross without a jump, as one variable moves.
+        A root need be no float. It is where the sides cross as one variable moves. The floats
+        beside it stand for it only if nothing in the statement jumps there.
         """
+        near, far = _beside(points, _ROUNDING), _beside(points, NUDGE)
+        parts = (node for node in ast.walk(self.statement.tree) if isinstance(node, _PARTS))
+        values = (self._values(node, near) for node in (*parts, *self._equations.values()))
+        jumps = np.any([np.ptp(x, axis=(0, 1)) > TOLERANCE for x in values], axis=0)
         met = {}
-        for equation in self._equations:
-            near, far = (
-                np.array([self._gap(equation, x) for x in _beside(points, step)])
-                for step in (_ROUNDING, NUDGE)
-            )
-            crosses = (far.min(axis=0) < -_ROUNDING) & (far.max(axis=0) > _ROUNDING)
-            is_continuous = (near.prod(axis=0) <= 0) & (np.abs(near).max(axis=0) < TOLERANCE)
-            met[equation] = (crosses & is_continuous).any(axis=0)
+        for text, gap in self._equations.items():
+            low, high = np.sort(self._values(gap, far), axis=0)
+            crosses = (low < -_ROUNDING) & (high > _ROUNDING)
+            met[text] = (crosses & (self._values(gap, near).prod(axis=0) <= 0)).any(axis=0) & ~jumps
         is_root = np.any([*met.values()], axis=0)
         return np.where(is_root, self._margins_around(points, met), 1)
 
@@ -264,7 +265,7 @@ def _points(logits: Array) -> Array:
     return np.asarray(np.clip(0.5 + np.tanh(logits / 2) / (2 * np.tanh(_EDGE / 2)), 0, 1))
 
 
-def _beside(points: Array, step: float) -> list[Array]:
-    """Return the points with each variable in turn a step lower, on a new axis; and then higher."""
-    steps = step * np.eye(len(points))[..., None]
-    return [np.clip(points[:, None] + sign * steps, 0, 1) for sign in (-1, 1)]
+def _beside(points: Array, step: float) -> Array:
+    """Return the points moved by a step. New axes 1 and 2 are its sign and its variable."""
+    steps = step * np.multiply.outer(np.eye(len(points)), [-1, 1]).swapaxes(1, 2)
+    return np.asarray(np.clip(points[:, None, None] + steps[..., None], 0, 1))

@@ -42,6 +42,8 @@ SIMPLEST = tuple(
     replace(T, has_corners=True, generators=(parse(f, "t"),))
     for T, f in ((PRODUCT, "-log(t)"), (LUKASIEWICZ, "1 - t"))
 )
+#: A point of (0, 1), under a name that no variable or parameter can have.
+INNER = "t.inner"
 
 INSIDE, _ABOVE_ZERO = Range(0, 1, False, False), Range(0, 1, False, True)
 # What a search by SymPy for generators may cost, in Z3's units.
@@ -209,7 +211,7 @@ def prototypes(f: Formula, region: Region) -> tuple[tuple[Formula, ...], tuple[V
 @budgeted
 def is_convex(f: Formula, region: Region) -> Verdict:
     """Decide whether a generator is convex by the sign of f″, if it is proved to be smooth."""
-    if (found := derivatives(f, region)) is None:
+    if (found := _derivatives(f, region)) is None:
         return UNKNOWN
     (*_, curvature), smooth = found
 
@@ -233,8 +235,29 @@ def is_convex(f: Formula, region: Region) -> Verdict:
     return first(attempts()).given(smooth)
 
 
+def signs_of_order(
+    T: Definition, U: Definition, cell: Region
+) -> Iterator[tuple[Predicate, str, list[Verdict]]]:
+    """Yield tests that show T ≤ U if they pass at every `INNER`, with their text and hypotheses."""
+
+    def rises(forms: list[Formula], scope: Scope) -> Any:
+        f, df, g, dg = (form(scope, scope[INNER]) for form in forms)
+        return g != 0 and df * g >= f * dg
+
+    found = [own for V in (T, U) if (own := _generator_on(V, cell))]
+    smooth = [forms for each in found if (forms := _derivatives(each.f, cell))]
+    for n, ratio in enumerate(("f / g", "df / dg")) if len(smooth) == 2 else ():
+        (fs, of_f), (gs, of_g) = smooth
+        text = (
+            f"the t-norm of f is above that of g, though {ratio} does not fall at {INNER}, "
+            f"where f is {fs[0]} and g is {gs[0]}"
+        )
+        hypotheses = [*(each.proof for each in found), *of_f, *of_g]
+        yield partial(rises, fs[n : n + 2] + gs[n : n + 2]), text, hypotheses
+
+
 @budgeted
-def derivatives(f: Formula, region: Region) -> tuple[list[Formula], list[Verdict]] | None:
+def _derivatives(f: Formula, region: Region) -> tuple[list[Formula], list[Verdict]] | None:
     """Return f, f′ and f″, with any proof that is needed that f is smooth on (0, 1); or `None`."""
     try:
         guards = [Formula(guard, f.meanings) for guard in _smooth_where_nonzero(f.expression)]

@@ -7,7 +7,7 @@ fact's hypotheses. So does `decide`, for what the operators' definitions take fo
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any
 
 from lattice_am.formulas.statements import EPS, Statement
@@ -16,7 +16,7 @@ from lattice_am.laws.proving.budget import budgeted
 from lattice_am.laws.proving.claims import Criterion, holds_exactly
 from lattice_am.laws.proving.constructions import AnyTNorm, Generated, OrdinalSum, Residuum
 from lattice_am.laws.proving.definitions import Definition, Formula, Meanings
-from lattice_am.laws.proving.prover import Scope, evaluate, prove, refute_on_grid
+from lattice_am.laws.proving.prover import Predicate, Scope, evaluate, prove, refute_on_grid
 from lattice_am.laws.proving.ranges import UNIT, Region, cells
 from lattice_am.laws.proving.verdicts import (
     UNKNOWN,
@@ -33,8 +33,6 @@ _SUMS = (
     "an ordinal sum of t-norms is a t-norm, and is continuous from one side, Lipschitz or "
     f"divisible if each summand is ({generators.SOURCE})."
 )
-# A point of (0, 1), under a name that no variable or parameter can have.
-_INNER = "t.inner"
 
 
 @budgeted
@@ -245,32 +243,25 @@ def _by_order(
     A t-norm on its own is compared with the product and with Łukasiewicz's.
     """
 
-    def holds(T: Definition, U: Definition, fs: Any, gs: Any, scope: Scope) -> Any:
-        # Each t is tried, so values that break T ≤ U are ruled out only if f / g falls nowhere.
+    def holds(T: Definition, U: Definition, is_below: Predicate, scope: Scope) -> Any:
+        # Every inner point is tried, so values that break T ≤ U are excused only if all show it.
         if holds_exactly(claim, vaguer, scope):
             return True
         calls = [call[:2] for V in (T, U) for call in scope[EPS].path.memo.get(V, ())]
-        if not any(T(scope, *call) > U(scope, *call) for call in calls):
-            return False
-        f, df, g, dg = (form(scope, scope[_INNER]) for form in (*fs[:2], *gs[:2]))
-        return g != 0 and df * g >= f * dg
+        return any(T(scope, *call) > U(scope, *call) for call in calls) and is_below(scope)
 
     named = [*zip(_operators(meanings).values(), _operators(vaguer).values(), strict=True)]
     others = [(T, T) for T in generators.SIMPLEST if len(named) == 1]
-    sides = [
-        (vague, smooth[0], [found.proof, *smooth[1]])
-        for T, vague in named + others
-        for found in generators.generators(T, cell)
-        if found.cell == cell and (smooth := generators.derivatives(found.f, cell))
-    ]
-    domain = (*_with_variables(claim, cell), (_INNER, generators.INSIDE))
-    for n, ((T, fs, of_T), (U, gs, of_U)) in product((0, 1), permutations(sides, 2)):
-        if isinstance(T, AnyTNorm) or isinstance(U, AnyTNorm):
-            excuse = (
-                f"or else the t-norm of f is above that of g, though {('f / g', 'df / dg')[n]} "
-                f"does not fall at {_INNER}, where f is {fs[0]} and g is {gs[0]}"
-            )
-            about = (*claims.about(claim, vaguer), excuse)
-            verdict = prove(partial(holds, T, U, fs[n:], gs[n:]), domain, about, refute=False)
+    domain = (*_with_variables(claim, cell), (generators.INNER, generators.INSIDE))
+    for (T, any_T), (U, any_U) in permutations(named + others, 2):
+        excused = partial(holds, any_T, any_U)
+        # Most claims do not follow from an order at all, and that is quickly seen.
+        if (any_T, any_U) == (T, U) or not prove(
+            partial(excused, lambda _: True), domain, (), refute=False
+        ):
+            continue
+        for is_below, text, hypotheses in generators.signs_of_order(T, U, cell):
+            about = (*claims.about(claim, vaguer), f"or else {text}")
+            verdict = prove(partial(excused, is_below), domain, about, refute=False)
             verdict = _for_member(verdict, "through the ratio of the generators", None)
-            yield verdict.given([*of_T, *of_U], generators.ORDER)
+            yield verdict.given(hypotheses, generators.ORDER)
