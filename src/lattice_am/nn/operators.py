@@ -89,12 +89,13 @@ class Operator:
     def read(self, x: Tensor, name: str) -> Tensor:
         """Return an operand in the working dtype. On the CPU, refuse a value that is no element."""
         x = x.to(self.device, self.working)
-        if has_kernels(self.device) and x.numel():
-            least, most = (end.item() for end in torch.aminmax(x.detach()))
-            if not self._low <= least <= most <= self._high:
-                # NumPy's rules decide what is an error, and what is only rounding.
-                self.algebra.lattice.encoding.read(x.numpy(force=True), name)
-                return x + (x.clamp(self._low, self._high) - x).detach()
+
+        def needs_rounding(x: Tensor) -> bool:
+            array = x.numpy(force=True)
+            return self.algebra.lattice.encoding.read(array, name) is not array
+
+        if has_kernels(self.device) and Untracked.apply(needs_rounding, x) and self._high == 1:
+            return x + (x.clamp(0, 1) - x).detach()
         return x
 
     def __call__(self, a: Tensor, b: Tensor) -> Tensor:
