@@ -20,7 +20,7 @@ from lattice_am.kernels.scalars import Parameters, Scalar, like
 from lattice_am.lattice.base import ByArguments, Lattice
 from lattice_am.lattice.finite import MAX_TABULATED, Chain, FiniteLattice, greatest_elements
 
-# On longer chains, listing the t-norms and counting them take hours.
+# Listing and counting the t-norms take minutes on these chains, and soon hours on longer ones.
 _LONGEST_LISTED, _LONGEST_COUNTED = 12, 14
 _LARGEST_SHOWN = 32
 

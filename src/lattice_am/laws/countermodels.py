@@ -19,7 +19,7 @@ from lattice_am.laws.numerical import OnArrays
 from lattice_am.laws.proving.claims import VOCABULARY
 from lattice_am.laws.report import Counterexample
 
-# The most cases on the longest chain, which take some minutes; and those that are tried at once.
+# The most cases on the longest chain, which take a minute or two; and those that are tried at once.
 _MOST_CASES, _CASES_AT_ONCE = 2 * 10**10, 2**18
 
 
