@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from lattice_am import specs
-from lattice_am.algebra import Algebra
+from lattice_am import specs, tnorms
+from lattice_am.algebra import Algebra, Chain
 from lattice_am.registry import normalise
 from lattice_am.topology import Topology
 
@@ -35,6 +35,15 @@ def choose(parameter: str, value: Any, names: Collection[str]) -> str:
     if not isinstance(value, str) or normalise(value) not in names:
         raise ValueError(f"{parameter} must be one of {', '.join(names)}; got {value!r}")
     return normalise(value)
+
+
+def as_tnorm(spec: Algebra | str) -> Algebra:
+    """Return the t-norm of a spec; one on a finite chain, such as a countermodel's, will do."""
+    if isinstance(spec, Algebra) and isinstance(spec.lattice, Chain):
+        is_monoid = spec.is_commutative and spec.is_associative
+        if is_monoid and spec.unit == spec.lattice.top:
+            return spec
+    return tnorms.get(spec)
 
 
 def copies(params: Mapping[str, Any]) -> dict[str, Any]:
