@@ -26,7 +26,7 @@ SURE = 5.0
 #: Fewer elements than this are too few to fit anything to.
 FEWEST = 8
 _RIVALS, _MOST_MIXED, _NEARER = 11, 6, 5
-#: The winner must be this many nats ahead, and as many more ahead of the best fit to noise.
+#: The winner must be this many nats ahead, and as many more ahead of noise and of mixtures.
 MARGIN = 1.5
 # A way of comparing that sets part of the cue aside misleads more easily, and needs this many more.
 _PARTIAL = 10.0
@@ -56,7 +56,7 @@ class Evidence:
         view = levels.view(MATCH, cues, cues.floods)
         scores = fits.equalities(view, jobs, 2 * levels.strides[0], _AGAINST)
         scores[0, winners == others] = np.inf
-        return np.asarray(scores.min(axis=0) - math.log(self.tried) - SURE - self.margin)
+        return np.asarray(scores.min(axis=0) - math.log(self.tried) - MARGIN - self.margin)
 
     def _costs(self, distance: Distance, cues: Cues, winners: Array, likeness: Array) -> Array:
         """Return the nats of noise, of the rivals, of the winner, and of what the winner leaves."""
@@ -73,7 +73,7 @@ class Evidence:
         costs[:2, :, costs[1, 0] == np.inf] = 0.0
         noise, alone = costs[0, 0] - math.log(self.tried) - MARGIN, costs[1, 0]
         helped, mixed = costs[1:].min(axis=0)
-        return np.array([noise, mixed, alone, _UNEXPLAINED * (alone - helped)])
+        return np.array([noise, mixed - MARGIN, alone, _UNEXPLAINED * (alone - helped)])
 
     def of_fit(self, distance: Distance, cues: Cues, winners: Array, likeness: Array) -> Array:
         """Fit what one of the three correlations compares, whose values are `likeness`."""
