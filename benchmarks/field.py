@@ -26,9 +26,9 @@ def data_sets():
         "CIFAR-10": "cifar10",
     }.items():
         images = _public(file)
-        yield f"1,000 {name}", images[-1000:], images[-1250:-1000]
+        yield f"1,000 {name}", images[1250:2250], images[2250:2500]
     faces = np.array(
-        [[imaging.read(data("faces") / f"s{n}/{i}.pgm") for i in (5, 6, 7)] for n in range(1, 41)]
+        [[imaging.read(data("faces") / f"s{n}/{i}.pgm") for i in (8, 9, 10)] for n in range(1, 41)]
     )
     yield "32 faces", faces[8:, 0], np.concatenate([*faces[:8], faces[8:, 1]])
     scenes = imaging.read_all(data("saliency") / "images", (96, 72))
@@ -37,8 +37,8 @@ def data_sets():
     yield "2 photographs", scenes[:2], scenes[2:]
     yield (
         "5 Fashion-MNIST",
-        _public("fashion-mnist")[2000:2005],
-        _public("fashion-mnist")[2005:2255],
+        _public("fashion-mnist")[3000:3005],
+        _public("fashion-mnist")[3005:3255],
     )
 
 

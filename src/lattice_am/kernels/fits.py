@@ -5,14 +5,12 @@ of patterns. Sums are taken in a fixed order and without BLAS, so none depends o
 """
 
 import math
-from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lattice_am.arrays import Array, Shape
-from lattice_am.kernels.cache import run_kernel
+from lattice_am.kernels.cache import Kernels, run_kernel
 from lattice_am.kernels.loops import Kernel
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.kernels.vectors import MOST_WEIGHT
@@ -26,6 +24,7 @@ _ROUNDING, _TINY = 1e-13, 1e-300
 _TOKEN = 2.0**-10
 # The first columns of a fit. The other patterns follow, and then the two means of neighbours.
 _ONE, _CUE, _WINNER = range(3)
+_kernels = Kernels()
 
 
 class View(NamedTuple):
@@ -82,36 +81,19 @@ def _total(lanes: Array) -> float:
     return float(total)
 
 
-@cache
-def _for_each_job(look: Callable[..., None]) -> Kernel:
-    def for_each_job(
-        out: Array,
-        sums: Array,
-        runs: Array,
-        jobs: Array,
-        cues: Array,
-        weights: Array,
-        patterns: Array,
-        scale: tuple[float, float, int],
-        how: Array,
-    ) -> None:
-        for n in range(len(jobs)):
-            look(out[n], sums, runs, jobs[n], (cues, weights, patterns, scale), how)
-
-    return for_each_job
-
-
-def _run(look: Callable[..., None], view: View, jobs: Array, how: Any, *shapes: Shape) -> Array:
-    """Return `look`'s results with the jobs last, given the shapes of one, of `sums` and `runs`."""
-    out = np.empty((len(jobs), *shapes[0]))
-    operands = *map(np.ascontiguousarray, view[:3]), view.scale, np.array(how)
+def _run(kernel: Kernel, view: View, jobs: Array, how: Any, *shapes: Shape) -> Array:
+    """Return a kernel's results, given the shapes of one, of its `lanes` and of its `runs`."""
+    out, compiled = np.empty((len(jobs), *shapes[0])), _kernels[kernel, None, 3, view[2].dtype]
+    arrays = [np.ascontiguousarray(array).view() for array in view[:3]]
+    for array in arrays:
+        array.flags.writeable = False
 
     def work(start: int, stop: int) -> None:
-        arrays = out[start:stop], *map(np.zeros, shapes[1:]), np.ascontiguousarray(jobs[start:stop])
-        run_kernel(_for_each_job(look), *arrays, *operands, outputs=3)
+        room, some = map(np.zeros, shapes[1:]), np.ascontiguousarray(jobs[start:stop])
+        compiled(out[start:stop], *room, some, (*arrays, view.scale), np.array(how))
 
     for_blocks(work, len(jobs), view.weights.shape[1] * jobs.shape[1] ** 2)
-    return out.T
+    return out
 
 
 def _standardise(scales: Array, lanes: Array, runs: Array, job: Array, view: Any) -> None:
@@ -136,29 +118,33 @@ def _standardise(scales: Array, lanes: Array, runs: Array, job: Array, view: Any
         scales[1, n] = 0.0 if is_flat else 1 / math.sqrt(square - mean**2)
 
 
-def _lead(out: Array, lanes: Array, runs: Array, job: Array, view: Any, how: Array) -> None:
+def _leads(out: Array, lanes: Array, runs: Array, jobs: Array, view: Any, how: Array) -> None:
     w, q, x, y, scales, reach = runs[0], runs[1], runs[2], runs[3], runs[4:], how[0]
     firsts, seconds, gains, squares, totals = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4]
-    if how[1]:
-        _standardise(scales, lanes, runs, job, view)
-    for start in range(0, view[1].shape[1], _RUN):
-        _load_job(runs, job, start, view)
-        for i in range(_RUN):
-            w[i] = np.floor(w[i] * reach + 0.5) if reach else w[i]
-            totals[i] += w[i]
-        for side in range(1, 3):
-            terms, sums = runs[1 + side], lanes[side - 1]
-            own, its, up, down = scales[0, 0], scales[0, side], scales[1, 0], scales[1, side]
+    for n in range(len(jobs)):
+        if how[1]:
+            _standardise(scales, lanes, runs, jobs[n], view)
+        for start in range(0, view[1].shape[1], _RUN):
+            _load_job(runs, jobs[n], start, view)
             for i in range(_RUN):
-                error = (q[i] - own) * up - (terms[i] - its) * down if how[1] else q[i] - terms[i]
-                terms[i] = min(abs(error), w[i]) if reach else w[i] * error * error
-                sums[i] += terms[i]
-        for i in range(_RUN):
-            gains[i] += y[i] - x[i]
-            squares[i] += (y[i] - x[i]) ** 2
-    total = max(_total(totals), _TINY)
-    out[0], out[1] = _total(firsts) / total, _total(seconds) / total
-    out[2] = max(_total(gains), 0.0) / math.sqrt(_total(squares) + _TINY)
+                w[i] = np.floor(w[i] * reach + 0.5) if reach else w[i]
+                totals[i] += w[i]
+            for side in range(3 if how[1] else 0):
+                values, mean, factor = runs[1 + side], scales[0, side], scales[1, side]
+                for i in range(_RUN):
+                    values[i] = (values[i] - mean) * factor
+            for side in range(2):
+                terms, sums = runs[2 + side], lanes[side]
+                for i in range(_RUN):
+                    error = abs(q[i] - terms[i])
+                    terms[i] = min(error, w[i]) if reach else w[i] * error * error
+                    sums[i] += terms[i]
+            for i in range(_RUN):
+                gains[i] += y[i] - x[i]
+                squares[i] += (y[i] - x[i]) ** 2
+        total = max(_total(totals), _TINY)
+        out[n, 0], out[n, 1] = _total(firsts) / total, _total(seconds) / total
+        out[n, 2] = max(_total(gains), 0.0) / math.sqrt(_total(squares) + _TINY)
 
 
 def leads(view: View, jobs: Array, reach: int, is_standardised: bool) -> Array:
@@ -167,20 +153,21 @@ def leads(view: View, jobs: Array, reach: int, is_standardised: bool) -> Array:
     A distance is the mean squared error, of levels or of standardised values. With a `reach` it is
     the absolute errors, each cut off at the reach times its weight, over the most that they can be.
     """
-    return _run(_lead, view, jobs, (reach, is_standardised), (3,), (7, _RUN), (6, _RUN))
+    return _run(_leads, view, jobs, (reach, is_standardised), (3,), (7, _RUN), (6, _RUN)).T
 
 
-def _equality(out: Array, lanes: Array, runs: Array, job: Array, view: Any, how: Array) -> None:
-    w, q, x, winner = runs[0], runs[1], runs[2], view[2][job[1]]
-    for start in range(0, len(winner), _RUN):
-        _load_job(runs, job, start, view)
-        _load(runs[4], winner, (start + how[0]) % len(winner), view[3])
-        for rival in range(2):
-            y, sums, against = runs[3 + rival], lanes[rival], how[1]
-            for i in range(_RUN):
-                own, its = abs(q[i] - x[i]) < 0.5, abs(q[i] - y[i]) < 0.5
-                sums[i] += w[i] * (0.0 if own == its else 1.0 if own else -against)
-    out[0], out[1] = _total(lanes[0]), _total(lanes[1])
+def _equalities(out: Array, lanes: Array, runs: Array, jobs: Array, view: Any, how: Array) -> None:
+    w, q, x, size = runs[0], runs[1], runs[2], view[2].shape[1]
+    for n in range(len(jobs)):
+        for start in range(0, size, _RUN):
+            _load_job(runs, jobs[n], start, view)
+            _load(runs[4], view[2][jobs[n, 1]], (start + how[0]) % size, view[3])
+            for rival in range(2):
+                y, sums, against = runs[3 + rival], lanes[rival], how[1]
+                for i in range(_RUN):
+                    own, its = abs(q[i] - x[i]) < 0.5, abs(q[i] - y[i]) < 0.5
+                    sums[i] += w[i] * (0.0 if own == its else 1.0 if own else -against)
+        out[n, 0], out[n, 1] = _total(lanes[0]), _total(lanes[1])
 
 
 def equalities(view: View, jobs: Array, offset: int, against: int) -> Array:
@@ -189,7 +176,7 @@ def equalities(view: View, jobs: Array, offset: int, against: int) -> Array:
     An element scores its weight where the first alone is within half a level of the cue, and loses
     `against` times that where the rival alone is.
     """
-    return _run(_equality, view, jobs, (offset, against), (2,), (2, _RUN), (5, _RUN))
+    return _run(_equalities, view, jobs, (offset, against), (2,), (2, _RUN), (5, _RUN)).T
 
 
 def _neighbours(
@@ -218,34 +205,46 @@ def _neighbours(
         out[i] /= totals[i]
 
 
-def _gram(gram: Array, lanes: Array, runs: Array, job: Array, view: Any, offsets: Array) -> None:
-    """Add up the weighted products of each two columns of a fit."""
-    cues, weights, patterns, scale = view
-    count, roots, cue, counted = len(gram), runs[_ONE], cues[job[0]], weights[job[0]]
-    scales, room, blurred, around = runs[-2:], runs[-4:-2], runs[count - 2], runs[count - 1]
-    room[:] = 0.0
-    _standardise(scales, runs[count:-2], runs, job[:2], view)
-    for start in range(0, len(counted), _RUN):
-        _load_job(runs, job, start, view)
-        around[:], blurred[:] = scales[0, 0], scales[0, 1]
-        _neighbours(blurred, room, patterns[job[1]], counted, False, start, offsets[0], scale)
-        _neighbours(around, room, cue, counted, True, start, offsets[1], (0.0, 1.0, scale[2]))
-        for i in range(_RUN):
-            roots[i] = math.sqrt(roots[i])
-        for a in range(count):
-            x, mean = runs[a], scales[0, 0 if a in (_CUE, count - 1) else 1]
-            for i in range(0 if a == _ONE else _RUN):
-                x[i] = (x[i] - mean) * roots[i]
-            for b in range(a + 1):
-                y, sums = runs[b], lanes[a, b]
-                for j in range(len(sums)):
-                    total = 0.0
-                    for part in range(_RUN // _LANES):
-                        total += x[part * _LANES + j] * y[part * _LANES + j]
-                    sums[j] += total
-    for a in range(count):
+def _add_products(lanes: Array, runs: Array, means: Array) -> None:
+    """Centre and weigh the columns of a fit, and add the products of each two to their lanes."""
+    roots = runs[_ONE]
+    for i in range(_RUN):
+        roots[i] = math.sqrt(roots[i])
+    for a in range(len(lanes)):
+        x, mean = runs[a], means[0 if a == _CUE or a == len(lanes) - 1 else 1]
+        for i in range(0 if a == _ONE else _RUN):
+            x[i] = (x[i] - mean) * roots[i]
         for b in range(a + 1):
-            gram[a, b] = gram[b, a] = _total(lanes[a, b])
+            y, sums = runs[b], lanes[a, b]
+            for j in range(len(sums)):
+                total = 0.0
+                for part in range(_RUN // _LANES):
+                    total += x[part * _LANES + j] * y[part * _LANES + j]
+                sums[j] += total
+
+
+def _grams(out: Array, lanes: Array, runs: Array, jobs: Array, view: Any, offsets: Array) -> None:
+    cues, weights, patterns, scale = view
+    count, as_cue = len(lanes), (0.0, 1.0, scale[2])
+    blurred, around, room, scales = runs[count - 2], runs[count - 1], runs[count:-2], runs[-2:]
+    for n in range(len(jobs)):
+        job, cue, winner, counted = (
+            jobs[n],
+            cues[jobs[n, 0]],
+            patterns[jobs[n, 1]],
+            weights[jobs[n, 0]],
+        )
+        room[:] = 0.0
+        _standardise(scales, room, runs, job[:2], view)
+        for start in range(0, len(counted), _RUN):
+            _load_job(runs, job, start, view)
+            around[:], blurred[:] = scales[0, 0], scales[0, 1]
+            _neighbours(blurred, room, winner, counted, False, start, offsets[0], scale)
+            _neighbours(around, room, cue, counted, True, start, offsets[1], as_cue)
+            _add_products(lanes, runs, scales[0])
+        for a in range(count):
+            for b in range(a + 1):
+                out[n, a, b] = out[n, b, a] = _total(lanes[a, b])
 
 
 def eliminate(gram: Array, pivot: int) -> None:
@@ -285,15 +284,10 @@ def _fit(costs: Array, room: Array, gram: Array, has_winner: bool, naming: float
                 best, most = a, gram[_CUE, a] ** 2 / gram[a, a]
 
 
-def _mixture(out: Array, lanes: Array, runs: Array, job: Array, view: Any, offsets: Array) -> None:
-    count, naming = len(lanes), math.log(len(view[2]) / (len(job) - 1))
-    gram, copy = runs[-count:], runs[-count:, count:]
-    _gram(gram[:, :count], lanes, runs[:-count], job, view, offsets)
-    for a in range(count):
-        for b in range(count):
-            copy[a, b] = gram[a, b]
-    _fit(out[0], runs, gram[:, :count], True, naming)
-    _fit(out[1], runs, copy[:, :count], False, naming)
+def _fits(out: Array, room: Array, grams: Array, naming: float) -> None:
+    for n in range(len(out)):
+        for side in range(2):
+            _fit(out[n, side], room, grams[n, side], side == 0, naming)
 
 
 def mixtures(view: View, jobs: Array, strides: list[int], reach: int, most: int) -> Array:
@@ -304,5 +298,10 @@ def mixtures(view: View, jobs: Array, strides: list[int], reach: int, most: int)
     cue `reach` strides either way. A fit of too many terms for the weights costs infinitely much.
     """
     count, sides = jobs.shape[1] + 3, np.array([*strides, *(-stride for stride in strides)])
-    shapes = (2, 1 + most), (count, count, _LANES), (2 * count + 7, _RUN)
-    return _run(_mixture, view, jobs, np.outer([2, reach], sides), *shapes)
+    shapes = (count, count), (count, count, _LANES), (count + 7, _RUN)
+    grams = _run(_grams, view, jobs, np.outer([2, reach], sides), *shapes)[:, None].repeat(
+        2, axis=1
+    )
+    out, naming = np.empty((len(jobs), 2, 1 + most)), math.log(len(view.patterns) / (count - 4))
+    run_kernel(_fits, out, np.empty((3, count + most)), grams, naming, outputs=3)
+    return out.T

@@ -19,7 +19,7 @@ _GAIN, _OFFSET, _CUE = 4, 5, 6
 _STEPS, _SETTLED = 5, 0.02
 
 
-def _cell(place: float, side: int) -> tuple[int, int, float]:
+def _cell(place: float, side: int) -> tuple[np.uintp, np.uintp, float]:
     """Return the pixels on either side of a place, and how far it lies between them."""
     place = min(max(place + (side - 1) / 2, 0.0), side - 1.0)
     before = min(int(place), side - 2)

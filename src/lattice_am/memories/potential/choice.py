@@ -113,7 +113,7 @@ def _vote(choices: tuple[Choice, ...]) -> Choice:
     votes[choices[0].row] = _HEAD_START if choices[0].odds >= -MARGIN else 0.0
     for choice in choices:
         votes[choice.row] += choice.lead
-    return max(choices, key=lambda choice: (votes[choice.row], choice.lead))
+    return max(choices, key=lambda choice: (votes[choice.row], choice.odds >= 0, choice.lead))
 
 
 def _log_likelihood(*counts: int) -> float:
@@ -160,8 +160,8 @@ def _compare(
         weights, likeness = cues.floods if way is WEIGHTED_CORRELATION else cues.plain, tones
         if way is EDGES or (way is WEIGHTED_CORRELATION and has_floods.any()):
             rows, *operands = levels.screen(way, cues, weights)
-            likeness = rows.moments(*operands).correlations
-        choices = nearest(levels, way, cues, weights, np.maximum(2 - 2 * likeness, 0))
+            likeness = rows.compare(*operands)[1]
+        choices = nearest(levels, way, cues, weights, 2 - 2 * likeness)
         winners, odds = _rows(choices), np.full(len(best), -np.inf)
         is_new = {WEIGHTED_CORRELATION: has_floods, CORRELATION: winners != _rows(tested[0])}
         if len(left := np.flatnonzero(is_new.get(way, True) & (best < SURE))):
@@ -190,15 +190,15 @@ def choose(evidence: Evidence, cues: Cues, only: Distance | None) -> list[Choice
     chosen = dict(enumerate(matches := _with_odds(matches, odds)))
     if len(left := np.flatnonzero((odds < SURE) | is_fixed)):
         cues = cues.take(left)
-        sums = tones = levels.moments(cues.rounded, cues.plain)
+        squares, tones = levels.compare(cues.rounded, cues.plain)
         if not np.array_equal(cues.rounded, cues.stretched):
-            tones = levels.moments(cues.stretched, cues.plain)
-        plain = nearest(levels, QUADRATIC, cues, cues.plain, sums.distances(QUADRATIC))
+            tones = levels.compare(cues.stretched, cues.plain)[1]
+        plain = nearest(levels, QUADRATIC, cues, cues.plain, squares)
         squares = np.array([(choice.nearest, choice.second) for choice in plain]).T
-        odds = evidence.of_nearness(cues, _rows(plain), tones.correlations, squares)
+        odds = evidence.of_nearness(cues, _rows(plain), tones, squares)
         chosen.update(zip(left, plain := _with_odds(plain, odds), strict=True))
         if len(rest := np.flatnonzero((odds < SURE) | is_fixed)):
             tested = [[plain[n] for n in rest], [matches[n] for n in left[rest]]]
-            found = _compare(evidence, cues.take(rest), tested, tones.correlations[rest], only)
+            found = _compare(evidence, cues.take(rest), tested, tones[rest], only)
             chosen.update(zip(left[rest], found, strict=True))
     return list(chosen.values())

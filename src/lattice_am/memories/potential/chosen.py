@@ -149,7 +149,7 @@ def foreground(
     def errors(of: Choice) -> Array:
         return by_runs(np.maximum(cue, row := levels.rows[of.row]) - np.minimum(cue, row))
 
-    first, counts = errors(choice), by_runs(choice.weights) > MOST_WEIGHT / 2
+    first, counts = errors(choice), by_runs(cues.floods[0]) > MOST_WEIGHT / 2
     if (count := np.count_nonzero(counts)) < 2 * _FEWEST_RUNS:
         return choice
     # What the best tenth of the runs exceed by this much is no longer noise on the same pattern.
@@ -159,7 +159,7 @@ def foreground(
     # Scattered errors are noise, and are not worth another pass over the patterns.
     if area < _FEWEST_RUNS or 3 * touching < area * (1 + 2 * area / count):
         return choice
-    weights = choice.weights * np.pad(np.repeat(rest, _RUN), (0, len(cue) - size))
+    weights = cues.floods[0] * np.pad(np.repeat(rest, _RUN), (0, len(cue) - size))
     [other] = nearest(levels, TRUNCATED, cues, weights[None])
     own = ((second := errors(other)) > far) & counts & ~rest
     if np.count_nonzero(own) < _FEWEST_RUNS:

@@ -6,8 +6,8 @@ the winner out of focus, and each element's neighbours in the cue itself. The la
 pattern to be stored.
 
 An explanation costs the nats that it takes to state it and its errors. The difference in cost is
-the logarithm of the odds on the winner. Each kind of damage spoils some way of comparing, so the
-question is put in several, and the best odds count.
+the logarithm of the odds on the winner, and whatever the rivals explain of the winner's own errors
+counts against it. Each kind of damage spoils some way of comparing, so the best of several counts.
 """
 
 import math
@@ -30,8 +30,6 @@ _RIVALS, _MOST_MIXED, _NEARER = 11, 6, 5
 MARGIN = 1.5
 # A way of comparing that sets part of the cue aside misleads more easily, and needs this many more.
 _PARTIAL = 10.0
-# What rivals explain of the winner's errors is no noise, and counts against it by this share.
-_UNEXPLAINED = 0.5
 # An element at which only a rival equals the cue outweighs this many at which only the winner does.
 _AGAINST = 3
 
@@ -73,7 +71,7 @@ class Evidence:
         costs[:2, :, costs[1, 0] == np.inf] = 0.0
         noise, alone = costs[0, 0] - math.log(self.tried) - MARGIN, costs[1, 0]
         helped, mixed = costs[1:].min(axis=0)
-        return np.array([noise, mixed - MARGIN, alone, _UNEXPLAINED * (alone - helped)])
+        return np.array([noise, mixed - MARGIN, alone, alone - helped])
 
     def of_fit(self, distance: Distance, cues: Cues, winners: Array, likeness: Array) -> Array:
         """Fit what one of the three correlations compares, whose values are `likeness`."""

@@ -41,11 +41,6 @@ class Distance:
     is_standardised: bool = False
     is_of_edges: bool = False
 
-    def reaches(self, weights: Array) -> Array:
-        """Return where each error is cut off: sooner where the weight is lower."""
-        scaled = weights.astype(np.uint16) * self.reach + MOST_WEIGHT // 2
-        return np.asarray(scaled // MOST_WEIGHT, _BYTE)
-
 
 QUADRATIC = Distance("quadratic")
 MATCH = Distance("match", reach=4)
@@ -124,25 +119,32 @@ class ByteRows:
         mean, square = self._own_moments[:, 0] / self.rows.shape[1]
         return np.asarray(np.sqrt(np.maximum(square - mean**2, 1e-12)))
 
-    def moments(self, cues: Array, weights: Array) -> "Moments":
-        """Return the weighted moments of each cue with each row."""
-        totals = weights.sum(axis=1, keepdims=True, dtype=np.float64).clip(1)
+    def compare(self, cues: Array, weights: Array) -> tuple[Array, Array]:
+        """Return the mean squared error and Pearson's r of each cue with each row."""
         if weights.min() == MOST_WEIGHT:
             sums = [*byte_sums(vectors.product, self.rows, cues), *self._own_moments]
-            scale = 1 / MOST_WEIGHT
+            weights = weights // MOST_WEIGHT
         else:
-            sums, scale = list(byte_sums(vectors.moments, self.rows, cues, weights)), 1.0
+            sums = list(byte_sums(vectors.moments, self.rows, cues, weights))
         weighted = np.multiply(weights, cues, dtype=np.uint32)
-        q, qq = (v.sum(axis=1, keepdims=True, dtype=np.uint64) for v in (weighted, weighted * cues))
-        qx, x, xx = sums
-        return Moments(qx, x, xx, q * scale, qq * scale, totals * scale)
+        total, q, qq = (
+            part.sum(axis=1, keepdims=True, dtype=np.uint64).astype(np.float64)
+            for part in (weights, weighted, weighted * cues)
+        )
+        (qx, x, xx), total = sums, total.clip(1)
+        # Where either side is flat, r is 0.
+        spread = np.sqrt(np.maximum((xx - x * x / total) * (qq - q * q / total), 1.0))
+        return (qq + xx - 2 * qx) / total, ((qx - q * x / total) / spread).clip(max=1)
 
     def distances(self, distance: Distance, cues: Array, weights: Array) -> Array:
         """Return the distance from each cue to each row."""
         if not distance.reach:
-            return self.moments(cues, weights).distances(distance)
-        reaches = distance.reaches(weights)
-        sums = byte_sums(vectors.clipped_absolute, self.rows, cues, *within(cues, reaches))[0]
+            squares, correlations = self.compare(cues, weights)
+            return 2 - 2 * correlations if distance.is_standardised else squares
+        # An error is cut off sooner where its weight is lower.
+        reaches = (weights.astype(np.uint16) * distance.reach + MOST_WEIGHT // 2) // MOST_WEIGHT
+        bounds = within(cues, reaches.astype(_BYTE))
+        sums = byte_sums(vectors.clipped_absolute, self.rows, cues, *bounds)[0]
         return np.asarray(sums / reaches.sum(axis=1, keepdims=True, dtype=np.float64))
 
 
@@ -233,28 +235,3 @@ class Levels(ByteRows):
         if (view := self.view(distance, cues, weights)).scale[2]:
             return self.edges, self._steps(rounded), view.weights
         return self, rounded, weights
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Weighted sums of cues q against rows x, which broadcast to `(cues, rows)`. They are exact."""
-
-    qx: Array
-    x: Array
-    xx: Array
-    q: Array
-    qq: Array
-    total: Array
-
-    @cached_property
-    def correlations(self) -> Array:
-        """Pearson's r, which is 0 where either side is flat."""
-        mean = self.q / self.total
-        spread = (self.xx - np.square(self.x) / self.total) * (self.qq - mean * self.q)
-        return np.asarray((self.qx - mean * self.x) / np.sqrt(np.maximum(spread, 1.0)))
-
-    def distances(self, distance: Distance) -> Array:
-        """Return the mean squared error, of levels or of standardised values."""
-        if distance.is_standardised:
-            return np.asarray(np.maximum(2 - 2 * self.correlations, 0))
-        return np.asarray((self.qq + self.xx - 2 * self.qx) / self.total)

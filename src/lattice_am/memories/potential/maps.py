@@ -1,11 +1,11 @@
 """Saliency maps: computed or given, and turned into weights."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from lattice_am.arrays import Array, ChannelAxis, Shape, as_numbers, is_pandas
-from lattice_am.encoding import Encoding
+from lattice_am.encoding import Encoding, Fractions
 from lattice_am.encoding.axes import channel_axis_of
 from lattice_am.kernels import progress
 from lattice_am.rules.patterns import TrainingSet
@@ -77,7 +77,7 @@ class Saliency:
         if index not in self._maps:
             pattern, axis = self._patterns[index], self._encoding.stated_axis
             if self._encoding.span is None and not callable(self._method):
-                pattern = self._encoding.to_unit(pattern)
+                pattern = cast(Fractions, self._encoding).to_unit(pattern)
             found = _compute(self._method, pattern, axis)
             self._maps[index] = _checked(found, pattern.shape, "the saliency", axis)
         return self._maps[index]

@@ -18,7 +18,7 @@ from lattice_am.arrays import Array, Mask, Shape
 from lattice_am.encoding import Encoding
 from lattice_am.kernels.motion import align, inside, moved
 from lattice_am.memories.potential.choice import Choice, choose
-from lattice_am.memories.potential.confidence import FEWEST, Evidence
+from lattice_am.memories.potential.confidence import FEWEST, MARGIN, SURE, Evidence
 from lattice_am.memories.potential.levels import Cues, Distance, Levels, parts
 
 _SHIFTS, _DEGREES, _ZOOMS = (-0.1, -0.05, 0, 0.05, 0.1), (-14, -7, 0, 7, 14), (0.87, 1, 1.15)
@@ -28,7 +28,9 @@ _SMALL, _TESTED = 16, 128
 _FINER, _FEW, _MANY = (32, 64), 12, 96
 _LEAST_SIDE = 8
 # Moving and blurring flatter any pattern, so it must win by this many times √n nats more.
-_MARGIN = 3
+_FLATTERY = 3
+# Images that correlate more than this are twins.
+_TWINS = 0.99
 _BLURS = (1, 2, 3, 5, 8, 12, 18)
 _STILL = np.array([[1, 0]], complex)
 
@@ -47,12 +49,16 @@ class Motion(NamedTuple):
     zoom: float
 
 
-def _standardised(thumbnails: Array) -> Array:
-    """Return all but the rim of each as small whole numbers, of mean 0 and of one norm."""
-    rows = thumbnails[:, 1:-1, 1:-1].reshape(len(thumbnails), -1)
+def _standardised(stack: Array) -> Array:
+    """Return flat rows of mean 0 and norm 1."""
+    rows = stack.reshape(len(stack), -1)
     rows = rows - rows.mean(axis=1, keepdims=True)
-    norms = np.sqrt(np.square(rows).sum(axis=1, keepdims=True))
-    return np.rint(rows * (2**11 / np.maximum(norms, 1e-9))).astype(np.float32)
+    return np.asarray(rows / np.sqrt(np.square(rows).sum(axis=1, keepdims=True) + 1e-18))
+
+
+def _signatures(thumbnails: Array) -> Array:
+    """Standardise all but the rim, to whole numbers whose products add up exactly in any order."""
+    return np.asarray(np.rint(2**11 * _standardised(thumbnails[:, 1:-1, 1:-1])), np.float32)
 
 
 def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
@@ -62,7 +68,8 @@ def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
     def sharpness(image: Array) -> float:
         down = np.diff(image, axis=0)[shown[1:] & shown[:-1]]
         across = np.diff(image, axis=1)[shown[:, 1:] & shown[:, :-1]]
-        return float(np.square(down).sum() + np.square(across).sum()) / (image[shown].var() + 1e-9)
+        steps = np.square(down).sum() + np.square(across).sum()
+        return float(steps / (image[shown].var() + 1e-9))
 
     def blurred(stack: Array, passes: int) -> Array:
         weights = [math.comb(2 * passes, n) / 4**passes for n in range(2 * passes + 1)]
@@ -120,7 +127,7 @@ class Search:
 
     @cached_property
     def _signatures(self) -> Array:
-        return _standardised(self._thumbnails)
+        return _signatures(self._thumbnails)
 
     @cached_property
     def _grid(self) -> tuple[Array, Array]:
@@ -152,8 +159,7 @@ class Search:
         """Return the rows that fit best, the best first, with their images and their motions."""
         levels, (back, forth), small = self._levels, self._grid, self._thumbnails
         gray = self._reduced(cue.mean(axis=-1, keepdims=True), known, _SMALL)[0]
-        tries = _standardised(moved(gray, back, self.extent, self._size(_SMALL))).T
-        # These sums are of whole numbers below 2²⁴, and so exact in any order.
+        tries = _signatures(moved(gray, back, self.extent, self._size(_SMALL))).T
         scores = [
             (self._signatures[part] @ tries).max(axis=1) for part in parts(len(small), _SMALL)
         ]
@@ -184,18 +190,28 @@ class Search:
         if np.count_nonzero(shown) < 2 * FEWEST:
             return aligned, None
         laid = _as_soft_as(image[0], moved(images, motions, self.extent, size), shown)
-        levels = Levels(laid.reshape(len(rows), -1) / 255, image.shape[1:])
+        laid = laid.reshape(len(rows), -1) / 255
         mask = np.broadcast_to(shown[..., None], image.shape).reshape(1, -1)
-        cues = levels.read(image.reshape(1, -1) * mask / 255, mask)
         tried = len(self._levels.rows) * len(self._grid[0])
-        margin = _MARGIN * math.sqrt(np.count_nonzero(mask))
-        [choice] = choose(Evidence(levels, tried, margin), cues, only)
-        # One that fails only by the margin is still the likelier answer.
-        if choice.odds + margin <= 0:
+        margin = _FLATTERY * math.sqrt(np.count_nonzero(mask))
+
+        def chosen(patterns: Array) -> tuple[int, float]:
+            levels = Levels(patterns, image.shape[1:])
+            cues = levels.read(image.reshape(1, -1) / 255, mask)
+            [choice] = choose(Evidence(levels, tried, margin), cues, only)
+            return levels.first[choice.row], choice.odds
+
+        best, odds = chosen(laid)
+        # One that would be sure but for the margin is still the likelier answer.
+        if odds + margin < SURE:
             return aligned, None
-        a, b = motions[best := levels.first[choice.row]].tolist()
+        # Nor is that margin needed over a twin, which is flattered just as much.
+        is_twin = (_standardised(laid) * _standardised(laid[[best]])).sum(axis=1) > _TWINS
+        if odds < 0 and is_twin.sum() > 1:
+            odds = min(odds + margin - MARGIN, chosen(np.r_[laid[[best]], laid[~is_twin]])[1])
+        a, b = motions[best].tolist()
         motion = Motion(((-b / a).imag, (-b / a).real), math.degrees(cmath.phase(a)), 1 / abs(a))
-        return replace(aligned, row=int(rows[best]), odds=choice.odds), motion
+        return replace(aligned, row=int(rows[best]), odds=odds), motion
 
 
 def search_among(levels: Levels, encoding: Encoding) -> Search | None:
