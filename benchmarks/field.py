@@ -8,14 +8,11 @@ from skimage import transform
 
 import lattice_am as la
 from benchmarks.common import data, header, row, seconds, show_ratio, show_time
+from benchmarks.quality import public_images
 from lattice_am import experiments, imaging
 from lattice_am.experiments.trials import trials_of
 
 FILLS = ({"mode": "edge"}, {"cval": 0.0}, {"cval": 1.0})
-
-
-def _public(name):
-    return np.load(data("patterns") / f"{name}.npz")["images"]
 
 
 def data_sets():
@@ -25,7 +22,7 @@ def data_sets():
         "Fashion-MNIST": "fashion-mnist",
         "CIFAR-10": "cifar10",
     }.items():
-        images = _public(file)
+        images = public_images(file)
         yield f"1,000 {name}", images[1250:2250], images[2250:2500]
     faces = np.array(
         [[imaging.read(data("faces") / f"s{n}/{i}.pgm") for i in (8, 9, 10)] for n in range(1, 41)]
@@ -37,8 +34,8 @@ def data_sets():
     yield "2 photographs", scenes[:2], scenes[2:]
     yield (
         "5 Fashion-MNIST",
-        _public("fashion-mnist")[3000:3005],
-        _public("fashion-mnist")[3005:3255],
+        public_images("fashion-mnist")[3000:3005],
+        public_images("fashion-mnist")[3005:3255],
     )
 
 

@@ -15,7 +15,7 @@ FIELD_AND_DISTANCES = {
 }
 
 
-def _patterns(name):
+def public_images(name):
     return np.load(data("patterns") / f"{name}.npz")["images"]
 
 
@@ -26,7 +26,7 @@ def _data_sets():
         "MNIST": "mnist",
         "Fashion-MNIST": "fashion-mnist",
     }.items():
-        yield f"1,000 {name}", 1000, _patterns(file)
+        yield f"1,000 {name}", 1000, public_images(file)
     yield (
         "36 ORL faces",
         36,
@@ -58,7 +58,10 @@ def leaderboard():
     if data("patterns") is None:
         return
     board = experiments.leaderboard(
-        _patterns("fashion-mnist"), noises=experiments.DAMAGE, counts=[10, 100], time_limit=math.inf
+        public_images("fashion-mnist"),
+        noises=experiments.DAMAGE,
+        counts=[10, 100],
+        time_limit=math.inf,
     )
     table, shares = experiments.standings(board), experiments.capacity(board)
     header("Fashion-MNIST", "setting", "right of 10", "right of 100", "RNMSE", "bytes")

@@ -122,8 +122,8 @@ class ByteRows:
     def compare(self, cues: Array, weights: Array) -> tuple[Array, Array]:
         """Return the mean squared error and Pearson's r of each cue with each row."""
         if weights.min() == MOST_WEIGHT:
-            sums = [*byte_sums(vectors.product, self.rows, cues), *self._own_moments]
-            weights = weights // MOST_WEIGHT
+            plain = *byte_sums(vectors.product, self.rows, cues), *self._own_moments
+            sums = [MOST_WEIGHT * part for part in plain]
         else:
             sums = list(byte_sums(vectors.moments, self.rows, cues, weights))
         weighted = np.multiply(weights, cues, dtype=np.uint32)
