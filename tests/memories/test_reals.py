@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lattice_am as la
-from lattice_am.memories.similarity import PRESETS
+from lattice_am.memories.similarity import PRESETS, search
 from tests.memories.test_similarity import DEFINITIONS
 
 EXACT = ["similarity", "nearest-neighbour", "dendritic", "theta", "similarity:similarity=cosine"]
@@ -82,15 +82,38 @@ HARD_TABLES = {
 
 
 @pytest.mark.parametrize("table", HARD_TABLES)
-@pytest.mark.parametrize(("similarity", "power"), [("l1", 1), ("l2", 2)])
-def test_a_screen_never_loses_the_first_of_the_nearest(table, similarity, power, rng):
+@pytest.mark.parametrize(("power", "in_bytes"), [(1, True), (2, False), (2, True)])
+def test_a_screen_never_loses_the_first_of_the_nearest(table, power, in_bytes, rng, monkeypatch):
+    monkeypatch.setattr(search, "_FEW_CUES", 1000 * in_bytes)
+    monkeypatch.setattr(search, "_CACHED", 0)
     X = HARD_TABLES[table](rng).reshape(100, 7)
     cues = np.vstack([X[:50], (X[:49] + X[50:99]) / 2, 3 * X[:20]])
-    memory = la.SimilarityMemory(similarity).fit(X, np.arange(100)[:, None])
+    memory = la.SimilarityMemory(f"l{power}").fit(X, np.arange(100)[:, None])
     for known in (np.ones(cues.shape, bool), rng.random(cues.shape) < 0.7):
         distances = (np.abs(cues[:, None] - X) ** power * known[:, None]).sum(axis=2)
         results = memory.recall(cues, known=None if known.all() else known)
         np.testing.assert_array_equal(results[:, 0], distances.argmin(axis=1), strict=True)
+
+
+def test_one_cue_beyond_a_large_table_finds_the_nearest_in_l2():
+    X = np.zeros((3000, 1000))
+    X[:, 2:12] = 1
+    # The first is the nearer to the cue once that is clipped to the patterns' range.
+    X[:2, :12] = 0
+    X[:2, :2] = [0.5, 0], [1, 0.85]
+    cue = np.r_[2.0, np.zeros(999)]
+    assert np.square(X - cue).sum(axis=1).argmin() == 1
+    np.testing.assert_array_equal(la.SimilarityMemory("l2").fit(X).recall(cue), X[1])
+
+
+@pytest.mark.parametrize("similarity", ["l1", "l2", "chebyshev"])
+@pytest.mark.parametrize("separation", ["softmax", "sparsemax"])
+@pytest.mark.parametrize(("low", "width"), [(0, 1e-200), (0, 1e-6), (0.5, 1e-6), (0.2, 0.05)])
+def test_the_default_beta_is_as_sharp_at_any_contrast(similarity, separation, low, width, rng):
+    clean = rng.random((20, 30))
+    memory = la.SimilarityMemory(similarity, separation).fit(low + width * clean)
+    results = memory.recall(low + width * (clean + rng.normal(0, 0.02, clean.shape)))
+    np.testing.assert_allclose((results - low) / width, clean, atol=1e-4)
 
 
 @pytest.mark.parametrize("similarity", ["dot", "cosine", "correlation"])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, cast
 
@@ -100,19 +100,22 @@ class SimilarityRule(Rule):
                 result[:] = Y[is_best].max(axis=0)
         return results
 
+    @cached_property
+    def _range(self) -> np.float64:
+        """The range of the shifted patterns. In [0, 1] it is rounded up to a power of two."""
+        ends = FRACTIONS.as_floats(np.array([self._stored.rows.min(), self._stored.rows.max()]))
+        whole = np.ptp(np.ldexp(self._bounds, -self._shift))
+        return np.float64(min(whole, np.ldexp(1.0, exponent_of(np.ptp(ends)))))
+
     def _sharpness(self, known: Mask | None) -> Array | float:
         """Return β for the scores of the shifted patterns."""
         beta = SHARPNESS if self._beta == "auto" else float(self._beta)
         if self._separation == "power":
             return beta
-        unit, size = np.ldexp(1.0, -self._shift), 1
-        if self._beta == "auto":
-            unit = np.ptp(np.ldexp(self._bounds, -self._shift))
-            if self._scales_beta:
-                size = (
-                    self._stored.rows.shape[1] if known is None else known.sum(1)[:, None].clip(1)
-                )
-        return np.asarray(np.clip(beta / size * unit**-self._degree, _FLOAT64.tiny, _FLOAT64.max))
+        unit = self._range if self._beta == "auto" else np.ldexp(1.0, -self._shift)
+        if self._beta == "auto" and self._scales_beta:
+            beta /= self._stored.rows.shape[1] if known is None else known.sum(1)[:, None].clip(1)
+        return np.asarray(np.clip(beta * unit**-self._degree, _FLOAT64.tiny, _FLOAT64.max))
 
     def changed(self, before: Array, after: Array) -> Mask:
         return super().changed(before, after) if self._mixes else (before != after).any(axis=1)
@@ -179,7 +182,7 @@ class SimilarityMemory(Memory):
             maximum of all the best. `"softmax"`, `"sparsemax"` and `"power"` mix the patterns.
         beta: How sharply a mix favours the best: the factor of the scores, or for `"power"` the
             exponent. By default it is 1,000, and as the factor of a sum over n elements, 1,000 / n;
-            patterns beyond [0, 1] are for this purpose measured in units of their range.
+            the unit is then the patterns' range, in [0, 1] rounded up to a power of two.
         bits: Whether to compare and mix the bits of the gray levels, and round each bit.
 
     Examples:

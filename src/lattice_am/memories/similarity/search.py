@@ -10,36 +10,47 @@ import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.encoding import FRACTIONS, exponent_of
-from lattice_am.kernels.distances import ABSOLUTE, distances
+from lattice_am.kernels.distances import ABSOLUTE, SQUARED, distances
 from lattice_am.memories.similarity import measures
 from lattice_am.memories.similarity.measures import Measure, Stored
 from lattice_am.memories.similarity.separations import greatest
 
 # With fewer patterns than this, a copy in a coarser dtype has too little to rule out.
 _FEW = 64
+# So few cues, against more stored elements than this, wait on memory, and bytes are the least.
+_FEW_CUES, _CACHED = 4, 2**21
 _FLOAT32 = np.finfo(np.float32)
 # Far more than the rounding of a sum in float64, as a share of its terms.
 _HALF_THE_DIGITS = 2.0**-26
 
 
-def _bytes(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
-    """Return the patterns spread over 256 levels, and the function that maps cues likewise."""
+def _bytes(rows: Array) -> tuple[Array, Callable[[Array], tuple[Array, Array]]]:
+    """Return the patterns in 256 levels, and a map of cues to those and to what lies beyond."""
     low, high = (FRACTIONS.as_floats(end(rows, axis=0)) for end in (np.min, np.max))
     width = (high - low).max() or 1.0
 
-    def levels(values: Array) -> Array:
-        # Beyond every pattern, an element adds as much to one distance as to another.
-        inside = FRACTIONS.as_floats(values).clip(low, high)
+    def levels(inside: Array) -> Array:
         return FRACTIONS.convert((inside - low) / width, np.dtype(np.uint8))
 
-    return levels(rows), levels
+    def of_cues(cues: Array) -> tuple[Array, Array]:
+        inside = (floats := FRACTIONS.as_floats(cues)).clip(low, high)
+        return levels(inside), (floats - inside) / width * 255
+
+    return levels(FRACTIONS.as_floats(rows)), of_cues
 
 
-def _in_bytes(cues: Array, stored: Stored, known: Mask | None) -> Mask:
-    """Screen in L1. Rounding moves cue, winner and rival by half a level at each element."""
-    X, levels = stored.kept(_bytes)
-    rough = distances(ABSOLUTE, levels(cues), X, known)
-    return np.asarray(rough <= rough.min(axis=1, keepdims=True) + 2 * X.shape[1] + 1)
+def _in_bytes(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask:
+    """Screen in L1 or L2. Rounding moves cue, winner and rival by half a level at each element."""
+    X, of_cues = stored.kept(_bytes)
+    q, beyond = of_cues(cues)
+    if measure is measures.l1:
+        # Beyond every pattern, an element adds as much to one distance as to another.
+        rough, slack = distances(ABSOLUTE, q, X, known), 2 * X.shape[1]
+    else:
+        # In L2 a clipped cue is no farther from any pattern, and nearer by at most its move.
+        rough = np.sqrt(distances(SQUARED, q, X, known))
+        slack = 2 * X.shape[1] ** 0.5 + np.linalg.norm(beyond, axis=1, keepdims=True)
+    return np.asarray(rough <= rough.min(axis=1, keepdims=True) + slack + 1)
 
 
 def _singles(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -80,7 +91,10 @@ def _screen(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -
         return np.asarray(scores >= greatest(scores) - _HALF_THE_DIGITS * size)
     if measure not in (measures.l1, measures.l2) or len(stored.rows) < _FEW:
         return None
-    is_near = (_in_bytes if measure is measures.l1 else _in_float32)(cues, stored, known)
+    if measure is measures.l1 or (len(cues) <= _FEW_CUES and stored.rows.size > _CACHED):
+        is_near = _in_bytes(measure, cues, stored, known)
+    else:
+        is_near = _in_float32(cues, stored, known)
     return is_near if 4 * np.count_nonzero(is_near) < is_near.size else None
 
 
