@@ -1,8 +1,8 @@
 """Correlation memories: Kosko's max-min and max-product FAMs, and the generalised FAM."""
 
-from lattice_am import tnorms
-from lattice_am.algebra import Adjunction
+from lattice_am.algebra import Adjunction, Algebra
 from lattice_am.arrays import Array, Mask
+from lattice_am.memories.parameters import as_tnorm
 from lattice_am.memories.weighted import WeightedMemory, WeightedRule
 from lattice_am.rules.patterns import TrainingSet
 from lattice_am.weights import Product, combinations
@@ -43,12 +43,12 @@ class CorrelationMemory(WeightedMemory):
 
     algebra_parameter = "tnorm"
 
-    def __init__(self, tnorm: tnorms.TNorm | str = "minimum") -> None:
+    def __init__(self, tnorm: Algebra | str = "minimum") -> None:
         self.tnorm = tnorm
         self.get_algebra()
 
-    def get_algebra(self) -> tnorms.TNorm:
-        return tnorms.get(self.tnorm)
+    def get_algebra(self) -> Algebra:
+        return as_tnorm(self.tnorm)
 
     def learn(self, data: TrainingSet) -> CorrelationRule:
         return CorrelationRule(data)

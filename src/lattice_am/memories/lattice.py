@@ -16,7 +16,7 @@ from lattice_am.algebra.compound import factors_of
 from lattice_am.arrays import Array
 from lattice_am.memories.implicative import LatticeRule
 from lattice_am.memories.matrix import MatrixRule, read_weights
-from lattice_am.memories.parameters import require_flag
+from lattice_am.memories.parameters import as_tnorm, require_flag
 from lattice_am.memories.restoration import NOISES, Noise, restore_rows
 from lattice_am.memories.weighted import WeightedMemory
 from lattice_am.rules.base import Rule
@@ -105,7 +105,8 @@ class LatticeMemory(WeightedMemory):
     def learn(self, data: TrainingSet) -> Rule:
         topology, threshold = topologies.get(self.topology), self.threshold
         if "patterns" in data.arrays:
-            threshold = data.algebra.uses_threshold if threshold == "auto" else bool(threshold)
+            by_default = data.algebra.uses_threshold or isinstance(self, ImplicativeMemory)
+            threshold = by_default if threshold == "auto" else bool(threshold)
             connections = None if topology is None else _connect(topology, data)
             learn = partial(LatticeRule, connections=connections, threshold=threshold)
             return ComponentsRule(data, learn) if factors_of(data.algebra) else learn(data)
@@ -190,7 +191,7 @@ class ImplicativeMemory(LatticeMemory):
     (SCAFIM).
 
     Args:
-        tnorm: A t-norm, or a spec such as `"frank:2"`.
+        tnorm: A t-norm, on [0, 1] or a finite chain, or a spec such as `"frank:2"`.
         topology: Which weights to keep; `None` keeps all.
         dual: Whether to use the t-conorm, which repairs salt noise in place of pepper noise.
         threshold: Whether to record θ; `"auto"` does.
@@ -205,7 +206,7 @@ class ImplicativeMemory(LatticeMemory):
 
     def __init__(
         self,
-        tnorm: tnorms.TNorm | str = "lukasiewicz",
+        tnorm: Algebra | str = "lukasiewicz",
         topology: Topology | str | None = None,
         *,
         dual: bool = False,
@@ -215,7 +216,7 @@ class ImplicativeMemory(LatticeMemory):
         self._configure(topology, dual, threshold)
 
     def get_algebra(self) -> Algebra:
-        return tnorms.get(self.tnorm)
+        return as_tnorm(self.tnorm)
 
     def over(self, algebra: Algebra | str) -> Any:
         """Return an empty memory like this one; over what is no t-norm, a `LatticeMemory`.
