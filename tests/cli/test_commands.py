@@ -211,11 +211,10 @@ def test_leaderboard_ranks_and_says_who_refused(run):
 
 def test_the_demo_prints_errors_and_writes_its_figure(run):
     lines = run("demo --size 64").out.splitlines()
-    for damage, repaired in {"30% pepper": [1, 1, 1, 1], "unstored join": [0, 1, 0, 0]}.items():
-        assert [float(row[38:47]) < 0.1 for row in lines if row.startswith(damage)] == repaired
-    sizes = [row[47:58].strip() for row in lines if "full, recall" in row or "projection" in row]
-    # The threshold and the eight images, in gray and then in colour; and the images alone.
-    assert sizes[1:4] == [f"{count * 64**2 / 1000:.1f} kB" for count in (9, 27, 24)]
+    rows = lines[3:8]
+    assert [float(row[51:60]) < 0.01 for row in rows] == [True] * 5
+    # The threshold and the eight images.
+    assert rows[0][60:70].strip() == f"{9 * 64**2 / 1000:.1f} kB"
     assert imaging.read("lattice-am-demo.png").std() > 20
     assert "--force" in run("demo --size 48", 2).err
 

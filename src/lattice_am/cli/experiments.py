@@ -21,7 +21,7 @@ _DEMO_FIGURE = "lattice-am-demo.png"
 
 
 def demo(options: Options) -> None:
-    """Store eight photographs, damage one, restore it, and draw the results."""
+    """Store eight photographs, damage some, repair them, and draw the results."""
     from lattice_am.experiments.demo import run
     from lattice_am.experiments.figures import require_format
 
@@ -31,13 +31,13 @@ def demo(options: Options) -> None:
         claim_folder(Path(), [_DEMO_FIGURE], replace=options.force)
     print(f"Storing eight {options.size} x {options.size} photographs. A first run also compiles.")
     outcomes = run(path, options.size)
-    print(f"\n{'damage':18}{'memory':20}{'RNMSE':>9}{'bytes':>11}{'fit':>10}{'recall':>10}")
-    for o in outcomes:
+    print(f"\n{'damage':27}{'memory':24}{'RNMSE':>9}{'bytes':>10}{'fit':>10}{'recall':>10}")
+    for damage, memory, runner, answer in outcomes:
         print(
-            f"{o.damage:18}{o.memory:20}{o.error:9.2g}{format_bytes(o.nbytes):>11}"
-            f"{o.fit_seconds:8.3f} s{o.recall_seconds:8.3f} s"
+            f"{damage:27}{memory:24}{answer.rnmse:9.2g}{format_bytes(runner.nbytes):>10}"
+            f"{runner.fit_seconds:8.3f} s{answer.seconds:8.3f} s"
         )
-    print("\nAn RNMSE below 1 means that recall helped.")
+    print("\nRNMSE is the result's squared error over the cue's: 0 is exact, and 1 is no help.")
     print("Bytes count all that recall needs, with the stored images where it reads them.")
     print(f"The figure is {path}")
 

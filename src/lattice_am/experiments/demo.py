@@ -1,89 +1,83 @@
-"""Store eight photographs, damage one in several ways, and restore it."""
+"""Store eight photographs, damage some in five ways, and repair each by the memory that suits."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import textwrap
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from lattice_am import imaging
-from lattice_am.arrays import Array
-from lattice_am.experiments.figures import save_grid
-from lattice_am.experiments.runner import Runner, warm_up
+from lattice_am import imaging, memories, plotting
+from lattice_am.experiments import figures
+from lattice_am.experiments.runner import Answer, Runner, warm_up
 from lattice_am.experiments.trials import Data, Question
-from lattice_am.io.resources import format_bytes
-from lattice_am.memories import (
-    ImplicativeMemory,
-    Memory,
-    PotentialFieldMemory,
-    ProjectionMemory,
-    SimilarityMemory,
+
+_CAPTION = (
+    "Each memory stores eight photographs. It is given the cue above, is told nothing of the "
+    "damage, and returns the image below. The error left is the result's squared error, as a "
+    "share of the cue's."
 )
-from lattice_am.topology import Band, Similar, Window
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """One restoration: its RNMSE, all the bytes that it needed, and seconds."""
+class _Case(NamedTuple):
+    """A memory, and a noise for the maximum of some of its images."""
+
+    damage: str
+    noise: str
+    images: tuple[int, ...]
+    label: str
+    memory: str
+    rule: str = "recall"
+    is_in_colour: bool = False
+
+
+_SPARSE, _FIELD = "implicative:topology=similar:19", "potential-field"
+_WRECKED = "gaussian:0.05+salt-and-pepper:0.3+occlusion:0.3"
+_MOVED = "rotate:15+zoom:0.15+shift:0.1+gaussian:0.01"
+_DOUBLE = "a noisy double exposure"
+_CASES = (
+    _Case("half missing", "lower-black:0.5", (1,), "lattice memory", "implicative"),
+    _Case("80% of pixels black", "pepper:0.8", (2,), "sparse lattice memory", _SPARSE),
+    _Case(
+        _DOUBLE, "salt-and-pepper:0.5", (0, 1), "lattice memory, restore", "implicative", "restore"
+    ),
+    _Case("noisy and covered", _WRECKED, (3,), "potential field", _FIELD, is_in_colour=True),
+    _Case("turned, zoomed, shifted", _MOVED, (0,), "the same field", _FIELD, is_in_colour=True),
+)
+
+
+class Outcome(NamedTuple):
+    """One repair, with the memory that made it."""
 
     damage: str
     memory: str
-    image: Array
-    error: float
-    nbytes: int
-    fit_seconds: float
-    recall_seconds: float
-
-    @property
-    def caption(self) -> str:
-        """Two lines for a figure."""
-        error = f"RNMSE {self.error:.2g}" if self.error else "exact"
-        return f"{self.memory}\n{error}, {format_bytes(self.nbytes)}"
+    runner: Runner
+    answer: Answer
 
 
-def _repair(
-    memories: Mapping[str, Memory], images: list[Array], original: Array, cues: dict[str, Array]
-) -> Iterator[Outcome]:
-    """Run each memory on each cue, by `restore` if its label ends in that, and else by `recall`."""
-    data = Data(np.array(images))
-    for label, memory in memories.items():
-        rule = "restore" if label.endswith("restore") else "recall"
-        warm_up(memory.with_params, rule, data, list(cues.values()))
-        runner = Runner(memory, rule, data)
-        for damage, cue in cues.items():
-            answer = runner.answer(Question(original, cue))
-            costs = runner.nbytes, runner.fit_seconds, answer.seconds
-            yield Outcome(damage, label, answer.result, answer.rnmse, *costs)
+def _repair(case: _Case, size: int) -> Outcome:
+    data = Data(np.array([*imaging.sample_images(size, colour=case.is_in_colour).values()]))
+    original = data.images[list(case.images)].max(axis=0)
+    cue, memory = imaging.corrupt(original, case.noise, seed=1), memories.get(case.memory)
+    warm_up(memory.with_params, case.rule, data, [cue])
+    runner = Runner(memory, case.rule, data)
+    return Outcome(case.damage, case.label, runner, runner.answer(Question(original, cue)))
+
+
+def _draw(outcomes: list[Outcome], path: Path) -> None:
+    results = {}
+    for _, memory, _, answer in outcomes:
+        error = f"{answer.rnmse:.2%} of the error left" if answer.rnmse else "exact"
+        results[f"{memory}\n{error}"] = answer.result
+    width, height = plotting.grid_size(2, len(outcomes))
+    figure = Figure((width, height + 0.3), layout="constrained")
+    cues = {outcome.damage: outcome.answer.cue for outcome in outcomes}
+    plotting.recall_grid({"cue": cues, "result": results}, figure.subplots(2, len(outcomes)))
+    figure.supxlabel(textwrap.fill(_CAPTION, 120), fontsize="medium")
+    figures.save(figure, path, figures.PHOTOGRAPH_DPI)
 
 
 def run(path: Path, size: int = 512) -> list[Outcome]:
     """Run the demonstration, write its figure, and return what it measured."""
-    gray, colour = (list(imaging.sample_images(size, colour=c).values()) for c in (False, True))
-    eroded = {
-        "30% pepper noise": imaging.pepper(gray[0], seed=0),
-        "half missing": imaging.replace_lower(gray[0]),
-    }
-    mixed = imaging.corrupt(colour[0], "gaussian:0.05+salt-and-pepper:0.3+occlusion:0.1", seed=0)
-    join = np.maximum(gray[0], gray[1])
-    noisy = imaging.salt_and_pepper(join, 0.3, seed=0)
-
-    full = {"full, recall": ImplicativeMemory()}
-    sparse = {repr(t): ImplicativeMemory(topology=t) for t in (Similar(19), Window(5), Band(19))}
-    restoring = {"full, restore": ImplicativeMemory()}
-    nearest = {"nearest neighbour": SimilarityMemory()}
-    field = {"potential field": PotentialFieldMemory()}
-    projection = {"projection, masked": ProjectionMemory(masking=True)}
-    parts: list[tuple[Mapping[str, Memory], list[Array], Array, dict[str, Array]]] = [
-        (full | sparse, gray, gray[0], eroded),
-        ({**full, **projection, **nearest, **field}, colour, colour[0], {"mixed noise": mixed}),
-        ({**full, **restoring, **nearest, **field}, gray, join, {"unstored join": noisy}),
-    ]
-    outcomes = [outcome for part in parts for outcome in _repair(*part)]
-    rows = {
-        damage: {"original": original, "cue": cue}
-        | {outcome.caption: outcome.image for outcome in outcomes if outcome.damage == damage}
-        for *_, original, cues in parts
-        for damage, cue in cues.items()
-    }
-    save_grid(rows, path)
-    return sorted(outcomes, key=lambda outcome: list(rows).index(outcome.damage))
+    _draw(outcomes := [_repair(case, size) for case in _CASES], path)
+    return outcomes

@@ -15,7 +15,7 @@ from lattice_am.plotting.curves import INCHES
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".pdf", ".svg", ".webp")
 # Lines and letters need more dots to an inch than photographs do.
-_DPI, _PHOTOGRAPH_DPI = 200, 110
+_DPI, PHOTOGRAPH_DPI = 200, 110
 
 
 def require_format(path: Path) -> None:
@@ -46,4 +46,4 @@ def save_grid(rows: Mapping[str, Mapping[str, Any]], path: Path) -> None:
     shape = len(rows), max(map(len, rows.values()))
     figure = Figure(plotting.grid_size(*shape), layout="constrained")
     plotting.recall_grid(rows, figure.subplots(*shape))
-    save(figure, path, _PHOTOGRAPH_DPI)
+    save(figure, path, PHOTOGRAPH_DPI)
