@@ -62,7 +62,7 @@ def test_a_layer_starts_from_any_memory_that_has_weights(rng):
     x = torch.tensor(images.reshape(3, 8) / 255)
     for memory in la.ImplicativeMemory("product", "band:3"), la.CorrelationMemory("product"):
         y = nn.Dilation.from_memory(memory.fit(images))(x).detach()
-        np.testing.assert_allclose(y, memory.recall(images / 255, steps=1).reshape(3, 8), 1e-12)
+        np.testing.assert_allclose(y, memory.recall(images / 255).reshape(3, 8), 1e-12)
     single = la.ImplicativeMemory("product").fit(x.float().numpy())
     assert nn.Dilation.from_memory(single)(x.float()).dtype == torch.float32
     whole = nn.Dilation.from_memory(la.MorphologicalMemory().fit(images))
@@ -71,6 +71,22 @@ def test_a_layer_starts_from_any_memory_that_has_weights(rng):
         nn.Dilation.from_memory(la.SimilarityMemory().fit(images))
     with pytest.raises(la.NotFittedError):
         nn.Dilation.from_memory(la.ImplicativeMemory())
+
+
+@pytest.mark.parametrize(("spec", "dual"), [("product", False), ("max-plus", True)])
+def test_a_layer_does_all_the_steps_of_a_sparse_memory(spec, dual, rng):
+    X, cues = rng.uniform(0.4, 0.6, (2, 9)), rng.random((20, 9))
+    memory = la.LatticeMemory(spec, "band:3", dual=dual).fit(X)
+    expected = memory.recall(cues)
+    assert not np.allclose(expected, memory.recall(cues, steps=1))
+    layer = nn.Dilation.from_memory(memory)
+    np.testing.assert_allclose(layer(torch.tensor(cues)).detach(), expected, 1e-12)
+
+
+def test_steps_that_make_no_one_layer_are_refused():
+    memory = la.LatticeMemory("conjunction:a * a * b", "band:3").fit(np.eye(4))
+    with pytest.raises(ValueError, match="no one layer"):
+        nn.Dilation.from_memory(memory)
 
 
 @pytest.mark.parametrize("spec", ["kleene-dienes", "max-plus"])

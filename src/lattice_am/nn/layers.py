@@ -16,6 +16,7 @@ from lattice_am.nn.formulas import engine_of, formula_of
 from lattice_am.nn.functional import eager, matmul, prepare
 from lattice_am.nn.operators import Untracked, bounds_of
 from lattice_am.nn.parameters import definition_of, is_regular, member, ranges_of
+from lattice_am.relations import closure
 from lattice_am.specs import get_algebra
 
 
@@ -121,8 +122,9 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
     def from_memory(cls, memory: WeightedMemory, **options: Any) -> Self:
         """Start a layer from a fitted memory's weights, its threshold and its algebra.
 
-        A dilation then gives one step of its recall, which is all of it unless it is sparse. It
-        takes flat vectors of floats: gray levels as x / 255, and two values as 0 and 1.
+        A dilation then recalls as the memory does. A sparse memory takes many steps, so it gives
+        the closure of its weights, which needs one. A layer takes flat vectors of floats: gray
+        levels as x / 255, and two values as 0 and 1.
 
         Args:
             memory: A memory that has `weights()`.
@@ -136,7 +138,15 @@ class _Layer(torch.nn.Module):  # type: ignore[misc]
             raise TypeError(f"a layer starts from a memory that has weights, not from {memory!r}")
         algebra, (_, stored) = memory.rule_.algebra, memory.rule_.shown_dtype()
         bounds_of(algebra)
-        W, threshold = (torch.tensor(x) for x in (memory.weights(), memory.threshold_))
+        weights = memory.weights()
+        if memory.rule_.iterates:
+            if not getattr(memory.rule_, "is_transitive", False):
+                raise ValueError(
+                    f"no one layer does all the steps of {memory!r}; for one step, start from "
+                    "LatticeMemory.from_weights"
+                )
+            weights = closure(weights, algebra)
+        W, threshold = torch.tensor(weights), torch.tensor(memory.threshold_)
         inputs, outputs = W.shape if cls._is_erosion else W.mT.shape
         options.setdefault("dtype", torch.float32 if stored == np.float32 else torch.float64)
         layer = cls(inputs, outputs, algebra, **options)
