@@ -99,6 +99,10 @@ def test_the_reciprocal_functions_and_their_inverses_agree_with_mpmath(stem):
                 assert formula(x + 1) == pytest.approx(float(expected), 1e-14)
 
 
+def test_acot_has_a_value_at_a_constant_zero():
+    assert parse("acot(0) + acot(1 - 1)", "t")(0.5) == pytest.approx(float(mpmath.pi), 1e-15)
+
+
 def test_what_doubles_when_it_is_written_out_is_refused_before_it_grows():
     with pytest.raises(TooLargeError):
         parse("cot(" * 50 + "a" + ")" * 50, "ab")

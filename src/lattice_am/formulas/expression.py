@@ -42,7 +42,7 @@ _DEFINED = {
     "coth": "1 / tanh(x)",
     "sech": "1 / cosh(x)",
     "csch": "1 / sinh(x)",
-    "acot": "acos(0) if x == 0 else atan(1 / x)",
+    "acot": "acos(0) if x == 0 else atan(1 / (1 if x == 0 else x))",
     "asec": "acos(1 / x)",
     "acsc": "asin(1 / x)",
     "acoth": "atanh(1 / x)",
