@@ -18,6 +18,7 @@ BELOW = "T(a, b) <= U(a, b)"
         (f"p_T <= p_U -> {BELOW}", "dombi", "dombi"),
         ("p_U < p_T -> T(x, y) >= U(y, x)", "aczel-alsina", "aczel-alsina"),
         (f"p_T >= p_U -> {BELOW}", "schweizer-sklar", "schweizer-sklar"),
+        (f"p_T >= p_U -> {BELOW}", "frank", "frank"),
         ("T(T(a, b), c) <= U(U(a, b), c)", "yager:2.5", "generator:(1 - t)^2.50001"),
         (BELOW, "generator:(1/t - 1)^(7/5)", "generator:(1/t - 1)^1.7"),
         ("p <= 1 -> S(a, b) >= a + b - a*b and U(a, b) <= a", "aczel-alsina", "product"),
@@ -44,6 +45,9 @@ def test_a_t_norm_on_its_own_is_compared_with_the_product():
         (BELOW, "yager:2.50001", "yager:2.5"),
         (f"p_T <= p_U + 1e-9 -> {BELOW}", "dombi", "dombi"),
         (f"p_T <= p_U -> {BELOW}", "schweizer-sklar", "schweizer-sklar"),
+        (f"p_T >= p_U - 1e-9 -> {BELOW}", "frank", "frank"),
+        # 1 / df is linear for both, but does not begin at 0 for a generator that is bounded.
+        (BELOW, "product", "generator:log(2 / (1 + t))"),
         ("0 < a < 1 -> T(a, a) < U(a, a)", "yager:2.5", "yager:2.6"),
         ("T(a, b + 1e-9 * (1 - b)) <= U(a, b)", "yager:2.5", "yager:2.6"),
         ("T(a, b) == U(a, b)", "dombi:2.5", "dombi:2.50001"),

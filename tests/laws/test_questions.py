@@ -31,7 +31,8 @@ def product(a, b):
         (DOMINATES, {"T": "lukasiewicz", "U": "product"}, "proved"),
         ("T(a, b) <= min(a, b)", algebra.LukasiewiczChain(5), "enumerated"),
         ("T(a, b) <= min(a, b)", product, "sampled"),
-        ("T(a, b) >= a * b", "frank:0.5", "sampled"),
+        ("T(a, b) >= a * b", "frank:0.5", "proved"),
+        ("T(a, b) >= a * b * (1 - (1 - a) * (1 - b))", "frank:2", "sampled"),
         ("T(a, b) == T(b, a)", "max-plus", "sampled"),
     ],
 )
@@ -71,7 +72,7 @@ def test_the_speeds_of_two_limits_are_not_carried_over_from_another_scale():
 def test_a_family_says_where_a_statement_holds_and_where_that_is_not_known():
     assert laws.decide("T(a, b) >= a * b", "hamacher").where == "p in [0, 1]"
     assert laws.decide("T(a, a) >= a^2 / 2.5", "hamacher").where.startswith("p in [0, 2.5]")
-    assert "undecided for p in (0, 1)" in laws.decide("T(a, b) >= a * b", "frank").where
+    assert "undecided for p in (1, inf)" in laws.decide("T(a, b) >= a * b", "frank").where
 
 
 @pytest.mark.parametrize(

@@ -149,7 +149,10 @@ def define(subject: Any, parameters: Meanings | None = None) -> Any:
         case Builtin():
             own = given.generator_texts
             texts = (own, *given.special_generators.values()) if own else ()
-            known = tuple(parse(f, "t", names) for f, _ in texts)
+            # The form that is shown has shorter derivatives than the one that is computed.
+            forms = [f for f, _ in texts]
+            forms[:1] = [given.plain_generator] if given.plain_generator else forms[:1]
+            known = tuple(parse(f, "t", names) for f in forms)
             return Formula(parse(given.formula, "ab", names), parameters, True, known)
         case Written():
             return _written(given, given.expression, parameters)

@@ -33,7 +33,8 @@ CONVEXITY = (
 ORDER = (
     "if t-norms T and U have continuous additive generators f and g, and f / g does not fall on "
     f"(0, 1), then T <= U ({SOURCE}). By the monotone form of l'Hopital's rule, it does not if "
-    "the ratio of their derivatives, df / dg, does not. SymPy found those."
+    "the ratio of their derivatives, df / dg, does not; and that does not if f and g are unbounded "
+    "and strictly convex, and d(1 / dg) / d(1 / df) does not. SymPy found the derivatives."
 )
 PRODUCT = Formula(parse("a * b", "ab"))
 LUKASIEWICZ = Formula(parse("max(0, a + b - 1)", "ab"))
@@ -244,16 +245,33 @@ def signs_of_order(
         f, df, g, dg = (form(scope, scope[INNER]) for form in forms)
         return g != 0 and df * g >= f * dg
 
+    def reciprocals_rise(forms: list[Formula], scope: Scope) -> Any:
+        df, ddf, dddf, dg, ddg, dddg = (form(scope, scope[INNER]) for form in forms)
+        return ddf > 0 and ddg > 0 and dddg / ddg - 2 * ddg / dg >= dddf / ddf - 2 * ddf / df
+
     found = [own for V in (T, U) if (own := _generator_on(V, cell))]
     smooth = [forms for each in found if (forms := _derivatives(each.f, cell))]
-    for n, ratio in enumerate(("f / g", "df / dg")) if len(smooth) == 2 else ():
-        (fs, of_f), (gs, of_g) = smooth
-        text = (
+    if len(smooth) < 2:
+        return
+    (fs, of_f), (gs, of_g) = smooth
+    hypotheses = [*(each.proof for each in found), *of_f, *of_g]
+
+    def text(ratio: str) -> str:
+        return (
             f"the t-norm of f is above that of g, though {ratio} does not fall at {INNER}, "
             f"where f is {fs[0]} and g is {gs[0]}"
         )
-        hypotheses = [*(each.proof for each in found), *of_f, *of_g]
-        yield partial(rises, fs[n : n + 2] + gs[n : n + 2]), text, hypotheses
+
+    for n, ratio in enumerate(("f / g", "df / dg")):
+        yield partial(rises, fs[n : n + 2] + gs[n : n + 2]), text(ratio), hypotheses
+    likes, unbounded = zip(*(prototypes(each.f, cell) for each in found), strict=True)
+    if set(likes) == {(PRODUCT,)}:
+        try:
+            third = [Formula(_derivative(x.f.expression, 3), x.f.meanings) for x in found]
+        except ValueError:
+            return
+        test = partial(reciprocals_rise, [*fs[1:], third[0], *gs[1:], third[1]])
+        yield test, text("d(1 / dg) / d(1 / df)"), [*hypotheses, *unbounded[0], *unbounded[1]]
 
 
 @budgeted
