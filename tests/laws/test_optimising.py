@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 from lattice_am import laws, tnorms
-from lattice_am.laws import proofs
+from lattice_am.laws import proofs, questions
 from lattice_am.laws.proving.verdicts import UNKNOWN
+from lattice_am.laws.resolving import Operators
 
 DOMINATES = "U(T(a, b), T(c, d)) >= T(U(a, c), U(b, d))"
 
@@ -61,6 +62,40 @@ def test_a_thin_failure_is_found_and_confirmed_exactly(no_proofs, statement, sub
     result = laws.decide(statement, subject)
     assert result.method == "refuted"
     assert not laws.holds(statement, subject, **result.counterexample)
+
+
+@pytest.mark.parametrize(
+    ("statement", "operators"),
+    [
+        (f"p_U >= p_T -> {DOMINATES}", {"T": "sugeno-weber", "U": "sugeno-weber"}),
+        ("abs(T(0.5, 0.5) - 0.1537) > 1e-4", {"T": "sugeno-weber"}),
+        ("p > 0 -> abs(S(a, a) - 0.8) + abs(N(a) - 0.2137) > 1e-3", {"T": "sugeno-weber"}),
+    ],
+)
+def test_a_failure_of_few_members_is_found(no_proofs, monkeypatch, statement, operators):
+    monkeypatch.setattr(Operators, "probes", lambda *_: [])
+    monkeypatch.setattr(questions, "where", lambda *_: "")
+    result = laws.decide(statement, operators)
+    assert result.method == "refuted"
+    point = {name: Fraction(str(x)) for name, x in result.counterexample.items()}
+    T, U = (sugeno_weber(point.get(name, point.get("p"))) for name in ("p_T", "p_U"))
+    names = {"T": T, "U": U, "S": lambda a, b: 1 - T(1 - a, 1 - b)}
+    names["N"] = lambda a: (1 - a) / (1 + point["p"] * a)
+    *premises, conclusion = statement.split(" -> ")
+    assert all(eval(premise, point) for premise in premises)
+    assert not eval(conclusion, names | point)
+
+
+def test_nested_powers_of_long_fractions_are_evaluated():
+    point = {
+        name: Fraction(x, 10**6) for name, x in zip("abcd", range(319349, 0, -7), strict=False)
+    }
+    assert not laws.holds(DOMINATES, {"T": "frank:3.13891", "U": "frank:1e-6"}, **point)
+
+
+@pytest.mark.parametrize("rest", ["abs(T(a, a) - 0.3) != 1e-6", "abs(a^2 - 0.5) + b^2 != 1e-6"])
+def test_two_roots_that_lie_close_together_are_not_missed(no_proofs, rest):
+    assert not laws.decide(rest, "einstein")
 
 
 def test_a_thin_failure_of_a_function_is_found_and_is_not_called_exact():
@@ -119,5 +154,6 @@ def test_only_the_cases_and_members_that_meet_the_premises_are_claimed(no_proofs
     detail = laws.decide("p > 30 -> T(a, b) <= a * b", "hamacher").detail
     assert all(float(p) > 30 for p in detail.removeprefix("sampled at p = ").split(","))
     assert laws.decide("p == 7.3 -> T(a, b) >= a * b", "hamacher").counterexample["p"] == 7.3
+    assert laws.decide("7.1 < p * p < 7.2 -> T(a, b) <= a * b", "hamacher").method == "sampled"
     with pytest.raises(ValueError, match="no case that was tried satisfies"):
         laws.decide("p * p == 2 -> T(a, b) >= a * b", "hamacher")

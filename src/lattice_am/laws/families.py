@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from lattice_am.laws.law import UNTESTED, Law, as_float, is_exact
+from lattice_am.laws.proving.reals import rational
+from lattice_am.laws.proving.verdicts import Verdict
 from lattice_am.laws.report import Counterexample, Result
 from lattice_am.laws.resolving import Operators
 from lattice_am.laws.search import Case, Search
@@ -26,6 +28,7 @@ class FamilyLaw:
         variables: Names that a parameter must not share in a counterexample.
         is_asked: Tells whether the law is asked of the member with some values.
         turns: Values of a parameter at and between which members are to be tried too.
+        search: Given a seed, looks among all members for a case that fails exactly.
     """
 
     operators: Operators
@@ -34,6 +37,7 @@ class FamilyLaw:
     variables: Collection[str]
     is_asked: Callable[[Case], bool] = field(default=lambda _: True, kw_only=True)
     turns: Collection[float] = field(default=(), kw_only=True)
+    search: Callable[[int], Search] = field(default=lambda _: Search(), kw_only=True)
 
     IF_NONE_IS_TRIED: ClassVar = "it is asked of no member"
 
@@ -47,16 +51,9 @@ class FamilyLaw:
             return self._at([typical], law.run(seed, examples, sample=sample))
         probes: list[Case] = self.operators.probes(self.is_asked, self.turns)
         if verdict.status == "refuted":
-            values = {name: verdict.point[name] for name in typical}
-            case = {name: value for name, value in verdict.point.items() if name not in typical}
-            member_law = self._member_law(values)
-            own = member_law or law
-            # Members of a family of conjunctions may differ in their units, and in what they claim.
-            # And where a family's generator has no value, the member has its limit.
-            if not (own.inapplicable or (member_law and own.name in ("unit", "generator"))):
-                refuted = replace(own, proof=lambda: replace(verdict, point=case))
-                return self._at([values], refuted.run(seed, examples))
-            probes.insert(0, values)
+            if (refuted := self._refuted(verdict, seed, examples)) is not None:
+                return refuted
+            probes.insert(0, {name: verdict.point[name] for name in typical})
         tried, share = [], min(1, _WHOLE_GRIDS / max(1, len(probes)))
         for values in probes:
             if member_law := self._member_law(values):
@@ -64,6 +61,13 @@ class FamilyLaw:
                     tried.append(values)
                 elif result.detail != UNTESTED:
                     return self._at([values], result)
+        if (found := self.search(seed)).failure:
+            point = {name: rational(x) for name, x in found.failure.items()}
+            verdict = Verdict("refuted", "in exact arithmetic", point)
+            if (refuted := self._refuted(verdict, seed, examples)) is not None:
+                return refuted
+        if not tried and found.count and not found.failure:
+            return replace(law, search=lambda *_: found).run(seed, examples)
         if not tried:
             return replace(law, inapplicable=self.IF_NONE_IS_TRIED).run(seed, examples)
         return self._at(tried, Result(law.name, law.statement, "held", "sampled", "sampled"))
@@ -81,6 +85,19 @@ class FamilyLaw:
             rest = {name: float(x) if is_exact({name: x}) else x for name, x in rest.items()}
         own = self.for_member(self.operators.member(values)) if self.for_member and values else None
         return (own or self.law).holds(**rest)
+
+    def _refuted(self, verdict: Verdict, seed: int, examples: int) -> Result | None:
+        """Put a refutation to the member that it names, unless it may not count for that."""
+        values = {name: verdict.point[name] for name in self.operators.typical}
+        case = {name: value for name, value in verdict.point.items() if name not in values}
+        member_law = self._member_law(values)
+        own = member_law or self.law
+        # Members of a family of conjunctions may differ in their units, and in what they claim.
+        # And where a family's generator has no value, the member has its limit.
+        if own.inapplicable or (member_law and own.name in ("unit", "generator")):
+            return None
+        refuted = replace(own, proof=lambda: replace(verdict, point=case))
+        return self._at([values], refuted.run(seed, examples))
 
     def _member_law(self, values: Case) -> Law | None:
         try:

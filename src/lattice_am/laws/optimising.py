@@ -7,7 +7,7 @@ optimiser finds every rounding error, so what it finds is only a proposal, which
 """
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from typing import Any, cast
@@ -91,22 +91,26 @@ class _Margins(OnArrays):
         return reduce(np.maximum, parts)
 
 
-def searched(law: Law, statement: Statement, names: Mapping[str, Any], has_formula: bool) -> Law:
-    """Return the law of a statement on [0, 1], with this search after its sample."""
-    search = _Search(law, statement, names, has_formula)
-    return replace(law, holds=search.holds, search=search.run)
-
-
 @dataclass(frozen=True)
-class _Search:
-    """A search on arrays of points, which have a row for each variable."""
+class Optimiser:
+    """A search on arrays of points, which have a row for each variable and then each parameter.
+
+    Attributes:
+        law: The statement as a law, which confirms a failure.
+        statement: The statement.
+        names: Gives its operators and numbers, for the rows of some points by name.
+        has_formula: Whether it can be evaluated exactly.
+        ranges: Those of the parameters that are moved too.
+    """
 
     law: Law
     statement: Statement
-    names: Mapping[str, Any]
+    names: Callable[[Case], Mapping[str, Any]]
     has_formula: bool
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     def holds(self, /, **case: Any) -> Any:
+        """Tell whether it holds in a case, which may stand for a root beside it."""
         holds = self.law.holds(**case)
         if np.ndim(holds) or not (holds and self._equations):
             return holds
@@ -114,34 +118,55 @@ class _Search:
         return bool(self._at_roots(point)[0, 0] >= 0)
 
     def run(self, seed: int, examples: int, share: float) -> Search:
+        """Try the law's own sample, and then search."""
         found = self.law.search(seed, examples, share)
         if found.failure is not None:
             truth = self._exactly(found.failure)
             return replace(found, is_refutation=truth is False, cause=_IN_FLOATS if truth else "")
-        rng, size = np.random.default_rng(seed), share * len(self.statement.variables)
+        pushed = self.search(seed, share)
+        return pushed if pushed.failure else replace(found, count=found.count + pushed.count)
+
+    def search(self, seed: int, share: float = 1) -> Search:
+        """Search. The count is of the points that met the premises."""
+        rng, size = np.random.default_rng(seed), share * len(self._rows)
         logits = self._drawn(rng, round(size * _DRAWN))
         # Only a formula can tell a true tie from one that rounding has made.
         sharp = _Measure(is_sharp=self.has_formula)
-        margin, unmet = self._margins(_points(logits), sharp)
+        margin, unmet = self._margins(self._points(logits), sharp)
         # An equation that holds at every point is as close at one as at another.
         is_flat = np.abs(margin).max() < TOLERANCE
         measures = sharp, _Measure(is_inward=True), _Measure(is_relative=True)
+        starts = []
         for measure in measures[:1] if is_flat else measures:
-            closest = _points(self._pushed(logits, measure, rng, round(size * _PATIENCE)))
+            closest = self._points(self._pushed(logits, measure, rng, round(size * _PATIENCE)))
             if failure := self._confirmed(closest[:, :1], measure):
                 return failure
             unmet = np.r_[unmet, self._margins(closest, sharp)[1]]
-        if self._equations:
-            margin, unmet_at_roots = self._at_roots(roots := self._roots(rng))
+            starts.append(closest)
+        if not self.ranges and self._equations:
+            margin, unmet_at_roots = self._at_roots(roots := self._roots(np.hstack(starts), rng))
             if (margin < 0).any():
                 point, cause = roots[:, [margin.argmin()]], _AT_A_ROOT
                 return self._confirmed(point, sharp) or Search(1, self._case(point), cause=cause)
             unmet = np.r_[unmet, unmet_at_roots]
-        return replace(found, count=found.count + int(np.sum(unmet < 0)))
+        return Search(int(np.sum(unmet < 0)))
+
+    @property
+    def _rows(self) -> tuple[str, ...]:
+        return *self.statement.variables, *self.ranges
+
+    def _points(self, logits: Array) -> Array:
+        points = _unit(logits)
+        for row, (low, high) in enumerate(self.ranges.values(), -len(self.ranges)):
+            # At an end of its range a family has another formula.
+            odds = np.exp(logits[row])
+            unbounded = (low if low > -np.inf else -1 / odds) + (high if high < np.inf else odds)
+            points[row] = high - (high - low) / (1 + odds) if high - low < np.inf else unbounded
+        return points
 
     def _on(self, points: Array, measure: _Measure) -> _Margins:
-        values = dict(zip(self.statement.variables, points, strict=True))
-        return _Margins({**self.names, **values}, measure)
+        values = dict(zip(self._rows, points, strict=True))
+        return _Margins({**self.names(values), **values}, measure)
 
     def _margins(self, points: Array, measure: _Measure) -> Array:
         """Return the statement's margin, and one that is below 0 where its premises are met."""
@@ -151,22 +176,25 @@ class _Search:
         return np.array(np.broadcast_arrays(margin, unmet, points[0])[:2])
 
     def _case(self, point: Array) -> Case:
-        return dict(zip(self.statement.variables, point[:, 0].tolist(), strict=True))
+        return dict(zip(self._rows, point[:, 0].tolist(), strict=True))
 
     def _drawn(self, rng: np.random.Generator, count: int) -> Array:
         """Draw logits, in clusters of every size around every point of the diagonal."""
-        centre, spread = rng.logistic(0, 2, count), 8 * rng.random(count) ** 4
-        offsets = rng.normal(size=(len(self.statement.variables), count))
-        return np.clip(centre + spread * offsets, -_EDGE - 1, _EDGE + 1)
+        clusters = (
+            rng.logistic(0, 2, count) + 8 * rng.random(count) ** 4 * rng.normal(size=(size, count))
+            for size in (len(self.statement.variables), len(self.ranges))
+        )
+        return np.clip(np.vstack([*clusters]), -_EDGE - 1, _EDGE + 1)
 
     def _pushed(self, logits: Array, measure: _Measure, rng: Any, patience: int) -> Array:
         """Push the closest of some logits toward failure, and return them with the best first."""
         from scipy import optimize
 
         def score(logits: Array) -> Any:
-            margin, unmet = self._margins(points := _points(logits), measure)
+            margin, unmet = self._margins(points := self._points(logits), measure)
             if measure.is_inward:
-                margin /= np.prod(points * (1 - points) + TOLERANCE, axis=0)
+                own = points[: len(self.statement.variables)]
+                margin /= np.prod(own * (1 - own) + TOLERANCE, axis=0)
             # A failure comes first, and a point that does not meet the premises last.
             level = np.where(margin > 0, np.log(margin), margin - _FAR)
             return np.where(unmet > 0, _FAR + np.log(unmet), level)
@@ -201,9 +229,10 @@ class _Search:
             case = self._case(failing[:, [column]])
             if (truth := self._exactly(case)) is False:
                 return Search(1, case, is_refutation=True)
-            is_plain = self._margins_around(failing[:, [column]], {})[0, 0] < 0
-            if truth is None and is_plain and not self.law.holds(**case):
-                return Search(1, case)
+            if truth is None and not self.ranges:
+                is_plain = self._margins_around(failing[:, [column]], {})[0, 0] < 0
+                if is_plain and not self.law.holds(**case):
+                    return Search(1, case)
         return None
 
     def _exactly(self, case: Case) -> bool | None:
@@ -225,20 +254,24 @@ class _Search:
     def _values(self, formula: ast.expr, points: Array) -> Array:
         return np.broadcast_to(self._on(points, _Measure()).number(formula), points.shape[1:])
 
-    def _roots(self, rng: np.random.Generator) -> Array:
-        """Move points to a root of each equation in turn, each by one variable, if it has one."""
+    def _roots(self, closest: Array, rng: np.random.Generator) -> Array:
+        """Move points to a root of each equation in turn, each by one variable, if it has one.
+
+        Drawn points look as far as an edge, and the closest ones at every shorter distance.
+        """
         from scipy.optimize.elementwise import find_root
 
         def gap(equation: ast.expr, x: Array, k: Array) -> Array:
             return self._values(equation, np.where(moves[:, k], x, points[:, k]))
 
-        points = _points(self._drawn(rng, _ROOTS))
+        points = np.hstack([_unit(self._drawn(rng, _ROOTS)), closest])
         for equation in self._equations.values():
-            moves = np.arange(len(points))[:, None] == rng.integers(len(points), size=_ROOTS)
-            ends = np.sort([rng.random(_ROOTS), rng.integers(2, size=_ROOTS)], axis=0)
-            found = find_root(
-                partial(gap, equation), (*ends,), args=(np.arange(_ROOTS),), maxiter=64
-            )
+            k = np.arange(points.shape[1])
+            moves = np.arange(len(points))[:, None] == rng.integers(len(points), size=len(k))
+            far = np.sort([rng.random(len(k)), rng.integers(2, size=len(k))], axis=0)
+            near = (points * moves).sum(axis=0) + np.outer([-1, 1], _ROUNDING ** rng.random(len(k)))
+            ends = np.where(k < _ROOTS, far, near.clip(0, 1))
+            found = find_root(partial(gap, equation), (*ends,), args=(k,), maxiter=64)
             points = np.where(moves & found.success, found.x, points)
         return np.unique(points, axis=1)
 
@@ -261,7 +294,7 @@ class _Search:
         return np.where(is_root, self._margins_around(points, met), 1)
 
 
-def _points(logits: Array) -> Array:
+def _unit(logits: Array) -> Array:
     return np.asarray(np.clip(0.5 + np.tanh(logits / 2) / (2 * np.tanh(_EDGE / 2)), 0, 1))
 
 

@@ -74,7 +74,7 @@ def confirmed(claim: Statement, meanings: Meanings, region: Region) -> Verdict:
         as_typed = (Restatement(part, meanings, region) for part in claim.conjuncts)
         verdict = replace(verdict, steps=(*as_typed, *verdict.steps))
     elif verdict.status == "refuted" and verdict.has_point:
-        objection = values.example(claim, meanings, _with_others(claim, verdict.point))
+        objection = values.example(claim, meanings, _with_others(claim, verdict.point), True)
     else:
         return verdict
     if objection and objection.is_exact:

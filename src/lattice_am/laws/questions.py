@@ -12,14 +12,16 @@ from lattice_am.algebra import Algebra, Conjunction, Lattice, UnitInterval
 from lattice_am.algebra.axioms import without_left_residual
 from lattice_am.formulas.statements import EPS, Statement
 from lattice_am.lattice.unit_interval import INTERVAL
-from lattice_am.laws import calls, formal, letters, numerical, optimising, proofs, properties
+from lattice_am.laws import calls, formal, letters, numerical, proofs, properties
 from lattice_am.laws.families import FamilyLaw
 from lattice_am.laws.formal import Piece
 from lattice_am.laws.law import UNTESTED, Law
 from lattice_am.laws.letters import Parameters
+from lattice_am.laws.optimising import Optimiser
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.report import Classification, Result
-from lattice_am.laws.resolving import Operators, describe, resolve, typical
+from lattice_am.laws.resolving import Members, Operators, describe, resolve, typical
+from lattice_am.laws.search import Case, Search
 from lattice_am.laws.where import where
 from lattice_am.tnorms.implications import Implication
 from lattice_am.tnorms.negations import Negation
@@ -216,9 +218,9 @@ def _lattice(operators: Operators) -> Lattice:
 def _functions(member: Operators) -> dict[str, Callable[..., Any]]:
     """Return the compiled operators by name, with those that come with T and I."""
     known: dict[str, Any] = {
-        k: s.product if isinstance(s, Algebra) else s for k, s in member.named.items()
+        k: s.product if isinstance(s, Algebra | Members) else s for k, s in member.named.items()
     }
-    if isinstance(T := member.named.get("T"), Algebra):
+    if isinstance(T := member.named.get("T"), Algebra | Members):
         known.setdefault("I", T.left_residual)
 
         def conorm(a: Any, b: Any) -> Any:
@@ -240,6 +242,8 @@ def _question(
     **own: Any,
 ) -> Question:
     """Make a law of a statement that names these parameters. `own` replaces attributes of it."""
+    # Floats only estimate a limit, and an optimiser would find where they do that worst.
+    is_searched = EPS not in statement.names and isinstance(_lattice(operators), UnitInterval)
 
     def law_on(pieces: Sequence[Piece], member: Operators) -> Law:
         values = {public: member.named[name].params[key] for public, (name, key) in used.items()}
@@ -254,11 +258,10 @@ def _question(
         if needs_residual and isinstance(T, Algebra) and not isinstance(T, Conjunction):
             law = replace(law, inapplicable=law.inapplicable or without_left_residual(T))
         law = proofs.proving(replace(law, **own), statement, pieces)
-        # Floats only estimate a limit, and an optimiser would find where they do that worst.
-        is_plain = statement.variables and EPS not in statement.names
-        if is_plain and isinstance(_lattice(member), UnitInterval):
-            return optimising.searched(law, statement, names, has_formula=bool(pieces))
-        return law
+        if not (is_searched and statement.variables):
+            return law
+        optimiser = Optimiser(law, statement, lambda _: names, bool(pieces))
+        return replace(law, holds=optimiser.holds, search=optimiser.run)
 
     def for_member(member: Operators) -> Law:
         return law_on(_pieces(member, used), member)
@@ -274,11 +277,19 @@ def _question(
         tests = (numerical.for_all(part, INTERVAL, values).predicate for part in on_parameters)
         return all(map(math.isfinite, values.values())) and all(test() for test in tests)
 
+    def names_at(row: Case) -> dict[str, Any]:
+        fixed = {k: typical(operators.named[name]).params[key] for k, (name, key) in used.items()}
+        return _functions(operators.members(row)) | fixed | {k: row[x] for k, x in named.items()}
+
+    def search(seed: int) -> Search:
+        if not (is_searched and pieces and (ranges := operators.movable)):
+            return Search()
+        with np.errstate(all="ignore"):
+            return Optimiser(law, statement, names_at, True, ranges).search(seed)
+
     turns = {sign * x for x in statement.constants for sign in (1, -1)} if named else ()
-    variables = statement.variables
-    return Question(
-        operators, law, for_member, variables, statement, pieces, is_asked=is_asked, turns=turns
-    )
+    options: Any = {"is_asked": is_asked, "turns": turns, "search": search}
+    return Question(operators, law, for_member, statement.variables, statement, pieces, **options)
 
 
 def _special_points(statement: Statement, member: Operators) -> list[float]:

@@ -6,9 +6,14 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from lattice_am import algebra, memories, specs, tnorms
 from lattice_am.algebra import Adjunction, Algebra, Lattice
+from lattice_am.arrays import Array
 from lattice_am.formulas.written import Written
+from lattice_am.kernels.loops import Kernel
+from lattice_am.kernels.scalars import Operator, Parameters
 from lattice_am.laws.proving.definitions import unknown
 from lattice_am.laws.proving.ranges import Range
 from lattice_am.memories import Memory
@@ -108,6 +113,41 @@ def typical(subject: Any) -> Any:
     return subject(**subject.typical) if isinstance(subject, Family) else subject
 
 
+def _at_each_parameter(combine: Operator) -> Kernel:
+    def kernel(out: Array, a: Array, b: Array, p: Array, _: Parameters) -> None:
+        for i in range(out.size):
+            out[i] = combine(a[i], b[i], (p[i],))
+
+    return kernel
+
+
+@dataclass(frozen=True)
+class Members:
+    """A family of the catalogue, given by a typical member, with its own p for each element."""
+
+    typical: Algebra
+    p: Array
+
+    def product(self, a: Array, b: Array) -> Array:
+        """Return T(a, b)."""
+        return self._apply(self.typical.engine(self.p).sup_product, a, b)
+
+    def left_residual(self, a: Array, b: Array) -> Array:
+        """Return I(a, b)."""
+        return self._apply(self.typical.engine(self.p).inf_left_residual, a, b)
+
+    @property
+    def dual(self) -> "Members":
+        """The t-conorms."""
+        return Members(self.typical.dual, self.p)
+
+    def _apply(self, fold: Any, a: Array, b: Array) -> Array:
+        arrays = np.array(np.broadcast_arrays(a, b, self.p), order="C")
+        out = np.empty(arrays.shape[1:])
+        fold.run(_at_each_parameter, fold.operators[:1], out.ravel(), *arrays.reshape(3, -1))
+        return out
+
+
 @dataclass(frozen=True)
 class Operators:
     """Subjects under the names by which a law calls them. Some may be families."""
@@ -143,6 +183,20 @@ class Operators:
             for name, family in self.families.items()
         }
         return Operators({**self.named, **members})
+
+    @property
+    def movable(self) -> dict[str, tuple[float, float]]:
+        """The ranges of the unknowns, if all families are of the catalogue, and else nothing."""
+        families = self.families
+        if not all(isinstance(typical(f).definition, Builtin) for f in families.values()):
+            return {}
+        ranges = {unknown(k, name): r for name, f in families.items() for k, r in f.ranges.items()}
+        return ranges if all(low < high for low, high in ranges.values()) else {}
+
+    def members(self, values: Mapping[str, Array]) -> "Operators":
+        """Return the same operators, with each family at an array of values of its unknown."""
+        own = {k: Members(typical(f), values[unknown("p", k)]) for k, f in self.families.items()}
+        return Operators({**self.named, **own})
 
     def probes(
         self, is_wanted: Callable[[Any], bool] = lambda _: True, turns: Collection[float] = ()

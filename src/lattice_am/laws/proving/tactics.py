@@ -11,7 +11,7 @@ from itertools import permutations
 from typing import Any
 
 from lattice_am.formulas.statements import EPS, Statement
-from lattice_am.laws.proving import budget, claims, generators, limits
+from lattice_am.laws.proving import budget, claims, generators, limits, values
 from lattice_am.laws.proving.budget import budgeted
 from lattice_am.laws.proving.claims import Criterion, holds_exactly
 from lattice_am.laws.proving.constructions import AnyTNorm, Generated, OrdinalSum, Residuum
@@ -63,6 +63,11 @@ def truth_at(claim: Statement, meanings: Meanings, member: Region, point: Point)
     """Return the exact truth of a claim at one point, or `None` if that cannot be told."""
     if not all(_taken_for_granted(claim, meanings, member)):
         return None
+    # Intervals take no time, where nested powers of long fractions could take for ever.
+    numbers = {name: bounds.low for name, bounds in member} | point
+    for truth in (False, True):
+        if (shown := values.example(claim, meanings, numbers, truth)) and shown.is_exact:
+            return truth
     return evaluate(partial(holds_exactly, claim, meanings), dict(member) | point)
 
 

@@ -219,10 +219,10 @@ def counterexample(claim: Statement, meanings: Meanings, region: Region) -> Obje
     return next(filter(None, (trial.shows(False, point) for point in _points(claim, region))), None)
 
 
-def example(claim: Statement, meanings: Meanings, point: Point) -> Objection | None:
-    """Return the point if the claim is certainly true there."""
+def example(claim: Statement, meanings: Meanings, point: Point, truth: bool) -> Objection | None:
+    """Return the point if the claim certainly has this truth value there."""
     are_fractions = all(isinstance(value, Fraction) for value in point.values())
-    return _Trial(claim, meanings).shows(True, point) if are_fractions else None
+    return _Trial(claim, meanings).shows(truth, point) if are_fractions else None
 
 
 class _Trial:
