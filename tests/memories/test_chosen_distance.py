@@ -60,6 +60,12 @@ def test_a_thousand_public_images_are_too(name, shared, rng):
     assert share_right(images[1000:2000], images[:50], 30, rng) >= 0.98
 
 
+def test_a_cover_on_a_noisy_cue_counts_for_next_to_nothing(shared):
+    X = np.load(shared / "data/patterns/cifar10.npz")["images"][700:1700]
+    cues = [imaging.corrupt(x, "gaussian:0.01+lower-black", seed=n) for n, x in enumerate(X[:100])]
+    np.testing.assert_array_equal(la.PotentialFieldMemory().fit(X).recall(cues), X[:100])
+
+
 @quiet
 def test_saliency_decides_between_an_object_and_another_stored_background(shared):
     images, masks = (

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 from skimage import transform
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, load_digits
 
 import lattice_am as la
 from lattice_am import imaging
+from lattice_am.memories.potential.motion import Search
 
 quiet = pytest.mark.filterwarnings("ignore::lattice_am.RecallWarning")
 
@@ -92,6 +93,44 @@ def test_a_moved_cue_may_be_partly_known_blurred_or_of_any_numbers(photographs, 
         np.testing.assert_array_equal(memory.recall(given, known=mask), Y[2])
 
 
+@pytest.fixture
+def digits(shared):
+    return np.load(shared / "data/patterns/mnist.npz")["images"][3400:3500]
+
+
+@quiet
+def test_a_turned_digit_does_not_pass_for_another_that_leans_so(digits):
+    # Unsearched, nine of these cues are taken for another 1.
+    cues = np.array([ndimage.rotate(digits, a, (1, 2), False, order=1) for a in (-12, -8, 8, 12)])
+    ones = [31, 48, 73, 76, 77, 80, 95]
+    recalled = la.PotentialFieldMemory().fit(digits).recall(np.concatenate(cues[:, ones]))
+    np.testing.assert_array_equal(recalled, digits[ones * 4])
+
+
+def test_blurred_images_are_accepted(digits):
+    cues = ndimage.gaussian_filter(digits[:30], (0, 0.9, 0.9))
+    np.testing.assert_array_equal(la.PotentialFieldMemory().fit(digits).recall(cues), digits[:30])
+
+
+def test_a_cue_that_is_mostly_noise_is_not_searched(digits, monkeypatch):
+    monkeypatch.delattr(Search, "_candidates")
+    cues = imaging.random_values(digits[:20].reshape(-1, 28), 0.85, seed=0).reshape(-1, 28, 28)
+    with pytest.warns(la.RecallWarning, match="no stored pattern"):
+        la.PotentialFieldMemory().fit(digits).recall(cues)
+
+
+def test_values_that_repeat_in_a_small_pattern_do_not_flood_it():
+    X = np.uint8(load_digits().images[:200] * 15)
+    cues = np.array([imaging.replace_lower(x, 0.5, fill=0.5) for x in X[:40]])
+    np.testing.assert_array_equal(la.PotentialFieldMemory().fit(X).recall(cues), X[:40])
+
+
+def test_a_cue_with_no_known_edges_is_still_tested(photographs):
+    memory, known = la.PotentialFieldMemory().fit(photographs[1:]), np.indices((48, 64))[0] % 2 == 0
+    assert memory.trace(photographs[0], known=known).confidence < 0.5
+    assert memory.trace(photographs[1] // 2, known=known).confidence > 0.5
+
+
 def test_the_search_can_be_switched_off_and_a_file_keeps_that(photographs, tmp_path):
     la.PotentialFieldMemory(align=False).fit(photographs).save(tmp_path / "field.npz")
     memory, cue = la.load(tmp_path / "field.npz"), np.roll(photographs[0], 5, axis=1)
@@ -106,7 +145,7 @@ def test_results_depend_on_neither_the_batch_nor_the_processor(python):
         import numpy as np, lattice_am as la
         from lattice_am import imaging
         X = np.array(list(imaging.sample_images(40).values())) / 255
-        specs = "gaussian:0.5", "shift+rotate+gaussian:0.04", "pepper:0.9", "gamma+lower-black"
+        specs = "gaussian:0.5", "shift+rotate+gaussian:0.04", "pepper:0.9", "gamma:2+lower-black"
         cues = np.array([imaging.corrupt(x, spec, seed=0) for spec in specs for x in X[3:]])
         rule = la.PotentialFieldMemory().fit(X[:6]).rule_
         for batch in np.split(cues, {}):
@@ -125,6 +164,14 @@ def test_every_row_of_a_table_is_recalled_from_faint_noise(scale, rng):
     X = load_breast_cancer().data * scale / 4254
     cues = X * rng.normal(1, 0.001, X.shape)
     np.testing.assert_array_equal(la.PotentialFieldMemory().fit(X).recall(cues), X)
+
+
+@quiet
+def test_under_faint_noise_it_is_the_nearest_neighbour(rng):
+    X = load_breast_cancer().data / 4254
+    cues = rng.normal(X, 0.001)
+    expected = X[np.square(cues[:, None] - X).sum(axis=2).argmin(axis=1)]
+    assert (la.PotentialFieldMemory().fit(X).recall(cues) == expected).all(axis=1).mean() > 0.99
 
 
 @quiet

@@ -259,8 +259,9 @@ def eliminate(gram: Array, pivot: int) -> None:
 def _fit(costs: Array, room: Array, gram: Array, has_winner: bool, naming: float) -> None:
     """Add terms one by one, each the most helpful of positive weight; give the cost after each."""
     errors, floors, spreads, count = room[0], room[1], room[2], gram[_ONE, _ONE]
-    best, names = _ONE, 0.0
-    for term in range(len(costs)):
+    best, names, costs[:] = _ONE, 0.0, math.inf
+    # A mixture of many can fit a few elements, whatever they are.
+    for term in range(min(len(costs), int(count / 4))):
         if term > 1 and best != _CUE:
             # Being picked for its likeness flatters a rival as far as it is a new direction.
             names += naming * gram[best, best] / spreads[best]
@@ -271,8 +272,7 @@ def _fit(costs: Array, room: Array, gram: Array, has_winner: bool, naming: float
             eliminate(gram, best)
             floors[best] = math.inf
         errors[term] = error = max(gram[_CUE, _CUE], floors[_CUE])
-        # A mixture of many can fit a few elements, whatever they are.
-        costs[term] = count / 2 * math.log(error) + names if 4 * (1 + term) <= count else math.inf
+        costs[term] = count / 2 * math.log(error) + names
         for earlier in range(term):
             # A coefficient costs the logarithm of the number of its standard errors.
             gain = max(errors[earlier] - errors[earlier + 1], 0)

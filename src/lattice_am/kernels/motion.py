@@ -15,8 +15,8 @@ from lattice_am.kernels.fits import eliminate
 
 # The unknowns of a step are four of the motion, a gain and an offset; the cue comes last.
 _GAIN, _OFFSET, _CUE = 4, 5, 6
-# Alignment takes this many steps, or ends with one of less than this many pixels.
-_STEPS, _SETTLED = 5, 0.02
+# Alignment ends with a step of less than this many pixels.
+_SETTLED = 0.02
 
 
 def _cell(place: float, side: int) -> tuple[np.uintp, np.uintp, float]:
@@ -110,16 +110,20 @@ def _align(
     weights: Array,
     down: float,
     across: float,
+    steps: int,
 ) -> None:
     for n in range(len(images)):
-        for _ in range(_STEPS):
+        for step in range(steps):
             _normal_equations(gram, images[n], motions[n], cue, weights, down, across)
             eliminate(gram, _OFFSET)
             total = gram[_CUE, _CUE]
+            left = total - gram[_GAIN, _CUE] ** 2 / gram[_GAIN, _GAIN]
             for s in range(_OFFSET):
                 eliminate(gram, s)
             gain = gram[_GAIN, _CUE] / gram[_GAIN, _GAIN]
-            fits[n] = 1 - gram[_CUE, _CUE] / total if gain > 0 else 0.0
+            fits[n, 0] = gram[_CUE, _CUE] / total if gain > 0 else 1.0
+            if not step:
+                fits[n, 1] = gram[_OFFSET, _OFFSET] / 2 * math.log(left / gram[_CUE, _CUE])
             if not gain > 0:
                 break
             turn = complex(gram[0, _CUE] / gram[0, 0], gram[1, _CUE] / gram[1, 1]) / gain
@@ -134,15 +138,16 @@ def _align(
 
 
 def align(
-    images: Array, motions: Array, cue: Array, weights: Array, extent: Shape
-) -> tuple[Array, Array]:
+    images: Array, motions: Array, cue: Array, weights: Array, extent: Shape, steps: int = 5
+) -> tuple[Array, Array, Array]:
     """Improve the motion of each gray image by Gauss and Newton's method.
 
     Returns:
-        The motions, and the share of the cue's variance that each image then explains.
+        The motions, the share of the cue's variance that each image then leaves unexplained, and
+        the nats that the first step gains.
     """
-    fits, motions = np.zeros(len(images)), np.array(motions, complex)
+    fits, motions = np.zeros((len(images), 2)), np.array(motions, complex)
     operands = (np.ascontiguousarray(values, np.float64) for values in (images, cue, weights))
-    gram = np.empty((_CUE + 1, _CUE + 1))
-    run_kernel(_align, fits, motions, gram, *operands, *np.divide(cue.shape, extent), outputs=3)
-    return motions, fits
+    gram, scales = np.empty((_CUE + 1, _CUE + 1)), np.divide(cue.shape, extent)
+    run_kernel(_align, fits, motions, gram, *operands, *scales, steps, outputs=3)
+    return motions, fits[:, 0], fits[:, 1]

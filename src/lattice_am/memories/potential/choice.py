@@ -109,6 +109,9 @@ def nearest(
 
 def _vote(choices: tuple[Choice, ...]) -> Choice:
     """Return the best choice of the pattern whose leads add up to most; the first is quadratic."""
+    # Errors that are all but a match are faint noise, of which least squares is the best judge.
+    if choices[0].nearest <= MATCH.reach**2:
+        return choices[0]
     votes = dict.fromkeys((choice.row for choice in choices), 0.0)
     votes[choices[0].row] = _HEAD_START if choices[0].odds >= -MARGIN else 0.0
     for choice in choices:
@@ -157,7 +160,7 @@ def _compare(
     found = [*tested, nearest(levels, TRUNCATED, cues, cues.floods)]
     best = np.max([[choice.odds for choice in choices] for choices in tested], axis=0)
     for way in (WEIGHTED_CORRELATION, CORRELATION, EDGES):
-        weights, likeness = cues.floods if way is WEIGHTED_CORRELATION else cues.plain, tones
+        weights, likeness = cues.weights(way), tones
         if way is EDGES or (way is WEIGHTED_CORRELATION and has_floods.any()):
             rows, *operands = levels.screen(way, cues, weights)
             likeness = rows.compare(*operands)[1]

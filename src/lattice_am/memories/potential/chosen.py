@@ -124,7 +124,7 @@ class Chooser:
             return None
         if self.saliency is not None and self.only is None:
             choice = replace(foreground(levels, cue, choice, self.saliency), odds=choice.odds)
-        if choice.odds < 0 and self.search is not None:
+        if self.search is not None:
             choice, motion = self.search.undo(cue, choice, self.only)
         return ChosenField(levels.patterns, self.kernel, known, levels, choice, given, motion)
 

@@ -63,7 +63,9 @@ class Evidence:
         for _ in range(min(_RIVALS, len(levels.rows) - 1)):
             likeness[numbers, rows[-1]] = -np.inf
             rows.append(likeness.argmax(axis=1))
-        view = levels.view(distance, cues, cues.plain if distance is CORRELATION else cues.floods)
+        view = levels.view(
+            distance, cues, cues.floods if distance.is_of_edges else cues.weights(distance)
+        )
         jobs = np.c_[numbers, levels.first[np.transpose(rows)]]
         # Neighbours that touch would explain any smooth image, but little of its edges.
         costs = fits.mixtures(view, jobs, levels.strides, 2 - distance.is_of_edges, _MOST_MIXED)

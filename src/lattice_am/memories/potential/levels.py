@@ -20,10 +20,11 @@ from lattice_am.kernels.vectors import MOST_WEIGHT
 from lattice_am.memories.potential.base import FARTHEST
 
 _BYTE, _MOST_CHANNELS = np.dtype(np.uint8), 4
-# A value floods a cue once it fills more than this share of it.
-_FLOOD = 1 / 50
+# A value floods a cue once it fills more than this share of it, and more elements than chance does.
+_FLOOD, _BY_CHANCE = 1 / 50, 4
 # Patterns that span less of [0, 1] than this are stretched, or they would share a few levels.
 _NARROW = 1 / 4
+_SQUARES = np.rint(np.arange(MOST_WEIGHT + 1) ** 2 / MOST_WEIGHT).astype(_BYTE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class Cues(NamedTuple):
     floods: Array
     are_bytes: bool
 
+    def weights(self, distance: Distance) -> Array:
+        """Return a correlation's weights. Flood weights scale errors, and square with them."""
+        return _SQUARES.take(self.floods) if distance is WEIGHTED_CORRELATION else self.plain
+
     def take(self, numbers: Array | list[int]) -> "Cues":
         """Return some of them."""
         # A run of them is a view, and costs no copy.
@@ -91,7 +96,7 @@ def _flood_weights(cues: Array, known: Mask | None) -> Array:
     for number, cue in enumerate(cues):
         counts = np.bincount(cue if known is None else cue[known[number]], minlength=256)
         # Where every value floods, as in a two-valued cue, the rarest keeps its whole weight.
-        allowed = max(_FLOOD * counts.sum(), counts[counts > 0].min())
+        allowed = max(_FLOOD * counts.sum(), _BY_CHANCE, counts[counts > 0].min())
         table = np.rint(MOST_WEIGHT * allowed / np.maximum(counts, allowed)).astype(_BYTE)
         table.take(cue, out=weights[number])
     return weights if known is None else weights * known

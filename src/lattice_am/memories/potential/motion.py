@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lattice_am.arrays import Array, Mask, Shape
-from lattice_am.encoding import Encoding
+from lattice_am.encoding import FRACTIONS, Encoding
 from lattice_am.kernels.motion import align, inside, moved
+from lattice_am.kernels.vectors import MOST_WEIGHT
 from lattice_am.memories.potential.choice import Choice, choose
 from lattice_am.memories.potential.confidence import FEWEST, MARGIN, SURE, Evidence
 from lattice_am.memories.potential.levels import Cues, Distance, Levels, parts
@@ -31,7 +32,11 @@ _LEAST_SIDE = 8
 _FLATTERY = 3
 # Images that correlate more than this are twins.
 _TWINS = 0.99
-_BLURS = (1, 2, 3, 5, 8, 12, 18)
+# This many standard errors are no accident. A motion's four numbers cost a nat each.
+_SIGNIFICANT, _MOTION_COST = 3, 4
+# An accepted winner must lead by this many times what moving it gains, or the cue is searched.
+_CLEAR = 4
+_BLURS = (0, 1, 2, 3, 5, 8, 12, 18)
 _STILL = np.array([[1, 0]], complex)
 
 
@@ -61,8 +66,23 @@ def _signatures(thumbnails: Array) -> Array:
     return np.asarray(np.rint(2**11 * _standardised(thumbnails[:, 1:-1, 1:-1])), np.float32)
 
 
+def _is_mostly_noise(cue: Array, image: Array, known: Array) -> bool:
+    """Tell whether most of a gray cue is white noise, and the rest is the image, which is not.
+
+    A motion's errors are not white, so a search would then have nothing to explain.
+    """
+
+    def is_white(x: Array) -> bool:
+        products = np.r_[(x[1:] * x[:-1]).ravel(), (x[:, 1:] * x[:, :-1]).ravel()]
+        return bool(products.sum() <= _SIGNIFICANT * math.sqrt(np.square(products).sum()))
+
+    q, x = ((y - (y * known).sum() / known.sum()) * known for y in (cue, image))
+    fit = x * ((q * x).sum() / (np.square(x).sum() + 1e-18))
+    return 2 * np.square(fit).sum() < np.square(q).sum() and is_white(q - fit) and not is_white(x)
+
+
 def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
-    """Blur images for as long as that brings the first one's sharpness nearer to the cue's."""
+    """Blur images until the first one is no sharper than the cue."""
     from scipy.ndimage import convolve1d
 
     def sharpness(image: Array) -> float:
@@ -77,13 +97,15 @@ def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
             convolve1d(stack, weights, -2, mode="nearest"), weights, -3, mode="nearest"
         )
 
-    wanted, passes, before = sharpness(cue), 0, sharpness(images[0])
-    for more in _BLURS:
-        after = sharpness(blurred(images[0], more))
-        if before * after <= wanted**2:
-            break
-        passes, before = more, after
-    return blurred(images, passes) if passes else images
+    wanted, before = sharpness(cue), sharpness(images[0])
+    if before <= wanted:
+        return images
+    for passes, more in itertools.pairwise(_BLURS):
+        if (after := sharpness(blurred(images[0], more))) <= wanted:
+            share = (before - wanted) / (before - after)
+            return (1 - share) * blurred(images, passes) + share * blurred(images, more)
+        before = after
+    return blurred(images, _BLURS[-1])
 
 
 class Search:
@@ -151,8 +173,8 @@ class Search:
         """Lay images on the cue, both in gray and this small; return their order and motions."""
         gray, weights = self._reduced(cue.mean(axis=-1, keepdims=True), known, side)
         images = self._gray(stack, side)[..., 0]
-        motions, fits = align(images, motions, gray[0, ..., 0], weights[0, ..., 0], self.extent)
-        order = np.argsort(-fits, kind="stable")
+        motions, left, _ = align(images, motions, gray[0, ..., 0], weights[0, ..., 0], self.extent)
+        order = np.argsort(left, kind="stable")
         return order, motions[order]
 
     def _candidates(self, cue: Array, known: Array) -> tuple[Array, Array, Array]:
@@ -176,10 +198,33 @@ class Search:
                 break
         return rows, images, motions
 
+    def _strain(self, cue: Cues, choice: Choice) -> float:
+        """Return the nats that a pattern gains on the cue by moving a little, less the cost."""
+        step = max(1, min(self.extent) // _FINER[0])
+        rows = cue.values, self._levels.rows[choice.row][None], choice.weights[None] / MOST_WEIGHT
+        gray, image, weights = (self._images(row)[0, ::step, ::step].mean(-1) for row in rows)
+        # Another tone curve thickens or thins strokes, as a zoom does, so it is undone first.
+        tones = (image // 32).astype(int).ravel()
+        total, own, its = (np.bincount(tones, (weights * x).ravel()) for x in (1, image, gray))
+        if not (has := total > 0).any():
+            return 0.0
+        image = np.interp(image, own[has] / total[has], its[has] / total[has])
+        return float(align(image[None], _STILL, gray, weights, self.extent, 1)[2][0] - _MOTION_COST)
+
+    def _may_be_moved(self, cue: Cues, choice: Choice) -> bool:
+        """Tell whether the choice is doubtful, or a motion could make up much of its lead."""
+        if choice.odds >= 0:
+            is_narrow = not choice.distance.reach and choice.odds < _CLEAR * _FLATTERY * _FINER[0]
+            return is_narrow and choice.odds < _CLEAR * self._strain(cue, choice)
+        rows = cue.values[0], self._levels.rows[choice.row], cue.plain[0] > 0
+        return not _is_mostly_noise(*self._images(np.array(rows)).mean(axis=-1))
+
     def undo(
         self, cue: Cues, aligned: Choice, only: Distance | None
     ) -> tuple[Choice, Motion | None]:
-        """Return the choice among moved patterns, with its motion; or if none fits, `aligned`."""
+        """Return the choice among moved patterns and its motion; or `aligned`, if it is as good."""
+        if not self._may_be_moved(cue, aligned):
+            return aligned, None
         known = np.asarray(self._images(cue.plain > 0).all(axis=-1, keepdims=True), np.float64)
         if not known.any():
             return aligned, None
@@ -189,8 +234,15 @@ class Search:
         shown = (known[0, ..., 0] > 0) & inside(motions[0], self.extent, size)
         if np.count_nonzero(shown) < 2 * FEWEST:
             return aligned, None
-        laid = _as_soft_as(image[0], moved(images, motions, self.extent, size), shown)
-        laid = laid.reshape(len(rows), -1) / 255
+        sharp = moved(images, motions, self.extent, size)
+        if (laid := _as_soft_as(image[0], sharp, shown)) is not sharp:
+            # A sharp image is zoomed to cover a blurred one, so the blurred ones are laid again.
+            order, more = self._aligned(laid, _STILL.repeat(len(laid), 0), image, known, _FINER[-1])
+            both = zip(motions[order].tolist(), more.tolist(), strict=True)
+            rows, motions = rows[order], np.array([(a * c, a * d + b) for (a, b), (c, d) in both])
+            laid = _as_soft_as(image[0], moved(images[order], motions, self.extent, size), shown)
+        # The patterns' own dtype is as fine as they are, and needs no other kernels.
+        laid = FRACTIONS.rounded(laid.reshape(len(rows), -1) / 255, self._levels.patterns.dtype)
         mask = np.broadcast_to(shown[..., None], image.shape).reshape(1, -1)
         tried = len(self._levels.rows) * len(self._grid[0])
         margin = _FLATTERY * math.sqrt(np.count_nonzero(mask))
@@ -203,7 +255,8 @@ class Search:
 
         best, odds = chosen(laid)
         # One that would be sure but for the margin is still the likelier answer.
-        if odds + margin < SURE:
+        is_no_news = rows[best] == aligned.row and aligned.odds >= max(odds, 0)
+        if is_no_news or odds + margin < max(SURE, aligned.odds):
             return aligned, None
         # Nor is that margin needed over a twin, which is flattered just as much.
         is_twin = (_standardised(laid) * _standardised(laid[[best]])).sum(axis=1) > _TWINS
