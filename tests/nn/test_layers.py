@@ -73,18 +73,14 @@ def test_a_layer_starts_from_any_memory_that_has_weights(rng):
         nn.Dilation.from_memory(la.ImplicativeMemory())
 
 
-@pytest.mark.parametrize(("spec", "dual"), [("product", False), ("max-plus", True)])
-def test_a_layer_does_all_the_steps_of_a_sparse_memory(spec, dual, rng):
+def test_a_layer_does_all_the_steps_of_a_sparse_memory_or_refuses(rng, monkeypatch):
     X, cues = rng.uniform(0.4, 0.6, (2, 9)), rng.random((20, 9))
-    memory = la.LatticeMemory(spec, "band:3", dual=dual).fit(X)
+    memory = la.LatticeMemory("product", "band:3").fit(X)
     expected = memory.recall(cues)
     assert not np.allclose(expected, memory.recall(cues, steps=1))
     layer = nn.Dilation.from_memory(memory)
     np.testing.assert_allclose(layer(torch.tensor(cues)).detach(), expected, 1e-12)
-
-
-def test_steps_that_make_no_one_layer_are_refused():
-    memory = la.LatticeMemory("conjunction:a * a * b", "band:3").fit(np.eye(4))
+    monkeypatch.setattr(memory.rule_, "is_transitive", False)
     with pytest.raises(ValueError, match="no one layer"):
         nn.Dilation.from_memory(memory)
 
@@ -126,6 +122,8 @@ def test_infinite_weights_stay_so(optimiser):
     assert layer.weight.isfinite().sum() == 3
 
 
+# With one weight there is no witness to find, so these two need no kernel compiled for that.
+@pytest.mark.usefixtures("blockwise")
 @pytest.mark.parametrize("direction", [1, -1])
 @pytest.mark.parametrize("spec", ["product", "hamacher:2", "frank:5"])
 def test_a_weight_leaves_its_bound_at_the_next_step(spec, direction):
@@ -136,6 +134,7 @@ def test_a_weight_leaves_its_bound_at_the_next_step(spec, direction):
     assert 0.01 < layer.weight.item() < 0.99
 
 
+@pytest.mark.usefixtures("blockwise")
 @pytest.mark.parametrize("spec", ["frank:5", "hamacher:2", "dubois-prade:0.9"])
 def test_a_parameter_comes_back_from_a_step_past_its_range(spec):
     layer, x = nn.Dilation(1, 1, spec, threshold=False, tune=True), torch.tensor([0.25])

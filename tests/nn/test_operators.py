@@ -243,9 +243,9 @@ def test_an_operator_that_is_only_python_is_refused_however_it_is_wrapped():
 def test_a_formula_that_strays_from_the_kernel_is_refused(monkeypatch):
     monkeypatch.setattr("lattice_am.nn.formulas._typed", lambda _, a, b, p: a * b * (1 - 1e-7))
     a = torch.tensor(0.5)
-    assert nn.product(a, a, "b * a") == pytest.approx(0.25)
+    assert nn.product(a, a, FORMULAS[0], p=1) == pytest.approx(0.25)
     with pytest.raises(ValueError, match="too extreme"):
-        nn.product(a.double(), a, "b * a")
+        nn.product(a.double(), a, FORMULAS[0], p=1)
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -76,12 +76,14 @@ def test_views_of_any_strides_are_read_rightly_and_left_alone():
 @pytest.mark.usefixtures("either_path")
 @pytest.mark.parametrize("spec", ["yager:2", "kleene-dienes", "max-times", "min-plus"])
 def test_products_equal_those_of_numpy(spec, rng):
-    A, B = random_values(rng, (2, 9, 9), np.float64)
+    algebra, (A, B) = la.get_algebra(spec), random_values(rng, (2, 9, 9), np.float64)
     if spec in ("max-times", "min-plus"):
         A[0], A[1, 1], B[:, 2], B[3, 3] = 0 if spec == "max-times" else -inf, inf, inf, 0
-    for name in "compose", "subproduct":
-        found = getattr(nn, name)(torch.tensor(A), torch.tensor(B), spec)
-        np.testing.assert_allclose(found, getattr(la.relations, name)(A, B, spec), 1e-12, 1e-12)
+    join, meet = (np.min, np.max) if spec == "min-plus" else (np.max, np.min)
+    products, residua = (f(A[..., None], B) for f in (algebra.product, algebra.left_residual))
+    for function, expected in (nn.compose, join(products, 1)), (nn.subproduct, meet(residua, 1)):
+        found = function(torch.tensor(A), torch.tensor(B), spec)
+        np.testing.assert_allclose(found, expected, 1e-12, 1e-12)
 
 
 @pytest.mark.usefixtures("either_path")
