@@ -240,4 +240,5 @@ def gamma(image: Any, exponent: float = 2.5, *, seed: Any = None) -> Array:
         array([0.  , 0.25, 1.  ])
     """
     require_level("exponent", exponent, math.inf)
-    return _toned(image, lambda x: x**exponent)
+    # The last bit of `**` depends on the processor's vector code, and this has none.
+    return _toned(image, lambda x: np.float_power(x, exponent))

@@ -49,7 +49,7 @@ def _descent(s: Setting, X: Array, x: Array) -> bool:
         energy = memory.energy(np.array(trace.states))
         # Under "auto" each state chooses a field of its own, and only the cue's is the trace's.
         shared = slice(1 if penalty == "auto" else None)
-        rises = (np.diff([trace.energy, energy]) > 1e-12).any()
+        rises = any((np.diff(own) > 1e-12).any() for own in (trace.energy, energy[shared]))
         if rises or not np.allclose(trace.energy[shared], energy[shared]):
             return False
     return True
