@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,7 +85,7 @@ def test_tones_and_lower_parts_are_their_definitions(shape, rng):
     for spec, expected in {
         "gain:0.4 + offset:+1e-1": 0.4 * x + 0.1,
         "gain:2+offset:-0.5": np.minimum(2 * x, 1).clip(0.5) - 0.5,
-        "gamma:0.25e+1": x**2.5,
+        "gamma:0.25e+1": np.vectorize(math.pow)(x, 2.5),
         "flip:1": 1 - x,
         "lower-black": np.concatenate([x[:4], 0 * x[4:]]),
         "lower-gray:0.25": np.concatenate([x[:6], 0 * x[6:] + 0.5]),

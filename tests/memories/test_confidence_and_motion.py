@@ -145,7 +145,7 @@ def test_results_depend_on_neither_the_batch_nor_the_processor(python):
         import numpy as np, lattice_am as la
         from lattice_am import imaging
         X = np.array(list(imaging.sample_images(40).values())) / 255
-        specs = "gaussian:0.5", "shift+rotate+gaussian:0.04", "pepper:0.9", "gamma:2+lower-black"
+        specs = "gaussian:0.5", "shift+rotate+gaussian:0.04", "pepper:0.9", "gamma+lower-black"
         cues = np.array([imaging.corrupt(x, spec, seed=0) for spec in specs for x in X[3:]])
         rule = la.PotentialFieldMemory().fit(X[:6]).rule_
         for batch in np.split(cues, {}):
