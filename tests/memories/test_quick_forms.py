@@ -110,6 +110,21 @@ def test_sparse_recall_in_coordinates_settles_where_the_definition_does(spec, du
         np.testing.assert_array_equal(memory.recall(X), X)
 
 
+@pytest.mark.parametrize(
+    ("spec", "dual"), [(s, False) for s in ARCHIMEDEAN] + [("yager:2", True), ("product", True)]
+)
+def test_sparse_recall_of_bytes_in_coordinates_rounds_the_direct_one(spec, dual, monkeypatch, rng):
+    X, cues = rng.integers(-9, 265, (2, 3, 320)).clip(0, 255).astype(np.uint8)
+    known = rng.random(320) < 0.7
+    memory = la.LatticeMemory(spec, "band:7", dual=dual)
+    expected = 255 * memory.fit(X / 255).recall(cues / 255, known=known)
+    monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    results = memory.fit(X).recall(cues, known=known)
+    np.testing.assert_allclose(results, expected, rtol=0, atol=0.5 + 1e-9)
+    np.testing.assert_array_equal(memory.trace(cues[0], known=known).states[-1], results[0])
+    np.testing.assert_array_equal(memory.recall(X), X, strict=True)
+
+
 @pytest.mark.parametrize("spec", ["frank:2", "dombi:2", "yager:2", "a*b/(2-a-b+a*b)"])
 def test_a_moderate_tnorm_has_a_chart_that_serves_ordinary_values(spec):
     values = np.linspace(0, 1, 256)

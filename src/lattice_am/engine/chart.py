@@ -8,7 +8,7 @@ whoever uses it computes directly each result that lies elsewhere.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import TypeAlias
 
@@ -191,6 +191,19 @@ class Chart:
         """Tell which results must be computed directly."""
         is_deep = (coordinates < self._low) & (coordinates > self._void)
         return np.asarray(is_deep | ((coordinates > self._high) & (coordinates < 0)))
+
+    @cached_property
+    def for_bytes(self) -> Engine | None:
+        """The engine from 8-bit levels to coordinates and back, unless a rounding is in doubt."""
+        direct = self.direct
+        levels = direct.encode(np.arange(256, dtype=np.uint8))
+        if self.doubts(self.forward((levels[:-1] + levels[1:]) / 2)).any():
+            return None
+
+        def decode(coordinates: Array, dtype: DType) -> Array:
+            return direct.decode(self.backward(coordinates), dtype)
+
+        return replace(self.engine, encode=self.forward(levels).take, decode=decode)
 
     @cached_property
     def reaches_top(self) -> bool:

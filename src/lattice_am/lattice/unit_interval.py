@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
-from lattice_am.encoding import FRACTIONS, full_scale
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale
 from lattice_am.lattice.base import NumericChain
 
 
@@ -34,6 +34,8 @@ class UnitInterval(NumericChain):
         return rng.random(count)
 
     def contains(self, values: Array) -> Mask:
+        if values.dtype in LEVEL_DTYPES:
+            return np.ones(values.shape, bool)
         return (values >= 0) & (values <= full_scale(values.dtype))
 
 

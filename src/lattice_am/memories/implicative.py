@@ -38,6 +38,7 @@ class LatticeRule(WeightedRule):
         coarse = getattr(self, "W", None)
         self.W = hold(W, self.connections, self.is_transitive, coarse, self._earlier(X, Y))
         self._fixed_points: dict[DType, FixedPoints] = {}
+        self._for_bytes: Self | None = None
 
     def advance(self, x: Array, previous: Array) -> Array:
         """Equation (11): x is above θ and W ∘ previous, so only what has changed can raise it."""
@@ -54,12 +55,24 @@ class LatticeRule(WeightedRule):
         return (earlier.W, count) if is_same else None
 
     def for_cues(self, cues: Array, steps: int | None) -> Self:
-        """One step from bytes to bytes may round each term first."""
+        """From bytes to bytes, one step may round each term first, and many may stay in a chart."""
         rule = super().for_cues(cues, steps)
-        is_of_bytes = all(array.dtype == np.uint8 for array in (cues, *self.sources))
-        if is_of_bytes and (self.is_idempotent or steps in (None, 1)) and (W := rule.W.rounded):
+        if any(array.dtype != np.uint8 for array in (cues, *self.sources)):
+            return rule
+        if (self.is_idempotent or steps in (None, 1)) and (W := rule.W.rounded):
             rule = copy.copy(rule)
             rule.W = W
+        elif self.iterates and steps is None and (charted := rule.W.in_coordinates):
+            if self._for_bytes is None:
+                other = copy.copy(rule)
+                other.engine, other.W = charted
+                other.threshold = other.engine.encode(
+                    rule.engine.decode(rule.threshold, cues.dtype)
+                )
+                # Results are rounded to levels, so no pattern need cap them.
+                other.X = other.X[:0]
+                self._for_bytes = other
+            return self._for_bytes
         return rule
 
     def fixed_points(self, cue: DType) -> FixedPoints:

@@ -71,6 +71,11 @@ class Weights(ABC):
         return self
 
     @property
+    def in_coordinates(self) -> "tuple[Engine, Weights] | None":
+        """Other codes for 8-bit levels, if a step is quicker in those, and the weights in them."""
+        return None
+
+    @property
     def left_residual(self) -> Fold:
         r"""The fold of w \ y, of which every erosion is made."""
         if (fold := self.engine.inf_left_residual) is None:

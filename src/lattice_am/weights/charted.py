@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from lattice_am.arrays import Array
+from lattice_am.engine import Engine
 from lattice_am.engine.chart import Chart
 from lattice_am.weights.base import Entries, Product, Weights
 from lattice_am.weights.sparse import Sparse
@@ -54,13 +55,17 @@ class Charted(Weights):
     def direct(self) -> Weights:
         return self._hold(self._W)
 
+    @property
+    def in_coordinates(self) -> tuple[Engine, Weights] | None:
+        return (engine, self._held) if (engine := self._chart.for_bytes) else None
+
     def entries(self) -> Iterator[Entries]:
         return self._hold(self._W).entries()
 
     def _coordinates(self, states: Array) -> Array:
         # The bottom adds nothing, and at −∞ that is seen at once.
         cues = self._chart.forward(states)
-        cues[states == self.engine.bottom] = -np.inf
+        np.putmask(cues, states == self.engine.bottom, -np.inf)
         return cues
 
     def __matmul__(self, states: Array) -> Array:
@@ -171,13 +176,30 @@ class Charted(Weights):
     def _sorted(self) -> Array:
         return np.sort(self._W.X, axis=1)
 
-    def _cancels(self, places: Array, sums: Array, results: Array) -> Array:
-        """Return which of some results may rest on a weight that has lost the digits they need."""
-        distance = np.abs(results - self.engine.bottom)
-        allowed = _TOLERANCES * self._chart.tolerance
+    def _room(self, sums: Array, results: Array) -> Array:
+        """Return how wrong each sum may be before its result is; near the bottom, any amount."""
+        distance, allowed = (
+            np.abs(results - self.engine.bottom),
+            _TOLERANCES * self._chart.tolerance,
+        )
         with np.errstate(invalid="ignore", divide="ignore"):
             room = sums - self._nudged(results, allowed / np.maximum(distance, allowed))
-        suspects = np.flatnonzero((room < self._greatest_errors.max()) & (distance > allowed))
+        return np.where(distance > allowed, room, np.inf)
+
+    @cached_property
+    def _has_room(self) -> bool:
+        """Whether the generator is everywhere so steep that no error of these weights can show."""
+        near = np.geomspace(np.finfo(self.engine.bottom.dtype).eps, 0.5, 128)
+        results = np.r_[near, np.linspace(0, 1, 257), 1 - near].astype(self.engine.bottom.dtype)
+        room = self._room(self._chart.forward(results), results)
+        return bool((room > _TOLERANCES * self._greatest_errors.max()).all())
+
+    def _cancels(self, places: Array, sums: Array, results: Array) -> Array:
+        """Return which of some results may rest on a weight that has lost the digits they need."""
+        if self._has_room:
+            return places[:0]
+        room = self._room(sums, results)
+        suspects = np.flatnonzero(room < self._greatest_errors.max())
         suspects = suspects[room[suspects] < self._greatest_errors[places[suspects] % self.size]]
         if not len(suspects):
             return np.asarray(suspects)
