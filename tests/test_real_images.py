@@ -118,3 +118,10 @@ def test_the_robust_penalty_survives_gross_damage(scenes):
     halves[:, 64:] = 0
     assert success(memory, imaging.salt_and_pepper(X, 0.7, seed=0)) >= 0.9
     assert success(memory, halves) >= 0.9
+
+
+@pytest.mark.parametrize("name", ["mnist", "fashion-mnist"])
+def test_salt_and_pepper_leave_one_of_thousands_of_stored_images(name, shared):
+    images = np.load(shared / "data" / "patterns" / f"{name}.npz")["images"][:3000]
+    cues = imaging.salt_and_pepper(images[20:32], 0.1, seed=1)
+    np.testing.assert_array_equal(la.ImplicativeMemory().fit(images).restore(cues), images[20:32])

@@ -84,11 +84,23 @@ class Combinations:
         is_gray = self._is_inner.any()
         if is_gray and is_wrong.mean() > 1 / 2 and not self._is_systematic(doubts, 2 * variance):
             return True
-        # Weak weights forbid little, and of two values the wrong one often agrees by chance. Then
-        # impulses show themselves by falling at random.
-        hits = (trusted * (~agrees - len(misfits) / count))[self._elements]
-        can_tell = not is_gray or len(misfits) > min(2 * space.PROBES, count / 32)
-        return bool(peak > 1) and can_tell and not self._is_systematic(hits, hits.var())
+        return bool(peak > 1) and self.errs_at_random(pattern, trusted)
+
+    def errs_at_random(self, pattern: Array, trusted: Mask) -> bool:
+        """Tell whether the trusted elements that differ from a pattern fall as impulses would.
+
+        That shows them where weak weights forbid little, or a wrong value agrees by chance.
+        """
+        lattice, cue = self._space.lattice, self._cue
+        if not len(misfits := np.flatnonzero(differs := trusted & ~lattice.equal(pattern, cue))):
+            return True
+        values = self._space.heights.of(cue[misfits])
+        # If they all have one value, they cannot show where the pattern has it too.
+        can_show = trusted & ~(lattice.equal(pattern, cue[misfits[0]]) & (np.ptp(values) == 0))
+        hits = (can_show * (differs - len(misfits) / can_show.sum()))[self._elements]
+        are_extreme = not self._is_inner.any() or self._space.are_ends(cue[misfits])
+        are_many = len(misfits) > min(2 * self._space.PROBES, trusted.sum() / 32)
+        return bool(are_extreme or are_many) and not self._is_systematic(hits, hits.var())
 
     def leaves_noise(self, pattern: Array, known: Mask) -> bool:
         """Tell whether what a pattern leaves could all be noise, by three tests."""

@@ -192,6 +192,11 @@ class FixedPoints:
         """Draw a group that holds about this many neighbours of each element."""
         return self.sample(among, count * self.spacing)
 
+    def are_ends(self, values: Array) -> bool:
+        """Tell whether these are all the bottom or the top, as pepper and salt are."""
+        equal = self.lattice.equal
+        return bool((equal(values, self.bottom) | equal(values, self.top)).all())
+
     def exceeds(self, a: Array, b: Array) -> Mask:
         """Tell where a > b by more than rounding."""
         return ~self.lattice.leq(a, self.heights.forgiven(b))

@@ -57,14 +57,17 @@ def _restore(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
 
 def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array:
     """Try the explanations of a cue in turn: no damage, salt and pepper, a shortcut, the rest."""
+    if (is_kept := space.keeps(cue, known)) and known.all():
+        return cue
     lattice, combinations = space.lattice, Combinations(space, cue, known)
     extremes = _extremes(space, cue, known)
     inner = known & ~extremes[0] & ~extremes[1]
     simple = combinations.most_equal(inner if inner.sum() > space.PROBES / 4 else known)
     differs, possible = known & ~lattice.equal(simple, cue), known & lattice.leq(space.least, cue)
-    is_sound = not (differs & inner).any() or space.keeps(cue, inner)
-    if not differs.any() or (is_sound and space.keeps(cue, known)):
+    if is_kept or not differs.any():
         return _complete(space, cue, known, simple)
+    is_explained = not (differs & inner).any()
+    is_sound = is_explained or space.keeps(cue, inner)
     if noise == "impulse" and space.is_transitive and len(cue) <= MOST_EXACT:
         # White is a fixed point, and would explain any salt.
         is_salt = lattice.equal(cue, space.top) & ~lattice.equal(cue, space.patterns).any(axis=0)
@@ -86,6 +89,10 @@ def _nearest(space: FixedPoints, cue: Array, known: Mask, noise: Noise) -> Array
     is_short = noise == "auto" and known.sum() < _LEAST_FOR_STATISTICS
     # In a short cue, faint noise may spoil only the two extremes.
     if is_sound and inner.any() and flooded > (2 if is_short else 0):
+        # Weak weights may refute the salt and not the pepper, which is then told by chance alone.
+        is_at_ends = is_explained and space.are_ends(cue[differs])
+        if is_at_ends and not is_short and combinations.errs_at_random(simple, unflooded):
+            return simple
         return _complete(space, cue, inner, simple, unflooded)
     if combinations.leaves_impulses(simple, unflooded):
         return simple

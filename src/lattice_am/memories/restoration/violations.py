@@ -6,6 +6,8 @@ the coordinates (z / x) − (z \ x), and a tree finds it without the weights. An
 through its weights.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
@@ -19,20 +21,21 @@ _LEAST_SEARCHED = 2**13
 
 
 class Violations:
-    """The violations in the states of one cue, which all lie near each other.
-
-    Attributes:
-        W: The weights by their definition, in the finest engine.
-    """
+    """The violations in the states of one cue, which all lie near each other."""
 
     def __init__(self, rule: WeightedRule, heights: Heights) -> None:
-        self._rule, self._heights, engine, algebra = rule, heights, heights.finest, rule.algebra
-        X = rule.X if engine is rule.engine else heights.unrounded(heights.of(rule.X))
-        self.W = Product(engine, engine.inf_residual, X, X)
-        is_full = rule.W.connections == self.W.connections
+        self._rule, self._heights, algebra = rule, heights, rule.algebra
+        is_full = rule.W.connections == rule.data.size**2
         is_monoid = algebra.is_associative and algebra.is_commutative
-        self._has_tree = is_full and is_monoid and X.dtype.kind == "f"
+        self._has_tree = is_full and is_monoid and heights.finest.bottom.dtype.kind == "f"
         self._tree: Tree | None = None
+
+    @cached_property
+    def W(self) -> Product:  # noqa: N802
+        """The weights by their definition, in the finest engine."""
+        rule, heights, engine = self._rule, self._heights, self._heights.finest
+        X = rule.X if engine is rule.engine else heights.unrounded(heights.of(rule.X))
+        return Product(engine, engine.inf_residual, X, X)
 
     def pairs(self, z: Array, by_violator: bool, visits: int) -> Array:
         """Return rows i, j in which j may violate i, for a state given as heights.
