@@ -211,3 +211,11 @@ def test_whole_numbers_come_back_whole_and_a_far_cue_is_doubted():
     for penalty in ("auto", "robust"):
         with pytest.warns(la.RecallWarning):
             assert np.isfinite(memory.set_params(penalty=penalty).recall([1e308] * 3)).all()
+
+
+def test_an_object_before_a_stored_background_is_not_searched_for_as_the_background():
+    images = np.array(list(imaging.sample_images(96).values()))
+    searching, still = (la.PotentialFieldMemory(align=a).fit(images) for a in (True, False))
+    for n, image in enumerate(images):
+        cue = imaging.change_background(image, 0.6, background=images[n - 1])
+        assert searching.trace(cue).index == still.trace(cue).index

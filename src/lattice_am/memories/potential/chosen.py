@@ -118,13 +118,14 @@ class Chooser:
     def _field(
         self, given: Array, known: Mask | None, cue: Cues, choice: Choice
     ) -> ChosenField | None:
-        levels, motion = self.levels, None
+        levels, motion, first = self.levels, None, choice.row
         is_tie = choice.distance is QUADRATIC and choice.nearest == choice.second
         if is_tie and not levels.is_two_valued:
             return None
         if self.saliency is not None and self.only is None:
             choice = replace(foreground(levels, cue, choice, self.saliency), odds=choice.odds)
-        if self.search is not None:
+        # A cue that shows two stored patterns where they lie has not been moved.
+        if self.search is not None and choice.row == first:
             choice, motion = self.search.undo(cue, choice, self.only)
         return ChosenField(levels.patterns, self.kernel, known, levels, choice, given, motion)
 
