@@ -5,6 +5,7 @@ which only mends rounding, is left out. What remains is a formula that PyTorch c
 """
 
 import ast
+import builtins
 import inspect
 import itertools
 import operator
@@ -89,7 +90,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     own = dict(zip(code.co_varnames, arguments, strict=False))
     own |= zip(code.co_freevars, cells, strict=True)
-    return _run(_statements(code), ChainMap(own, function.__globals__, function.__builtins__))
+    return _run(_statements(code), ChainMap(own, function.__globals__, vars(builtins)))
 
 
 def substitute(formula: Expression, *arguments: Tensor) -> Tensor:
