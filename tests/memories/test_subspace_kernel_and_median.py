@@ -1,4 +1,5 @@
 import itertools
+import signal
 import tracemalloc
 
 import numpy as np
@@ -102,6 +103,15 @@ def test_a_fit_that_has_no_room_is_refused_before_it_copies(name, monkeypatch):
     assert peak < 10**7
 
 
+@pytest.fixture
+def heeding_ctrl_c():
+    """A suite that runs in the background inherits an ignored SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("heeding_ctrl_c")
 def test_a_basis_from_a_child_process_is_the_same_and_ctrl_c_ends_the_child(monkeypatch, rng):
     X, cue = rng.random((5, 40)), rng.random(40)
     expected = la.SubspaceMemory().fit(X).recall(cue)
