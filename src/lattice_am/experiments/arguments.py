@@ -103,15 +103,16 @@ def named_data(
     if others is not None and others.shape[1:] != stack.shape[1:]:
         raise ValueError(f"unstored images must have the shape {stack.shape[1:]} of stored ones")
     outputs = None if targets is None else named_images(targets, "targets")[1]
-    own, theirs = (Scale(x if x is not None and _is_numbers(x) else None) for x in (stack, outputs))
+    is_scaled = _is_numbers(stack)
+    own = theirs = Scale(stack if is_scaled else None)
     if others is not None:
-        is_scaled = _is_numbers(stack)
         others = (
             own.fractions(others).clip(0, 1) if is_scaled else FRACTIONS.read(others, "unstored")
         )
-    scales = own, own if outputs is None else theirs
-    outputs = None if outputs is None else theirs.fractions(outputs)
-    return names, Data(own.fractions(stack), outputs, others, found, scales)
+    if outputs is not None:
+        theirs = Scale(outputs if _is_numbers(outputs) else None)
+        outputs = theirs.fractions(outputs)
+    return names, Data(own.fractions(stack), outputs, others, found, (own, theirs))
 
 
 def rules_of(memory: Memory | type[Memory], rules: Any) -> dict[str, str]:
