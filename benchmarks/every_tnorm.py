@@ -58,20 +58,22 @@ def full_recall():
 
 
 def sparse_recall():
-    images = photographs(256)
-    cue, product = imaging.gaussian(images[0], seed=0), {}
-    header(
-        "8 × 256², `uint8`, Gaussian", "topology", "fit", "over product", "recall", "over product"
-    )
     specs = {"product": "product", "Łukasiewicz": "lukasiewicz"} | ARCHIMEDEAN | OTHERS
-    for topology in ("band:19", "window:5"):
-        for label in ("product", "Łukasiewicz", "Einstein", "Frank(2)", "a formula", *OTHERS):
-            memory, cells = la.LatticeMemory(specs[label], topology), []
-            for call in (partial(memory.fit, images), partial(memory.recall, cue)):
-                own = seconds(call, 0.3)
-                first = product.setdefault((topology, call.func.__name__), own)
-                cells += [show_time(own), show_ratio(own / first)]
-            row(label, f"`{topology}`", *cells)
+    specs |= {"Dombi(20)": "dombi:20", "Yager(0.3)": "yager:0.3"}
+    levels, topologies = photographs(256), ("band:19", "window:5")
+    for images in (levels, levels / 255, levels / np.float32(255), photographs(32) / 255):
+        cues, product = [imaging.NOISES[n](images[0], seed=0) for n in ("pepper", "gaussian")], None
+        names = (f"`{t}`, {work}" for t in topologies for work in ("fit", "pepper", "Gaussian"))
+        header(f"8 × {images.shape[1]}², {images.dtype}, over product", *names)
+        for label, spec in specs.items():
+            times = []
+            for memory in (la.LatticeMemory(spec, topology) for topology in topologies):
+                calls = partial(memory.fit, images), *(partial(memory.recall, x) for x in cues)
+                times += [seconds(call, 0.03) for call in calls]
+            product = product or times
+            cells = map(show_ratio, np.divide(times, product))
+            row(label, *(map(show_time, times) if times is product else cells))
+        print()
 
 
 def large_products(size=1024):

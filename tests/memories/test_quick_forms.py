@@ -6,7 +6,7 @@ import pytest
 import lattice_am as la
 from lattice_am import imaging, relations, tnorms
 from lattice_am.topology import Adjacency, Band, Blocks
-from lattice_am.weights import choice
+from lattice_am.weights import choice, sparse
 
 ARCHIMEDEAN = [
     "einstein",
@@ -86,6 +86,7 @@ def test_recall_in_a_generators_coordinates_is_the_definitions(spec, dual):
 )
 def test_sparse_recall_in_coordinates_settles_where_the_definition_does(spec, dual, monkeypatch):
     monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    monkeypatch.setattr(sparse, "_LEAST_SPREAD", 0)
     rng, algebra = np.random.default_rng(1), tnorms.get(spec).dual if dual else tnorms.get(spec)
     near = np.abs(np.arange(320)[:, None] - np.arange(320)) <= 3
     links = (
@@ -108,6 +109,51 @@ def test_sparse_recall_in_coordinates_settles_where_the_definition_does(spec, du
             np.testing.assert_allclose(result, expected, rtol=0, atol=1e-12)
             np.testing.assert_array_equal(trace.states[-1], result)
         np.testing.assert_array_equal(memory.recall(X), X)
+
+
+def long_journeys(rng, size=400):
+    """Smooth patterns, cues whose few changes go on for different times, and two topologies."""
+    X = 0.5 + np.cumsum(rng.normal(0, 0.004, (2, size)), axis=1) + [[0.3], [-0.3]]
+    cues = np.where(rng.random((5, size)) < [[0.002], [0.01], [0.1], [0.5], [1]], 0.9, 0.0)
+    near = np.abs(np.arange(size)[:, None] - np.arange(size)) <= 2
+    links = near & (rng.random(near.shape) < 0.8) | np.eye(size, dtype=bool)
+    return X.clip(0, 1), cues * rng.random(cues.shape), {"band:5": near, Adjacency(links): links}
+
+
+@pytest.mark.parametrize(
+    ("spec", "dtype"), [("lukasiewicz", "u1"), ("minimum", "f4"), ("dubois-prade:0.5", "f8")]
+)
+def test_each_step_from_a_few_changes_is_the_definitions(spec, dtype, monkeypatch):
+    monkeypatch.setattr(sparse, "_LEAST_SPREAD", 0)
+    tnorm = tnorms.get(spec)
+    for seed in range(3):
+        X, cues, topologies = long_journeys(np.random.default_rng(seed))
+        X, cues = ((a * (255 if dtype == "u1" else 1)).astype(dtype) for a in (X, cues))
+        for topology, kept in topologies.items():
+            memory, expected = la.LatticeMemory(tnorm, topology).fit(X), cues
+            outputs, inputs = np.nonzero(kept)
+            W = tnorm.residual(X[:, outputs], X[:, inputs]).min(axis=0)
+            for steps in range(1, 30):
+                terms, expected = tnorm(W, expected[:, inputs]), np.maximum(expected, X.min(axis=0))
+                np.maximum.at(expected.T, outputs, terms.T)
+                if steps % 7 == 1:
+                    found = memory.recall(cues, steps=steps, cap=False)
+                    np.testing.assert_array_equal(found, expected, strict=True)
+
+
+@pytest.mark.parametrize("spec", ["frank:2", "dombi:2", "yager:12", "schweizer-sklar:9"])
+def test_a_step_in_coordinates_is_the_same_whatever_came_before(spec, monkeypatch):
+    monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    monkeypatch.setattr(sparse, "_LEAST_SPREAD", 0)
+    X, cues, topologies = long_journeys(rng := np.random.default_rng(9))
+    for topology, patterns in zip(topologies, (X, hard_floats(rng, X.shape)), strict=True):
+        memory = la.LatticeMemory(spec, topology).fit(patterns)
+        for cue, result in zip(cues, memory.recall(cues, steps=12, cap=False), strict=True):
+            states = [cue[None], memory.recall(cue, steps=1, cap=False)[None]]
+            for _ in range(11):
+                fresh = la.LatticeMemory(spec, topology).fit(patterns).rule_
+                states.append(fresh.advance(states[-1], states[-2]))
+            np.testing.assert_array_equal(result, states[-1][0])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, Mask
 from lattice_am.engine import Engine
 from lattice_am.engine.chart import Chart
 from lattice_am.weights.base import Entries, Product, Weights
@@ -46,6 +46,7 @@ class Charted(Weights):
         self._held = extend(self._sums) or hold(self._sums)
         self.connections, self.nbytes = self._held.connections, self._held.nbytes
         self._terms = (self if isinstance(self._held, Sparse) else W).connections
+        self._last: tuple[Array, ...] = ()
 
     def including(self, W: Product, count: int) -> "Charted":
         extend = partial(self._held.including, count=count)
@@ -70,19 +71,31 @@ class Charted(Weights):
 
     def __matmul__(self, states: Array) -> Array:
         cues = self._coordinates(states)
-        return self._read(self._held @ cues, cues, states)
+        return self._read(self._held @ cues, cues, states)[0]
 
     def rise(self, states: Array, previous: Array) -> Array:
-        cues = self._coordinates(states)
-        # Of the previous states it matters only where they differ.
-        sums = self._held.rise(cues, cues + (states != previous))
-        return self._read(sums, cues, states, settles=True)
+        """Go on from the coordinates and sums of the last step, if that was from `previous`."""
+        assert isinstance(self._held, Sparse)
+        if (last := self._last) and np.array_equal(last[0], previous):
+            cues, is_new = last[1].copy(), states != previous
+            news = np.flatnonzero(is_new)
+            cues.reshape(-1)[news] = self._coordinates(states.take(news))
+            sums = self._held.join_changes(last[2].copy(), cues, is_new)
+            is_due = (sums != last[2]) | is_new | last[3]
+        else:
+            sums, is_due = self._held @ (cues := self._coordinates(states)), None
+        results, is_direct = self._read(sums, cues, states, is_due, settles=True)
+        # Recall goes on with the states that have moved, so at its end nothing is kept.
+        moving, last = (results != states).any(axis=1), (states.copy(), cues, sums, is_direct)
+        self._last = last if moving.all() else tuple(rows[moving] for rows in last)
+        return results
 
     def dilate_from(self, group: Array, state: Array) -> Array:
         part = self.engine.bottoms((1, len(state)))
         part[0, group] = state[group]
         cue = self._coordinates(part)
-        return np.asarray(self._read(self._held.dilate_from(group, cue[0])[None], cue, part)[0])
+        sums = self._held.dilate_from(group, cue[0])[None]
+        return np.asarray(self._read(sums, cue, part)[0][0])
 
     def erode(self, states: Array) -> Array:
         """Estimate an erosion by square weights; no result is checked."""
@@ -94,29 +107,41 @@ class Charted(Weights):
         bounds = self._held.erode_from(group, self._chart.forward(state))
         return self._chart.backward(bounds)
 
-    def _read(self, sums: Array, cues: Array, states: Array, settles: bool = False) -> Array:
-        """Turn the results for `states`, whose coordinates are `cues`, into codes."""
-        is_doubted = self._chart.doubts(sums)
+    def _read(
+        self,
+        sums: Array,
+        cues: Array,
+        states: Array,
+        is_due: Mask | None = None,
+        settles: bool = False,
+    ) -> tuple[Array, Mask]:
+        """Turn the results for `states`, whose coordinates are `cues`, into codes, where due.
+
+        Also tell which were computed directly.
+        """
+        is_direct = self._chart.doubts(sums)
         if self._W.Y is self._W.X:
-            results, moved = states.copy(), np.flatnonzero((sums != cues) | is_doubted)
+            is_moved = (sums != cues) | is_direct
+            results = states.copy()
+            moved = np.flatnonzero(is_moved if is_due is None else is_moved & is_due)
         else:
             results, moved = self.engine.bottoms(sums.shape), np.arange(sums.size)
         found = self._chart.backward(some := sums.take(moved))
-        is_doubted.put(moved[self._cancels(moved, some, found)], True)
+        is_direct.put(moved[self._cancels(moved, some, found)], True)
         results.reshape(-1)[moved] = self._gains(states.take(moved), found) if settles else found
-        for number in np.flatnonzero(is_doubted.any(axis=1)):
-            rows, state = np.flatnonzero(is_doubted[number]), states[number]
+        for number in np.flatnonzero(is_direct.any(axis=1)):
+            rows, state = np.flatnonzero(is_direct[number]), states[number]
             # Below a stored pattern, recall is the bottom wherever that pattern's target is.
             is_above = self.engine.lattice.leq(state, self._W.X).all(axis=1)
             is_void = (self._W.Y[:, rows][is_above] == self.engine.bottom).any(axis=0)
             results[number, rows[is_void]], rows = self.engine.bottom, rows[~is_void]
             if len(rows) > _MOST_DOUBTED * self.size:
-                results[number] = (self.direct @ state[None])[0]
+                results[number], is_direct[number] = (self.direct @ state[None])[0], True
             else:
                 results[number, rows] = self._mended(rows, sums[number, rows], cues[number], state)
             if settles:
                 results[number] = self._gains(state, results[number])
-        return results
+        return results, is_direct
 
     def _gains(self, states: Array, results: Array) -> Array:
         """Keep the states where they rise by no more than rounding, which could circle for ever."""
@@ -173,8 +198,22 @@ class Charted(Weights):
         return np.asarray(self._errors.max(axis=0))
 
     @cached_property
-    def _sorted(self) -> Array:
-        return np.sort(self._W.X, axis=1)
+    def _sorted(self) -> tuple[Array, Array, Mask]:
+        """The values of each pattern in order, room for `_gaps`, and the rows that have theirs."""
+        return np.sort(self._W.X, axis=1), np.empty_like(self._sums.Y), np.zeros(self.size, bool)
+
+    def _gaps(self, rows: Array) -> Array:
+        """Return how far each target lies, at these rows, from any other value of its pattern."""
+        patterns, gaps, is_known = self._sorted
+        if len(new := rows[~is_known[rows]]):
+            for values, own, found in zip(patterns, self._W.Y[:, new], gaps, strict=True):
+                sides = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
+                neighbours = values.take(sides, mode="clip")
+                with np.errstate(invalid="ignore"):
+                    apart = np.abs(self._chart.forward(neighbours) - self._chart.forward(own))
+                found[new] = apart.min(axis=0, where=neighbours != own, initial=np.inf)
+            is_known[new] = True
+        return gaps.take(rows, axis=1)
 
     def _room(self, sums: Array, results: Array) -> Array:
         """Return how wrong each sum may be before its result is; near the bottom, any amount."""
@@ -187,31 +226,30 @@ class Charted(Weights):
         return np.where(distance > allowed, room, np.inf)
 
     @cached_property
-    def _has_room(self) -> bool:
-        """Whether the generator is everywhere so steep that no error of these weights can show."""
+    def _least_room(self) -> Array:
+        """Well under the room of any result in each 256th of [0, 1]."""
         near = np.geomspace(np.finfo(self.engine.bottom.dtype).eps, 0.5, 128)
         results = np.r_[near, np.linspace(0, 1, 257), 1 - near].astype(self.engine.bottom.dtype)
-        room = self._room(self._chart.forward(results), results)
-        return bool((room > _TOLERANCES * self._greatest_errors.max()).all())
+        room, least = self._room(self._chart.forward(results), results), np.full(258, np.inf)
+        np.fmin.at(least, (results * 256).astype(np.intp), np.nan_to_num(room) / _TOLERANCES)
+        return np.asarray(np.minimum(least[:-1], least[1:]))
+
+    @cached_property
+    def _has_room(self) -> bool:
+        """Whether the generator is everywhere so steep that no error of these weights can show."""
+        return bool(self._least_room.min() > self._greatest_errors.max())
 
     def _cancels(self, places: Array, sums: Array, results: Array) -> Array:
         """Return which of some results may rest on a weight that has lost the digits they need."""
         if self._has_room:
             return places[:0]
-        room = self._room(sums, results)
-        suspects = np.flatnonzero(room < self._greatest_errors.max())
-        suspects = suspects[room[suspects] < self._greatest_errors[places[suspects] % self.size]]
+        errors = self._greatest_errors.take(rows := places - places // self.size * self.size)
+        suspects = np.flatnonzero(self._least_room.take((results * 256).astype(np.intp)) <= errors)
         if not len(suspects):
-            return np.asarray(suspects)
-        rows, sums, room = places[suspects] % self.size, sums[suspects], room[suspects]
-        cancels = np.zeros(len(rows), bool)
+            return suspects
+        room = self._room(sums[suspects], results[suspects])
+        suspects, room = suspects[is_tight := room < errors[suspects]], room[is_tight]
+        errors = self._errors.take(rows := rows[suspects], axis=1)
         # Only a weight that is no deeper than the result can have decided it.
-        for values, y, errors in zip(self._sorted, self._W.Y, self._errors, strict=True):
-            own = y[rows]
-            sides = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
-            neighbours = values.take(sides, mode="clip")
-            with np.errstate(invalid="ignore"):
-                gaps = np.abs(self._chart.forward(neighbours) - self._chart.forward(own))
-            is_close = ((neighbours != own) & (gaps <= errors[rows] - sums)).any(axis=0)
-            cancels |= is_close & (errors[rows] > room)
-        return np.asarray(suspects[cancels])
+        is_close = self._gaps(rows) <= errors - sums[suspects]
+        return np.asarray(suspects[(is_close & (errors > room)).any(axis=0)])

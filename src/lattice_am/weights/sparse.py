@@ -1,20 +1,26 @@
 """Weights held as diagonals, without indices, or as compressed rows."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from lattice_am.arrays import Array
-from lattice_am.kernels import progress
-from lattice_am.kernels.fold import TILE
+from lattice_am.arrays import Array, Mask
+from lattice_am.kernels import progress, spreading
+from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.loops import Kernel
+from lattice_am.kernels.threads import MOST_BLOCK_WORK
 from lattice_am.topology.base import Diagonals, Rows
 from lattice_am.weights.base import Entries, Product, Weights
+from lattice_am.weights.dense import MATRIX_BYTES
 
 _CHUNK = 2**18
 _WEIGHTS_TOGETHER = 2**16
+# A pass of fewer steps than this does not repay the compiling of a second loop.
+_LEAST_SPREAD = 2**18
+_VECTOR_BYTES = 64
 
 
 def _repeated(weights: Array, count: int, axis: int) -> Array:
@@ -24,6 +30,13 @@ def _repeated(weights: Array, count: int, axis: int) -> Array:
 
 class Sparse(Weights):
     """Weights that are applied by joining their terms into what is there."""
+
+    #: How many terms a pass over all the weights takes in the time that `_spreading` takes one.
+    _lanes: float
+
+    @abstractmethod
+    def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
+        """Return the loop for the terms of a few inputs, and the weights as it reads them."""
 
     @abstractmethod
     def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
@@ -44,13 +57,24 @@ class Sparse(Weights):
         return self._joined(self.engine.bottoms((len(states), self.size)), states)
 
     def rise(self, states: Array, previous: Array) -> Array:
-        return self._joined(states.copy(), self._news(states, previous))
+        is_new = ~self.engine.lattice.equal(states, previous)
+        return self.join_changes(states.copy(), states, is_new)
 
-    def _news(self, states: Array, previous: Array) -> Array:
-        """Put the elements that did not change at the bottom, if a slow product then skips them."""
-        if not self.engine.settling_product.is_lazy:
-            return states
-        return np.where(states == previous, self.engine.bottom, states)
+    def join_changes(self, results: Array, states: Array, is_new: Mask) -> Array:
+        """Join W ∘ x into `results`, which only the terms of the new elements can raise."""
+        fold, terms = self.engine.settling_product, len(states) * self.connections
+        are_few = np.count_nonzero(is_new) * self._lanes < is_new.size
+        if not (are_few and isinstance(fold, CompiledFold) and terms * fold.cost >= _LEAST_SPREAD):
+            # A lazy product skips the elements at the bottom.
+            news = np.where(is_new, states, self.engine.bottom) if fold.is_lazy else states
+            return self._joined(results, news)
+        (loop, weights), states = self._spreading(), np.ascontiguousarray(states)
+        places = np.flatnonzero(is_new)
+        # In pieces, so that Ctrl-C gets through; but in one thread, as their outputs overlap.
+        count = 1 + MOST_BLOCK_WORK * self.size // (self.connections * fold.cost)
+        for start in range(0, len(places), count):
+            fold.run(loop, (fold.step,), results, states, places[start : start + count], *weights)
+        return results
 
 
 class Banded(Sparse):
@@ -63,8 +87,7 @@ class Banded(Sparse):
         layout = self._layout = replace(layout, offsets=np.array(sorted(layout.offsets, key=abs)))
         self._margin = int(np.abs(layout.offsets).max())
         self._starts = layout.offsets + self._margin
-        # A change in tile t is felt in the tiles t − hop.
-        self._hops = np.union1d(layout.offsets // TILE, -(-layout.offsets // TILE))
+        self._lanes = _VECTOR_BYTES / engine.bottom.nbytes
 
         self._diagonals = W.fold.empty((len(layout.offsets), size))
         self.connections, self.nbytes = 0, self._diagonals.nbytes
@@ -97,20 +120,8 @@ class Banded(Sparse):
         more._diagonals = self.engine.lattice.meet(self._diagonals, more._diagonals)
         return more
 
-    def rise(self, states: Array, previous: Array) -> Array:
-        """Recompute only the tiles that the last step's changes can reach."""
-        if self.size <= TILE:
-            return super().rise(states, previous)
-        results, count = states.copy(), -(-self.size // TILE)
-        for out, state, before in zip(results, states, previous, strict=True):
-            steady = np.ones(count * TILE, bool)
-            steady[: self.size] = self.engine.lattice.equal(state, before)
-            changed = np.flatnonzero(~steady.reshape(count, TILE).all(axis=1))
-            reached = np.unique(changed[:, None] - self._hops)
-            operands = self._diagonals, self._padded(self._news(state, before)), self._starts
-            tiles = reached[(reached >= 0) & (reached < count)]
-            self.engine.settling_product.shifted(out, *operands, tiles)
-        return results
+    def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
+        return spreading.along_diagonals, (self._diagonals, self._layout.offsets)
 
     @cached_property
     def _transposed(self) -> Array:
@@ -140,6 +151,8 @@ class Listed(Sparse):
         self.connections = len(layout.indices)
         self._weights = engine.bottoms((self.connections,))
         self.nbytes = self._weights.nbytes + layout.indices.nbytes + layout.indptr.nbytes
+        # Spreading takes a second copy of the weights.
+        self._lanes = 2 if self.nbytes <= MATRIX_BYTES else np.inf
         with progress.task("recording", self.connections) as advance:
             for outputs, inputs, weights in self.entries():
                 # A chart's residual is a bare difference, which can pass the top.
@@ -161,6 +174,9 @@ class Listed(Sparse):
         places = np.repeat(np.arange(len(rows)), stops - starts)
         entries = np.arange(len(places)) + (stops - np.cumsum(stops - starts))[places]
         return places, self._layout.indices[entries]
+
+    def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
+        return spreading.down_columns, self._transposed
 
     @cached_property
     def _transposed(self) -> tuple[Array, Array, Array]:
