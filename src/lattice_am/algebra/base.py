@@ -130,7 +130,8 @@ class Algebra(Rederived, ABC):
     def left_residual(self, w: Any, b: Any) -> Array:
         r"""Return w \ b: the greatest value a that keeps w ⊗ a at or below b.
 
-        If the product is commutative, this is b / w.
+        If the product is commutative, this is b / w, and on a finite lattice it is derived. Any
+        other algebra must give it to have `subproduct` and `greatest_solution`.
 
         Args:
             w: Weights.

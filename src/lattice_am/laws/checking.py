@@ -110,7 +110,7 @@ def check(
         theorems: With False, only the axioms are checked.
         sample: With False, the compiled code is tested only where there is no proof.
         effort: Multiplies the bound on the prover's work. What is not proved within it is sampled.
-        progress: Whether a long call shows a bar, on a terminal or in a notebook.
+        progress: Whether a long call shows a bar, on a terminal or in a notebook with ipywidgets.
 
     Returns:
         A `Report`, with a `Result` for each law. A law that fails raises no error.

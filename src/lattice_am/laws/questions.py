@@ -84,6 +84,7 @@ def classify(
     A conjunction may be `continuous`, `archimedean`, `strict`, `nilpotent`, `idempotent`,
     `divisible`, `involutive` or `lipschitz`. An implication may have `neutrality`, `exchange`,
     `identity`, `ordering` or `contraposition`. The `statement` of each result defines its property.
+    `archimedean` is refuted only for a monotone T with values in [0, 1].
 
     Args:
         subject: A t-norm or other algebra, a family or an implication, or the spec of one.

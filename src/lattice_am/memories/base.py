@@ -109,7 +109,8 @@ class Memory(Parametrised, ABC):
         """Store the patterns X, in place of any others. They fix what values mean: `encoding_`.
 
         Args:
-            X: An array of shape `(k, *pattern_shape)`, a list of patterns, or a frame.
+            X: An array of shape `(k, *pattern_shape)`, a list of patterns, or a frame. An array
+                that looks like one colour photograph is refused: pass `[image]` or `list(X)`.
             Y: One target for each pattern, which recall then gives in place of the pattern. Such a
                 memory is called heteroassociative.
             channel_axis: Which axis of one pattern holds an image's channels: 0, −1 or `None`. By
@@ -135,7 +136,8 @@ class Memory(Parametrised, ABC):
             **extras: The keywords of `fit`.
 
         Returns:
-            The memory itself, as one `fit` of all the patterns would have left it.
+            The memory itself, as one `fit` of all the patterns would have left it. It can cost as
+            much.
 
         Examples:
             >>> from lattice_am import ImplicativeMemory
@@ -256,7 +258,8 @@ class Memory(Parametrised, ABC):
             cap: As for `recall`.
 
         Returns:
-            The states, and whether the last is a fixed point.
+            The states, and whether the last is a fixed point. The first is the cue with its unknown
+            elements filled in, and after a projection memory's masking.
         """
         return trace(self.rule_, cue, known, steps, cap)
 
@@ -287,7 +290,8 @@ class Memory(Parametrised, ABC):
     def set_params(self, **params: Any) -> Self:
         """Change parameters; a fitted memory stores its patterns again under the new ones.
 
-        Assigning to a parameter of a fitted memory does the same as this.
+        Assigning to a parameter of a fitted memory does the same as this. `tnorm` and `algebra`
+        stand for each other, and a call that fails changes nothing.
 
         Args:
             **params: The new values. A name such as `tnorm__p` reaches a parameter of the t-norm.

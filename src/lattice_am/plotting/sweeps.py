@@ -91,6 +91,7 @@ def error_against_parameter(
     Sweep over several members, such as the t-norms `"frank:2"` and `"frank:100"`, the memories
     `"modern-hopfield:beta=10"` and `"modern-hopfield:beta=100"`, or two widths of a band. Whatever
     belongs to no family is a level line, for reference. It is drawn as `error_against_noise` is.
+    The axis names the parameter of your own family once that is registered.
 
     Args:
         table: What `experiments.sweep` returned, or some of its rows.

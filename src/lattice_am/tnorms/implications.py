@@ -1,7 +1,8 @@
 """Fuzzy implications: ways to say "if a then b" of two degrees of truth.
 
 An implication I(a, b) falls with a, rises with b, and agrees with ordinary logic where both are 0
-or 1. `get` has the nine usual ones by name, and three functions build others from a t-norm.
+or 1. `get` has `lukasiewicz`, `godel`, `goguen`, `reichenbach`, `kleene-dienes`, `rescher`,
+`yager`, `weber` and `fodor`, and three functions build others from a t-norm.
 """
 
 from collections.abc import Callable

@@ -118,7 +118,8 @@ class Similar(Topology):
     """Connects each element to those that vary most like it from one stored pattern to the next.
 
     Elements are compared as the vectors of their values in the stored patterns, each less its own
-    mean. For large patterns the search is approximate, and repeatable.
+    mean. The search is exact up to 8,192 elements. Beyond, it uses the 16 leading principal
+    components, and gives the same answer each time.
 
     Args:
         count: How many connections each element has, counting the one to itself.

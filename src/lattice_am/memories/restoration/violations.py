@@ -4,6 +4,9 @@ Element j *violates* i if w_ij ⊗ z_j > z_i. In a fully connected memory over a
 that implies z_j / x_j ≥ z_i / x_i and z_j \ x_j ≤ z_i \ x_i for each stored x. So j dominates i in
 the coordinates (z / x) − (z \ x), and a tree finds it without the weights. Any other memory looks
 through its weights.
+
+For with h = z_j \ x_j, z_i ⊗ h ≤ w_ij ⊗ z_j ⊗ h ≤ w_ij ⊗ x_j ≤ x_i. And with g = z_i / x_i, if
+g ⊗ x_j > z_j, then w_ij ⊗ z_j ≤ g ⊗ w_ij ⊗ x_j ≤ g ⊗ x_i ≤ z_i, which is no violation.
 """
 
 from functools import cached_property
