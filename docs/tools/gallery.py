@@ -13,49 +13,24 @@ INTRODUCTION = r"""# The catalogue of t-norms
 
 <!-- Written by docs/tools/gallery.py. -->
 
-A *t-norm* $T(a, b)$ is a way to say "and" of two degrees of truth between 0 and 1. It is
-commutative and associative, never falls when an argument rises, and has $T(a, 1) = a$. A memory
-recalls with it. Three more functions come with a t-norm:
+Each [t-norm](concepts.md#order-and-operators) $T$ is given with its residuum $I$, which is 1 where
+$a \le b$, and its generator $f$ if it has one. A family has a t-norm for each value of $p$, which
+follows the name, as in `tnorms.get("frank:2")` or `"yager:inf"`. Where its formula is undefined,
+the member is its limit.
 
-- Its *residuum* $I(a, b)$ is the greatest $z$ with $T(a, z) \le b$, and says "if $a$ then $b$". A
-  memory stores with it.
-- Its *t-conorm* $S(a, b) = 1 - T(1 - a, 1 - b)$ says "or". A dual memory recalls with it.
-- Some t-norms have an *additive generator* $f$, which turns them into sums:
-  $f(T(a, b)) = f(a) + f(b)$ wherever $T(a, b) > 0$. The potential field needs one.
-
-`tnorms.get("product")` gives a t-norm by its name. A *family* has one t-norm for each value of a
-parameter $p$, which follows the name, as in `"frank:2"` or `"yager:inf"`. Where a family's formula
-is undefined, the member is its limit. [Accuracy](limits.md#accuracy) says how closely the computed
-values follow the formulas.
-
-## In a notebook
-
-End a cell with a t-norm `T`, and the notebook typesets its formula. It does the same for
-`T.residuum`, `T.conorm`, `T.coimplication`, `T.generator` and `T.dual`, and for a family, an
-implication or a negation. For a paper, `T.latex` is the formula as text:
-
-```pycon
->>> from lattice_am import tnorms
->>> print(tnorms.get("frank:2").latex)
-\log_{p}\left(1 + \frac{(p^{a} - 1) (p^{b} - 1)}{p - 1}\right)
->>> print(tnorms.get("frank:1").latex)
-a b
-```
-
-An operator that you make from a formula shows that formula. If a value of a parameter leaves it
-undefined and its limit can be found, the operator is that limit, both to show and to compute with.
-A residuum for which no closed form is found shows its definition, and a Python function has no
-formula to show.
+A notebook typesets an operator `T`, yours too, and `T.residuum`, `T.conorm`, `T.coimplication`,
+`T.generator` and `T.dual`. For a paper, `T.latex` is the formula as text.
 """
 LATTICES = f"""\
-A finite lattice, such as `algebra.Powerset(3)`, shows its *Hasse diagram*: each element stands
-above the next smaller ones, joined to them by lines. If it has over {hasse.MOST_ELEMENTS} elements
-or would take over {hasse.MOST_ROWS} rows, it shows only its two ends and its size.
+A finite lattice shows its Hasse diagram, a picture of its order, up to
+{hasse.MOST_ELEMENTS} elements in {hasse.MOST_ROWS} rows.
 """
-PROPERTIES = """## Properties
+PROPERTIES = r"""## Properties
 
-[`laws.classify`](laws.md#properties) wrote this table, and that page defines the properties. For a
-family, a cell gives the values of $p$ for which the property is proved.
+`laws.classify` wrote this table. A t-norm is *idempotent* if $T(a, a) = a$, *divisible* if
+$T(a, I(a, b)) = \min(a, b)$, *involutive* if $I(I(a, 0), 0) = a$, and *Lipschitz*, or a copula, if
+it changes no faster than its arguments. For a family, a cell gives the values of $p$ for which the
+property is proved.
 """
 
 
@@ -98,7 +73,7 @@ def section(name):
         parts.append(rf"A family, for ${low} \le p \le {high}$.")
     parts.append(f"$$T(a, b) = {entry.equation.latex}$$")
     if t.residuum_latex:
-        parts.append(f"$$I(a, b) = {entry.residuum_equation.latex}$$")
+        parts.append(rf"$$I(a, b) = {entry.residuum_below_one.latex},\quad a > b$$")
     else:
         parts.append("It is not left-continuous, so it has no residuum and drives no memory.")
     if t.generator:
