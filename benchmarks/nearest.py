@@ -3,6 +3,7 @@
 import tracemalloc
 import warnings
 from functools import partial
+from itertools import product
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,7 +25,7 @@ def _embeddings(count=100):
     """L2 on floats, beside the usual product in the same dtype; and the room that a mix takes."""
     rng = np.random.default_rng(0)
     header(f"nearest in L2, {count} cues", "this library", "BLAS", "ratio")
-    for shape, dtype in ((500, 784), "f8"), ((20_000, 384), "f8"), ((20_000, 384), "f4"):
+    for shape, dtype in product([(500, 784), (20_000, 384), (20_000, 8), (5000, 32)], ["f8", "f4"]):
         X = rng.normal(size=shape).astype(dtype)
         cues, squares = X[:count] + X[-count:] / 2, np.vecdot(X, X)
         recall = partial(la.SimilarityMemory("l2").fit(X).recall, cues)
@@ -43,6 +44,28 @@ def _embeddings(count=100):
     peak = format_bytes(tracemalloc.get_traced_memory()[1])
     tracemalloc.stop()
     print(f"\n`modern-hopfield` peaks at {peak} for 4,000 cues and 20,000 patterns of 16.\n")
+
+
+def _short_rows():
+    """L1 on short rows. OpenCV takes no float64."""
+    import cv2
+
+    cv2.setNumThreads(la.get_threads())
+    rng, shapes = np.random.default_rng(0), [(100_000, 1), (5000, 10), (5000, 200), (200, 2000)]
+    header("L1 against OpenCV", *(f"{cues:,} cues, {stored:,} stored" for stored, cues in shapes))
+    for (dtype, sums), size in product([("u1", cv2.CV_32S), ("f4", cv2.CV_32F)], (8, 32, 128)):
+        ratios = []
+        for shape in shapes:
+            X, cues = (rng.integers(0, 256, (count, size)).astype(dtype) for count in shape)
+            recall = partial(la.SimilarityMemory("l1").fit(X).recall, cues)
+
+            def search(X=X, cues=cues, sums=sums):
+                return X[cv2.batchDistance(cues, X, sums, normType=cv2.NORM_L1, K=1)[1][:, 0]]
+
+            np.testing.assert_array_equal(recall(), search())
+            ratios.append(seconds(search, 0.05) / seconds(recall, 0.05))
+        row(f"{size} elements, {X.dtype}", *map(show_ratio, ratios))
+    print()
 
 
 def _gaps():
@@ -65,6 +88,7 @@ def _gaps():
 
 def nearest():
     _embeddings()
+    _short_rows()
     _gaps()
     _images()
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lattice_am.kernels import vectors
-from lattice_am.kernels.distances import ABSOLUTE, SQUARED, UNEQUAL, byte_sums, distances
+from lattice_am.kernels.distances import ABSOLUTE, SQUARED, UNEQUAL, Panels, byte_sums, distances
 
 SHAPES = [(1, 1, 1), (0, 3, 5), (3, 5, 33), (40, 9, 4096 + 47), (2, 2, 70_000)]
 
@@ -26,6 +26,18 @@ def test_moments_of_bytes_never_overflow(cues, patterns, size, least, rng):
     q, x, w = (array.astype(int) for array in (Q, X.T, W))
     np.testing.assert_array_equal(byte_sums(vectors.product, X, Q), [q @ x])
     np.testing.assert_array_equal(byte_sums(vectors.moments, X, Q, W), [w * q @ x, w @ x, w @ x**2])
+
+
+@pytest.mark.parametrize(
+    ("cues", "patterns", "size"), [(1, 1, 1), (0, 3, 5), (3, 33, 9), (5, 1100, 256)]
+)
+def test_distances_across_panels_are_the_plain_sums(cues, patterns, size, rng):
+    Q, X = (rng.choice([0, 1, 2, 130, 255], (k, size)) for k in (cues, patterns))
+    Q[:1], Q[1:2], X[0], X[-1] = 0, 255, 0, 255
+    for dtype in (np.uint8, bool, np.float32):
+        q, x = Q.astype(dtype), X.astype(dtype)
+        expected = np.abs(q[:, None].astype(int) - x.astype(int)).sum(axis=2)
+        np.testing.assert_array_equal(Panels(x).distances(q), expected)
 
 
 def test_equal_infinities_are_no_distance_apart():

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial import distance
 
 import lattice_am as la
-from lattice_am.memories.similarity import separations
+from lattice_am.memories.similarity import search, separations
 
 DEFINITIONS = {
     "l1": lambda q, x: -distance.cityblock(q, x),
@@ -147,3 +147,23 @@ def test_the_nearest_of_many_floats_is_exact_where_bytes_would_mislead(similarit
         distances = (np.abs(cues[:, None] - X) ** power * known[:, None]).sum(axis=2)
         results = memory.recall(cues, known=None if known.all() else known)
         np.testing.assert_array_equal(results, numbers[distances.argmin(axis=1)])
+
+
+@pytest.mark.parametrize("cached", [0, 2**21])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_best_of_short_rows_are_those_of_the_plain_sums(seed, cached, monkeypatch):
+    monkeypatch.setattr(search, "_CACHED", cached)
+    rng = np.random.default_rng(seed)
+    for size, count in zip((1, 3, 8, 37, 256), rng.permutation([1, 5, 70, 300, 600]), strict=True):
+        levels = rng.integers(0, rng.choice([3, 256]), (count + 30, size))
+        levels[0], levels[-9:] = 255, levels[rng.integers(0, count, 9)]
+        # Whole numbers add up exactly. Unequal scales defeat bytes, and these last bits float32.
+        wide = levels * 2.0 ** rng.integers(8, 15, size) + rng.integers(0, 2, levels.shape)
+        for rows in (levels.astype(np.uint8), wide, wide.astype(np.float32)):
+            X, cues, numbers = rows[:count], rows[count:], np.arange(count)[:, None] / count
+            for similarity, power in (("l1", 1), ("l2", 2)):
+                sums = (np.abs(cues[:, None].astype(int) - X.astype(int)) ** power).sum(axis=2)
+                last = count - 1 - sums[:, ::-1].argmin(axis=1)
+                for separation, best in (("argmax", sums.argmin(axis=1)), ("join", last)):
+                    memory = la.SimilarityMemory(similarity, separation).fit(X, numbers)
+                    np.testing.assert_array_equal(memory.recall(cues), numbers[best])

@@ -16,14 +16,19 @@ from lattice_am.kernels import vectors
 from lattice_am.kernels.cache import run_kernel
 from lattice_am.kernels.compiled import aligned
 from lattice_am.kernels.loops import Kernel
-from lattice_am.kernels.scalars import Scalar
+from lattice_am.kernels.scalars import Scalar, like
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.kernels.vectors import ROWS, RUN
 
 # This many bytes of cues stay in the second-level cache while the patterns go by.
 _CUE_BYTES = 2**18
 _CUES_FOR_A_COPY = 8
-_LANES = 64
+#: The bytes of a vector, to which shorter rows are padded.
+LANES = 64
+#: The longest rows of `Panels`: their sums of bytes fit 16 bits.
+SHORT = 256
+# How many patterns lie side by side in a panel, and how many of their elements one pass takes.
+_ABREAST, _DEPTH = 512, 8
 
 
 @cache
@@ -78,7 +83,7 @@ def byte_sums(sums: Callable[..., Any], patterns: Array, *planes: Array) -> Arra
     count = 3 if sums is vectors.moments else 1
     # Zeros add nothing to any sum, and fill each row to whole vectors.
     cues, size = planes[0].shape
-    shape = len(planes), cues, size + -size % _LANES
+    shape = len(planes), cues, size + -size % LANES
     stacked = aligned(math.prod(shape), patterns.dtype).reshape(shape)
     stacked[..., size:] = 0
     np.stack(planes, out=stacked[..., :size])
@@ -138,13 +143,13 @@ def _plain_loop(of_error: Callable[[Scalar], Scalar]) -> Kernel:
         for k in range(start, stop):
             for cue in range(len(cues)):
                 lanes[:] = 0.0
-                for i in range(0, X.shape[1], _LANES):
-                    x, q, seen = X[k, i : i + _LANES], cues[cue, i:], known[cue % len(known), i:]
+                for i in range(0, X.shape[1], LANES):
+                    x, q, seen = X[k, i : i + LANES], cues[cue, i:], known[cue % len(known), i:]
                     for j in range(x.size):
                         # Equal infinities are no distance apart.
                         term = of_error(abs(np.float64(x[j]) - np.float64(q[j])))
                         lanes[j] += term if seen[j] & (x[j] != q[j]) else 0.0
-                for j in range(min(_LANES, X.shape[1])):
+                for j in range(min(LANES, X.shape[1])):
                     out[cue, k] += lanes[j]
 
     return plain_sums
@@ -166,8 +171,60 @@ def distances(term: Term, cues: Array, patterns: Array, known: Mask | None = Non
     seen = np.ones((1, patterns.shape[1]), bool) if known is None else known
     operands = [np.ascontiguousarray(rows) for rows in (cues, seen, patterns)]
     for_blocks(
-        lambda *span: run_kernel(kernel, out, np.empty(_LANES), *operands, *span, outputs=2),
+        lambda *span: run_kernel(kernel, out, np.empty(LANES), *operands, *span, outputs=2),
         len(patterns),
         cues.size,
     )
     return out
+
+
+def _panel_sums(
+    out: Array, room: Array, cues: Array, panels: Array, sums: Array, first: int
+) -> None:
+    """Take Σ |x − q| as 2 Σ (x ∨ q) − Σ q − Σ x, which has fewer steps. Integers may wrap round."""
+    for k in range(len(panels)):
+        start = (first + k) * _ABREAST
+        count = min(_ABREAST, out.shape[1] - start)
+        # Whole vectors leave nothing for the scalar loop.
+        totals, own = room[: count + -count % (LANES // 2)], sums[start:]
+        for cue in range(len(cues)):
+            for j in range(totals.size):
+                totals[j] = -own[j]
+            for i in range(0, cues.shape[1], _DEPTH):
+                x, c = panels[k, i * _ABREAST :], cues[cue, i:]
+                q = c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
+                of_cue = q[0] + q[1] + q[2] + q[3] + q[4] + q[5] + q[6] + q[7]
+                for j in range(totals.size):
+                    joined = like(totals[j], max(x[j], q[0]))
+                    for e in range(1, _DEPTH):
+                        joined = like(joined, joined + max(x[e * _ABREAST + j], q[e]))
+                    totals[j] += joined + joined - of_cue
+            row = out[cue, start:]
+            for j in range(count):
+                row[j] = totals[j]
+
+
+class Panels:
+    """Short patterns side by side, where a vector along one would mostly add up its own lanes."""
+
+    def __init__(self, patterns: Array) -> None:
+        self._count, size = patterns.shape
+        patterns = patterns.view(np.uint8) if patterns.dtype == bool else patterns
+        padded = np.pad(patterns, [(0, -self._count % _ABREAST), (0, -size % _DEPTH)])
+        turned = padded.reshape(-1, _ABREAST, padded.shape[1]).mT
+        self._panels = aligned(padded.size, padded.dtype).reshape(len(turned), -1)
+        self._panels.reshape(turned.shape)[...] = turned
+        self._sums = padded.sum(axis=1, dtype=np.promote_types(padded.dtype, np.uint16))
+
+    def distances(self, cues: Array) -> Array:
+        """Return the distances in L1: exact on bytes, and on floats rounded to their dtype."""
+        out = np.empty((len(cues), self._count), self._sums.dtype)
+        padded = np.zeros((len(cues), self._panels.shape[1] // _ABREAST), self._panels.dtype)
+        padded[:, : cues.shape[1]] = cues
+
+        def work(start: int, stop: int) -> None:
+            operands = aligned(_ABREAST, out.dtype), padded, self._panels[start:stop], self._sums
+            run_kernel(_panel_sums, out, *operands, start, outputs=2)
+
+        for_blocks(work, len(self._panels), padded.size * _ABREAST * out.itemsize / 16)
+        return out

@@ -14,7 +14,7 @@ from lattice_am.memories.base import Memory
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
 from lattice_am.memories.similarity.measures import DEGREES, MEASURES, SUMS, Stored, pairwise
-from lattice_am.memories.similarity.search import best
+from lattice_am.memories.similarity.search import losses
 from lattice_am.memories.similarity.separations import MIXING, SELECTING
 from lattice_am.rules.base import Rule
 from lattice_am.rules.batch import Batch
@@ -81,23 +81,23 @@ class SimilarityRule(Rule):
 
     @np.errstate(over="ignore", invalid="ignore")
     def step(self, states: Array, known: Mask | None) -> Array:
-        measure = self._measure if self._mixes else partial(best, self._measure)
+        measure = self._measure if self._mixes else partial(losses, self._measure)
         cues, stored, known = self._operands(states, known)
         results = self._recall(measure(cues, stored, known), known)
         return FRACTIONS.convert(results, states.dtype) if self.has_feedback else results
 
     def _recall(self, scores: Array, known: Mask | None) -> Array:
-        """Mix the targets by their scores, or else choose from those that a mask marks as best."""
+        """Mix the targets by their scores, or else choose those whose `losses` are least."""
         Y = self._targets
         if self._mixes:
             weights = MIXING[self._separation](scores, self._sharpness(known))
             weights[weights < _NEGLIGIBLE] = 0
             used = weights.any(axis=0)
             return np.asarray(weights[:, used] @ FRACTIONS.as_floats(Y[used]))
-        results: Array = Y[scores.argmax(axis=1)]
+        results: Array = Y[scores.argmin(axis=1)]
         if self._separation == "join":
-            for result, is_best in zip(results, scores, strict=True):
-                result[:] = Y[is_best].max(axis=0)
+            for result, row in zip(results, scores, strict=True):
+                result[:] = Y[row == row.min()].max(axis=0)
         return results
 
     @cached_property

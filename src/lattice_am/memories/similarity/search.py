@@ -1,30 +1,53 @@
 """The best patterns for each cue. A quick screen rules out most, and the measure decides.
 
-A screen returns a mask with a row for each cue, which is true at all the best and maybe at others.
-Its rounding may depend on the processor, but it allows for that, so the best do not.
+A screen gives rough distances, and how much farther than the nearest of them the best may lie. Its
+rounding may depend on the processor, but it allows for that, so the best do not.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.encoding import FRACTIONS, exponent_of
-from lattice_am.kernels.distances import ABSOLUTE, SQUARED, distances
+from lattice_am.kernels.distances import ABSOLUTE, LANES, SHORT, SQUARED, Panels, distances
 from lattice_am.memories.similarity import measures
 from lattice_am.memories.similarity.measures import Measure, Stored
 from lattice_am.memories.similarity.separations import greatest
 
-# With fewer patterns than this, a copy in a coarser dtype has too little to rule out.
+#: A row of rough distances for each cue, the place of the least, and the slack beyond that.
+Screen: TypeAlias = tuple[Array, Array, Array | float]
+
+# To decide for one cue takes as long as to measure this many patterns.
 _FEW = 64
 # So few cues, against more stored elements than this, wait on memory, and bytes are the least.
 _FEW_CUES, _CACHED = 4, 2**21
 _FLOAT32 = np.finfo(np.float32)
 # Far more than the rounding of a sum in float64, as a share of its terms.
 _HALF_THE_DIGITS = 2.0**-26
+# On floats these are rounded as the processor pleases, unless they decide.
+_PRODUCTS = measures.dot, measures.cosine, measures.correlation
 
 
-def _bytes(rows: Array) -> tuple[Array, Callable[[Array], tuple[Array, Array]]]:
+def _least(rows: Array) -> tuple[Array, Array]:
+    """Return the place of the least of each row, and that value; `min` is slower on short rows."""
+    return (first := rows.argmin(axis=1)), rows[np.arange(len(rows)), first]
+
+
+def _is_short(stored: Stored, known: Mask | None) -> bool:
+    """Tell whether to measure L1 across the patterns, and not along each."""
+    return known is None and stored.rows.shape[1] <= min(SHORT, 8 * len(stored.rows))
+
+
+def _of_bytes(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Array:
+    """Return the exact sums of L1 or L2."""
+    if measure is measures.l1 and _is_short(stored, known):
+        return np.asarray(stored.kept(Panels).distances(cues))
+    return distances(ABSOLUTE if measure is measures.l1 else SQUARED, cues, stored.rows, known)
+
+
+def _bytes(rows: Array) -> tuple[Stored, Callable[[Array], tuple[Array, Array]]]:
     """Return the patterns in 256 levels, and a map of cues to those and to what lies beyond."""
     low, high = (FRACTIONS.as_floats(end(rows, axis=0)) for end in (np.min, np.max))
     width = (high - low).max() or 1.0
@@ -36,25 +59,23 @@ def _bytes(rows: Array) -> tuple[Array, Callable[[Array], tuple[Array, Array]]]:
         inside = (floats := FRACTIONS.as_floats(cues)).clip(low, high)
         return levels(inside), (floats - inside) / width * 255
 
-    return levels(FRACTIONS.as_floats(rows)), of_cues
+    return Stored(levels(FRACTIONS.as_floats(rows))), of_cues
 
 
-def _in_bytes(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask:
+def _in_bytes(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Screen:
     """Screen in L1 or L2. Rounding moves cue, winner and rival by half a level at each element."""
     X, of_cues = stored.kept(_bytes)
     q, beyond = of_cues(cues)
+    first = (rough := _of_bytes(measure, q, X, known)).argmin(axis=1)
     if measure is measures.l1:
         # Beyond every pattern, an element adds as much to one distance as to another.
-        rough, slack = distances(ABSOLUTE, q, X, known), 2 * X.shape[1]
-    else:
-        # In L2 a clipped cue is no farther from any pattern, and nearer by at most its move.
-        rough = np.sqrt(distances(SQUARED, q, X, known))
-        slack = 2 * X.shape[1] ** 0.5 + np.linalg.norm(beyond, axis=1, keepdims=True)
-    return np.asarray(rough <= rough.min(axis=1, keepdims=True) + slack + 1)
+        return rough, first, 2.0 * q.shape[1] + 1
+    # In L2 a clipped cue is no farther from any pattern, and nearer by at most its move.
+    return np.sqrt(rough), first, 2 * q.shape[1] ** 0.5 + np.linalg.norm(beyond, axis=1) + 1
 
 
-def _singles(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
-    """Return the patterns about their mean in float32, each followed by ‖x‖², and the same map."""
+def _singles(rows: Array, form: Callable[[Array], Any]) -> tuple[Any, Callable[[Array], Array]]:
+    """Return a form of the patterns about their mean in float32, and the same map."""
     centre = (floats := FRACTIONS.as_floats(rows)).mean(axis=0)
     scale = np.ldexp(1.0, -exponent_of([floats.min(axis=0), floats.max(axis=0)] - centre))
 
@@ -62,49 +83,70 @@ def _singles(rows: Array) -> tuple[Array, Callable[[Array], Array]]:
         moved = FRACTIONS.as_floats(values) - centre
         return np.asarray(np.multiply(moved, scale, out=np.empty(moved.shape, np.float32)))
 
-    return np.column_stack([X := singles(floats), np.vecdot(X, X)]), singles
+    return form(singles(floats)), singles
 
 
-def _in_float32(cues: Array, stored: Stored, known: Mask | None) -> Mask:
-    """Screen in L2 by ‖x‖² − 2 q·x, whose error is below `share` of ‖x‖² + ‖q‖², in any order."""
-    X, singles = stored.kept(_singles)
+def _with_squares(X: Array) -> Array:
+    return np.asfortranarray(np.column_stack([X, np.vecdot(X, X)]))
+
+
+def _in_float32(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Screen:
+    """Screen in L1, or in L2 by ‖x‖² − 2 q·x. Errors are below `share` of the norms of x and q."""
+    X, singles = stored.kept(_singles, Panels if measure is measures.l1 else _with_squares)
     q = singles(cues) if known is None else np.where(known, singles(cues), 0)
     share, least = 2 * (q.shape[1] + 8) * _FLOAT32.eps, _FLOAT32.tiny / _FLOAT32.eps
+    if measure is measures.l1:
+        first, nearest = _least(rough := X.distances(q))
+        # ‖x‖ is at most ‖q‖ and their distance.
+        norms = 2 * np.einsum("ij->i", np.abs(q)) + nearest
+        return rough, first, 3 * share * (norms + least)
     lower = np.column_stack([-2 * q, np.full_like(q[:, 0], (known is None) - share)]) @ X.T
     if known is not None:
         lower += known @ np.square(X[:, :-1]).T
     first = lower.argmin(axis=1)
-    upper = lower[np.arange(len(q)), first] + 2 * share * (X[first, -1] + np.vecdot(q, q) + least)
-    # A cue that overflows makes this bound infinite or NaN, and then nothing is ruled out.
-    return np.asarray(~(lower > upper[:, None]))
+    return lower, first, 2 * share * (X[first, -1] + np.vecdot(q, q) + least)
 
 
-def _screen(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask | None:
-    """Return the patterns that may be the best, unless it is as quick to measure them all."""
-    if stored.are_bytes(cues):
-        return None
-    if measure in (measures.dot, measures.cosine, measures.correlation):
-        scores, size = measure(cues, stored, known), 1.0
+def _screens(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Iterator[Screen]:
+    """Yield the screens that may be quicker than to measure all patterns, the quickest first."""
+    is_many, size = len(stored.rows) >= _FEW, stored.rows.size
+    if measure is measures.l1:
+        is_short = _is_short(stored, known)
+        if is_many and not (is_short and 4 * size <= _CACHED):
+            yield _in_bytes(measure, cues, stored, known)
+        if is_short:
+            yield _in_float32(measure, cues, stored, known)
+    elif measure is measures.l2 and is_many:
+        waits = len(cues) <= _FEW_CUES and size > _CACHED and stored.rows.shape[1] >= LANES
+        yield (_in_bytes if waits else _in_float32)(measure, cues, stored, known)
+    elif measure in _PRODUCTS:
+        scores, scale = measure(cues, stored, known), 1.0
+        first, nearest = _least(np.negative(scores, out=scores))
+        greatest(nearest[:, None])
         if measure is measures.dot:
-            sums = np.abs(measures.factors(cues, stored.is_bipolar)).sum(axis=1, keepdims=True)
-            size = np.ldexp(sums, stored.kept(exponent_of))
-        return np.asarray(scores >= greatest(scores) - _HALF_THE_DIGITS * size)
-    if measure not in (measures.l1, measures.l2) or len(stored.rows) < _FEW:
-        return None
-    if measure is measures.l1 or (len(cues) <= _FEW_CUES and stored.rows.size > _CACHED):
-        is_near = _in_bytes(measure, cues, stored, known)
-    else:
-        is_near = _in_float32(cues, stored, known)
-    return is_near if 4 * np.count_nonzero(is_near) < is_near.size else None
+            sums = np.abs(measures.factors(cues, stored.is_bipolar)).sum(axis=1)
+            scale = np.ldexp(sums, stored.kept(exponent_of))
+        yield scores, first, _HALF_THE_DIGITS * scale
 
 
-def best(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Mask:
-    """Tell which patterns have the greatest score, in a row for each cue."""
-    if (is_best := _screen(measure, cues, stored, known)) is None:
-        scores = measure(cues, stored, known)
-        return np.asarray(scores == greatest(scores))
-    for row in np.flatnonzero(np.bincount(np.flatnonzero(is_best) // len(stored.rows)) > 1):
-        near, seen = np.flatnonzero(is_best[row]), None if known is None else known[[row]]
-        scores = measure(cues[[row]], stored.only(near), seen)
-        is_best[row, near] = scores == greatest(scores)
-    return is_best
+def losses(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> Array:
+    """Return a row for each cue, which is least at just the patterns with the greatest score."""
+    if (are_bytes := stored.are_bytes(cues)) and measure in (measures.l1, measures.l2):
+        return _of_bytes(measure, stored.beside(cues)[0], stored, known)
+    for rough, first, slack in () if are_bytes else _screens(measure, cues, stored, known):
+        own, is_out = (np.arange(len(cues)), first), np.ones(rough.shape, bool)
+        # A cue that overflows makes this bound infinite or NaN, and then nothing is ruled out.
+        upper = rough[own] + slack
+        rough[own] = np.inf if rough.dtype.kind == "f" else np.iinfo(rough.dtype).max
+        rivalled = np.flatnonzero(~(_least(rough)[1] > upper))
+        is_out[rivalled] = is_far = rough[rivalled] > upper[rivalled, None]
+        is_out[own] = False
+        work = 4 * (is_far.size - np.count_nonzero(is_far)) + _FEW * len(rivalled)
+        if work < rough.size or measure in _PRODUCTS:
+            for row in rivalled:
+                near, seen = np.flatnonzero(~is_out[row]), None if known is None else known[[row]]
+                scores = measure(cues[[row]], stored.only(near), seen)
+                is_out[row, near] = scores != greatest(scores)
+            return is_out
+    scores = measure(cues, stored, known)
+    return np.asarray(scores != greatest(scores))
