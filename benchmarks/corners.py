@@ -22,22 +22,29 @@ def tuples():
     levels = np.sort(np.stack([images, np.roll(images, 3, axis=1)], axis=-1))
     rng = np.random.default_rng(0)
     short = np.sort(rng.random((10, 200, 2)))
+    patterns = {"128², `uint8`": levels, "128², floats": levels / 255, "200 floats": short}
     memories = {
         "full": la.LatticeMemory,
         "`band:19`": partial(la.LatticeMemory, topology="band:19"),
         "projection": la.ProjectionMemory,
     }
     header("time over the components'", "memory", "patterns", "fit", "recall")
-    for algebra in (ProductAlgebra("lukasiewicz", "product"), IntervalAlgebra("product")):
+    pair = "lukasiewicz", "product"
+    for algebra in (ProductAlgebra(*pair), *map(IntervalAlgebra, pair)):
         for name, make in memories.items():
-            for label, X in (("128², `uint8`", levels), ("200 floats", short)):
+            for label, X in patterns.items():
                 cues = np.sort(X[0] * (rng.random(X[0].shape) > 0.3))
                 parts = sum(
                     _fit_and_recall(make, factor, X[..., n].copy(), cues[..., n].copy())
                     for n, factor in enumerate(algebra.factors)
                 )
                 ratios = _fit_and_recall(make, algebra, X, cues) / parts
-                row(type(algebra).__name__, name, label, *map(show_ratio, ratios))
+                row(
+                    f"{type(algebra).__name__}, {algebra.factors[1].name}",
+                    name,
+                    label,
+                    *map(show_ratio, ratios),
+                )
 
 
 def flat_morphology():

@@ -61,3 +61,17 @@ def test_levels_come_back_as_levels(rng):
         np.testing.assert_allclose(
             memory.recall(X // 2), 255 * memory.recall(X // 2 / 255), 0, 0.5 + 1e-9
         )
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float64])
+def test_long_tuples_are_recalled_as_their_components_are(dtype, rng):
+    X, cues = (rng.random((2, 2, 12_001, 3)) * (255 if dtype is np.uint8 else 1)).astype(dtype)
+    algebra = ProductAlgebra("lukasiewicz", "minimum", "lukasiewicz")
+    results = la.ProjectionMemory(algebra).fit(X).recall(cues)
+    for n, factor in enumerate(algebra.factors):
+        expected = la.ProjectionMemory(factor).fit(X[..., n]).recall(cues[..., n])
+        np.testing.assert_array_equal(results[..., n], expected, strict=True)
+    intervals = np.sort(np.concatenate([X, cues])[..., :2])
+    intervals[-1, -1] = X.max(), 0
+    with pytest.raises(ValueError, match="no element"):
+        la.ProjectionMemory(IntervalAlgebra("minimum")).fit(intervals)

@@ -119,10 +119,9 @@ class IntervalAlgebra(ProductAlgebra):
 
     def _each(self, name: str, a: Any, b: Any, apply: Any = None) -> Array:
         # A product is an interval already. The greatest interval below a residual lowers its start.
-        low, high = np.moveaxis(super()._each(name, a, b, apply), -1, 0)
-        ends = self.factors[0].lattice
-        start = ends.meet(ends.encoding.read(low), ends.encoding.read(high))
-        return np.stack([start.astype(high.dtype), high], axis=-1)
+        pairs, ends = super()._each(name, a, b, apply), self.factors[0].lattice
+        pairs[..., 0] = ends.meet(*(ends.encoding.read(pairs[..., end]) for end in (0, 1)))
+        return pairs
 
     @property
     def arguments(self) -> tuple[Any, ...]:

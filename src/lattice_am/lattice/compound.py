@@ -2,36 +2,67 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
-from lattice_am.arrays import Array, DType, Mask
+from lattice_am.arrays import Array, DType, Mask, Shape
 from lattice_am.encoding import Encoding
+from lattice_am.kernels.cache import run_kernel
 from lattice_am.lattice.base import ByArguments, Lattice, NumericChain, upright
 from lattice_am.lattice.finite import MOST_LISTED
 from lattice_am.lattice.unit_interval import UnitInterval
+
+# NumPy copies a component one number at a time, which on this many is worth a kernel.
+_LONG = 2**16
+
+
+@cache
+def _parting(count: int) -> Callable[[Array, Array], None]:
+    def parting(out: Array, numbers: Array) -> None:
+        for i in range(out.shape[1]):
+            for n in range(count):
+                out[n, i] = numbers[i * count + n]
+
+    return parting
+
+
+def apart(tuples: Array) -> Array:
+    """Return the components of some tuples, each as a contiguous array."""
+    parts = tuples.transpose(-1, *range(tuples.ndim - 1))
+    if tuples.size < _LONG or tuples.dtype.kind == "O" or tuples.itemsize > 8:
+        return parts.copy()
+    out, bits = np.empty(parts.shape, parts.dtype), f"u{tuples.itemsize}"
+    run_kernel(_parting(len(out)), out.reshape(len(out), -1).view(bits), tuples.ravel().view(bits))
+    return out
 
 
 def stacked(factors: Iterable[Lattice], components: Iterable[Array], dtype: DType) -> Array:
     """Return tuples in one dtype, from components that each of `factors` holds in its own way."""
     pairs = zip(factors, components, strict=True)
-    converted = [f.encoding.convert(part, dtype).astype(dtype, copy=False) for f, part in pairs]
-    return np.stack(np.broadcast_arrays(*converted), axis=-1)
+    converted = [f.encoding.convert(part, dtype) for f, part in pairs]
+    tuples = np.empty((*np.broadcast_shapes(*map(np.shape, converted)), len(converted)), dtype)
+    for i, part in enumerate(converted):
+        tuples[..., i] = part
+    return tuples
 
 
 class _Components(Encoding):
     def common_dtype(self, *dtypes: DType) -> DType:
-        choices = {factor.encoding.common_dtype(*dtypes) for factor in self.lattice.factors}
-        dtype = choices.pop() if len(choices) == 1 else np.dtype(np.float64)
-        holds_bounds = all(
-            factor.bounds(dtype)[0].dtype == dtype for factor in self.lattice.factors
-        )
-        return dtype if holds_bounds else np.dtype(np.float64)
+        known: dict[tuple[DType, ...], DType] = self.lattice._common_dtypes
+        if dtypes not in known:
+            factors = self.lattice.factors
+            choices = {factor.encoding.common_dtype(*dtypes) for factor in factors}
+            dtype = choices.pop() if len(choices) == 1 else np.dtype(np.float64)
+            holds_bounds = all(factor.bounds(dtype)[0].dtype == dtype for factor in factors)
+            known[dtypes] = dtype if holds_bounds else np.dtype(np.float64)
+        return known[dtypes]
 
     def convert(self, values: Array, dtype: DType) -> Array:
         factors = self.lattice.factors
+        if self.lattice._is_power:
+            return np.asarray(factors[0].encoding.convert(values, dtype), dtype)
         return stacked(factors, [values[..., i] for i in range(len(factors))], dtype)
 
 
@@ -55,7 +86,17 @@ class ProductLattice(ByArguments, Lattice):
         self.factors = factors
         first = upright(factors[0])
         is_of_reals = isinstance(first, NumericChain) and isinstance(first.bottom, float)
-        self._is_power_of_reals = is_of_reals and all(f == factors[0] for f in factors)
+        self._is_power = all(factor == factors[0] for factor in factors)
+        self._is_power_of_reals = is_of_reals and self._is_power
+        self._common_dtypes: dict[tuple[DType, ...], DType] = {}
+
+    @property
+    def element_shape(self) -> Shape:
+        return (len(self.factors),)
+
+    def equal(self, a: Any, b: Any) -> Mask:
+        # NumPy reduces a short last axis one tuple at a time.
+        return np.asarray(reduce(np.logical_and, np.moveaxis(np.equal(a, b), -1, 0)))
 
     def componentwise(
         self, parts: Iterable[Any], operation: Callable[..., Any], *values: Any
@@ -115,6 +156,8 @@ class ProductLattice(ByArguments, Lattice):
         return np.stack([factor.sample(count, rng) for factor in self.factors], axis=-1)
 
     def contains(self, values: Array) -> Mask:
+        if self._is_power and self.factors[0].contains(values).all():
+            return np.ones(values.shape[:-1], bool)
         inside = [factor.contains(values[..., i]) for i, factor in enumerate(self.factors)]
         return np.asarray(reduce(np.logical_and, inside))
 
@@ -155,7 +198,9 @@ class IntervalLattice(ProductLattice):
     def contains(self, values: Array) -> Mask:
         inside = super().contains(values)
         safe = values if inside.all() else self.encoding.where(inside, values, self.bottom)
-        return inside & self.factors[0].leq(safe[..., 0], safe[..., 1])
+        # Only narrow numbers are quicker to copy than to compare where they lie.
+        ends = apart(safe) if safe.itemsize < 4 else (safe[..., 0], safe[..., 1])
+        return inside & self.factors[0].leq(*ends)
 
     @property
     def arguments(self) -> tuple[Any, ...]:

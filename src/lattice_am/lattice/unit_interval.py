@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
-from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale
+from lattice_am.encoding import FRACTIONS, LEVEL_DTYPES, full_scale, lies_in_unit_interval
 from lattice_am.lattice.base import NumericChain
 
 
@@ -34,7 +34,8 @@ class UnitInterval(NumericChain):
         return rng.random(count)
 
     def contains(self, values: Array) -> Mask:
-        if values.dtype in LEVEL_DTYPES:
+        are_floats = values.dtype.kind == "f" and values.size
+        if values.dtype in LEVEL_DTYPES or (are_floats and lies_in_unit_interval(values)):
             return np.ones(values.shape, bool)
         return (values >= 0) & (values <= full_scale(values.dtype))
 

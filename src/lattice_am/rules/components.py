@@ -10,7 +10,7 @@ import numpy as np
 from lattice_am.algebra.compound import factors_of, has_intervals
 from lattice_am.arrays import Array, DType, Mask
 from lattice_am.lattice.base import Opposite
-from lattice_am.lattice.compound import stacked
+from lattice_am.lattice.compound import apart, stacked
 from lattice_am.rules.algebraic import AlgebraicRule
 from lattice_am.rules.base import Rule
 from lattice_am.rules.patterns import LITERAL, TrainingSet
@@ -40,11 +40,12 @@ class ComponentsRule(Rule):
         super().__init__(data)
         self._learn, self._has_intervals = learn, has_intervals(data.algebra)
         self._start = int(isinstance(data.lattice, Opposite))
-        given = {k: array for k, array in data.arrays.items() if k in ("patterns", "targets")}
+        sides = ("patterns", "targets")
+        given = {k: apart(array) for k, array in data.arrays.items() if k in sides}
         self._parts = parts = list[AlgebraicRule]()
         for n, factor in enumerate(factors_of(data.algebra)):
-            own = (0, 1) if self._has_intervals and n == self._start else (n,)
-            arrays = {k: np.concatenate([a[..., i] for i in own]) for k, a in given.items()}
+            own = slice(2) if self._has_intervals and n == self._start else slice(n, n + 1)
+            arrays = {k: a[own].reshape(-1, *a.shape[2:]) for k, a in given.items()}
             arrays[LITERAL] = np.array(True)
             parts.append(learn(TrainingSet(factor.lattice, arrays, algebra=factor)))
         self.is_idempotent = all(part.is_idempotent for part in parts)
@@ -61,8 +62,8 @@ class ComponentsRule(Rule):
             yield part, *(np.ascontiguousarray(states[f"f{n}"]) for states in records)
 
     def _split(self, cues: Array) -> Iterator[tuple[AlgebraicRule, Array]]:
-        for n, part in enumerate(self._parts):
-            yield part, part.data.lattice.encoding.read(np.ascontiguousarray(cues[..., n]))
+        for part, own in zip(self._parts, apart(cues), strict=True):
+            yield part, part.data.lattice.encoding.read(own)
 
     def for_cues(self, cues: Array, steps: int | None) -> Self:
         rule = copy.copy(self)

@@ -128,7 +128,11 @@ class _Marked(Implicit):
 
 
 class _Rounded(_Deferred):
-    """W ∘ x rounded to 8-bit levels, for states that are such levels: one speed for any product."""
+    """W ∘ x rounded to 8-bit levels, for states that are such levels: one speed for any product.
+
+    Rounding keeps order, so it may come before the joins and meets. Each term can therefore be
+    rounded first, and looked up in a table.
+    """
 
     def __init__(self, W: Product, form: Callable[[], Weights], is_transitive: bool) -> None:
         super().__init__(W, form)
