@@ -111,6 +111,12 @@ def test_sparse_recall_in_coordinates_settles_where_the_definition_does(spec, du
         np.testing.assert_array_equal(memory.recall(X), X)
 
 
+def test_a_change_travels_on_however_deep_its_coordinate():
+    # Dombi's generator is 9²⁰ at 0.1, and equal elements hand a value on whole.
+    X, cue = np.full((2, 3000), [[0.05], [0.5]]), np.r_[0.1, np.zeros(2999)]
+    np.testing.assert_allclose(la.LatticeMemory("dombi:20", "band:23").fit(X).recall(cue), 0.1)
+
+
 def long_journeys(rng, size=400):
     """Smooth patterns, cues whose few changes go on for different times, and two topologies."""
     X = 0.5 + np.cumsum(rng.normal(0, 0.004, (2, size)), axis=1) + [[0.3], [-0.3]]

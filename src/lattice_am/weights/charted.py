@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -63,11 +64,11 @@ class Charted(Weights):
     def entries(self) -> Iterator[Entries]:
         return self._hold(self._W).entries()
 
+    @np.errstate(divide="ignore")
     def _coordinates(self, states: Array) -> Array:
-        # The bottom adds nothing, and at −∞ that is seen at once.
+        # The bottom adds nothing, and at −∞ that is seen at once. Dividing does not branch.
         cues = self._chart.forward(states)
-        np.putmask(cues, states == self.engine.bottom, -np.inf)
-        return cues
+        return np.asarray(np.divide(cues, states != self.engine.bottom, out=cues))
 
     def __matmul__(self, states: Array) -> Array:
         cues = self._coordinates(states)
@@ -81,10 +82,10 @@ class Charted(Weights):
             news = np.flatnonzero(is_new)
             cues.reshape(-1)[news] = self._coordinates(states.take(news))
             sums = self._held.join_changes(last[2].copy(), cues, is_new)
-            is_due = (sums != last[2]) | is_new | last[3]
+            due = np.flatnonzero((sums != last[2]) | is_new | last[3])
         else:
-            sums, is_due = self._held @ (cues := self._coordinates(states)), None
-        results, is_direct = self._read(sums, cues, states, is_due, settles=True)
+            sums, due = self._held @ (cues := self._coordinates(states)), None
+        results, is_direct = self._read(sums, cues, states, settles=True, due=due)
         # Recall goes on with the states that have moved, so at its end nothing is kept.
         moving, last = (results != states).any(axis=1), (states.copy(), cues, sums, is_direct)
         self._last = last if moving.all() else tuple(rows[moving] for rows in last)
@@ -108,22 +109,18 @@ class Charted(Weights):
         return self._chart.backward(bounds)
 
     def _read(
-        self,
-        sums: Array,
-        cues: Array,
-        states: Array,
-        is_due: Mask | None = None,
-        settles: bool = False,
+        self, sums: Array, cues: Array, states: Array, settles: bool = False, due: Any = None
     ) -> tuple[Array, Mask]:
-        """Turn the results for `states`, whose coordinates are `cues`, into codes, where due.
+        """Turn the results for `states`, whose coordinates are `cues`, into codes.
 
-        Also tell which were computed directly.
+        Only the places that are `due` are read, by default all. The mask tells which results were
+        computed directly.
         """
-        is_direct = self._chart.doubts(sums)
+        is_direct, part = np.zeros(sums.shape, bool), slice(None) if due is None else due
+        is_direct.reshape(-1)[part] = is_doubted = self._chart.doubts(some := sums.ravel()[part])
         if self._W.Y is self._W.X:
-            is_moved = (sums != cues) | is_direct
-            results = states.copy()
-            moved = np.flatnonzero(is_moved if is_due is None else is_moved & is_due)
+            results, is_moved = states.copy(), (some != cues.ravel()[part]) | is_doubted
+            moved = np.flatnonzero(is_moved) if due is None else due[is_moved]
         else:
             results, moved = self.engine.bottoms(sums.shape), np.arange(sums.size)
         found = self._chart.backward(some := sums.take(moved))

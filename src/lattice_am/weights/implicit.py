@@ -4,8 +4,8 @@ Column j of W can be computed from the patterns in O(nk), and few columns are ne
 
 - W ∘ W = W, so every term W[:, j] ⊗ x_j, and any join z of them are fixed points of W. A column
   with x_j ≤ z_j can therefore add nothing to z: it is no longer *live*.
-- If x_j ⊗ λ_ξ ≤ x_j^ξ for all live j, they can raise z_i no further than x_i^ξ / λ_ξ. A row that
-  has reached that bound for some ξ is finished.
+- If x_j ⊗ λ_ξ ≤ x_j^ξ for all live j, they can raise z_i no further than x_i^ξ / λ_ξ, since
+  (w_ij ⊗ x_j) ⊗ λ_ξ ≤ x_i^ξ. A row that has reached that bound for some ξ is finished.
 
 So recall joins a batch of live columns into z, drops dead columns and finished rows, and repeats.
 The order of the columns affects only the speed.
