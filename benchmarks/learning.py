@@ -13,6 +13,11 @@ CONTINUOUS = (
     *("minimum", "product", "lukasiewicz", "einstein", "frank:10", "yager:2.5", "dombi:2"),
     *("aczel-alsina:0.5", "schweizer-sklar:2", "dubois-prade:0.5"),
 )
+# Near the drastic product, which jumps, and under which most targets are clipped at 0.
+STEEP = (
+    *(f"schweizer-sklar:{p}" for p in (3, 4, 5, 10)),
+    *("yager:0.2", "sugeno-weber:-0.99", "hamacher:1e5", "dombi:0.1"),
+)
 PAIRS, INPUTS, NOISE, SEEDS = 500, 10, 0.05, 10
 
 
@@ -48,7 +53,7 @@ def noisy_pairs(spec, seed, outputs):
 
 def least_squares():
     header("RMSE, 5 outputs", "least squares", "its worst seed", "implicative", "time to fit")
-    for spec in ("max-plus", *CONTINUOUS):
+    for spec in ("max-plus", *CONTINUOUS, *STEEP):
         errors, times = [], []
         for seed in range(SEEDS):
             pairs, cues, truth = noisy_pairs(spec, seed, 5)

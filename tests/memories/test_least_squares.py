@@ -15,6 +15,9 @@ PLAIN = {
     "max-plus": lambda w, x: (w + x).max(axis=-1),
     "min-plus": lambda w, x: (w + x).min(axis=-1),
     "yager:2.5": lambda w, x: (1 - ((1 - w) ** 2.5 + (1 - x) ** 2.5) ** 0.4).max(axis=-1).clip(0),
+    "hamacher:1e4": lambda w, x: (w * x / (1 + 9999 * (1 - w) * (1 - x))).max(axis=-1),
+    "schweizer-sklar:3": lambda w, x: (w**3 + x**3 - 1).max(axis=-1).clip(0) ** (1 / 3),
+    "schweizer-sklar:10": lambda w, x: (w**10 + x**10 - 1).max(axis=-1).clip(0) ** 0.1,
 }
 
 
@@ -37,6 +40,26 @@ def test_it_predicts_from_noisy_targets(spec, inputs, rng):
     X = {"uniform": X, "dark": X**3, "correlated": 0.2 * X + 0.8 * rng.random((1500, 1))}[inputs]
     X, Y, cues, truth = problem(spec, rng, X)
     assert rmse(la.LeastSquaresMemory(spec).fit(X, Y).recall(cues), truth) < 0.02
+
+
+# Under the last, no estimator expects less than 0.027, and the least squared error gives 0.05.
+@pytest.mark.parametrize(("p", "most"), [(3, 0.02), (10, 0.036)])
+def test_it_predicts_under_a_steep_product(p, most, rng):
+    X, Y, cues, truth = problem(spec := f"schweizer-sklar:{p}", rng, outputs=30)
+    assert rmse(la.LeastSquaresMemory(spec).fit(X, Y).recall(cues), truth) < most
+
+
+def test_clipped_noise_does_not_lift_small_results(rng):
+    X, Y, cues, truth = problem("hamacher:1e4", rng, outputs=30)
+    errors = la.LeastSquaresMemory("hamacher:1e4").fit(X, Y).recall(cues) - truth
+    assert abs(errors.mean()) < 0.003
+    assert rmse(errors, 0) < 0.02
+
+
+def test_true_zeros_do_not_count_as_clipped(rng):
+    y = rng.uniform(0.5, 1, (400, 1)) * (rng.random((400, 1)) < 0.4)
+    memory = la.LeastSquaresMemory("product", threshold=False).fit(np.ones_like(y), y)
+    assert memory.weights().item() == pytest.approx(y.mean(), 1e-3)
 
 
 def test_with_one_input_it_is_ordinary_regression(rng):

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +20,6 @@ from lattice_am.weights import Dense
 
 # A parameter's range is cut into this many parts, and then halved about the best value so far.
 _PARTS, _HALVINGS = 8, 7
-#: The squared error of a fit, and the arrays that it learnt.
-_Fit: TypeAlias = tuple[float, dict[str, Array]]
 
 
 class LearntRule(WeightedRule):
@@ -53,8 +50,9 @@ class LeastSquaresMemory(WeightedMemory):
     """The memory for noisy targets: θ ∨ W ∘ x comes as near them as it can, in the sum of squares.
 
     A `LatticeMemory` never recalls above a target, so one that is too low spoils every cue. This
-    memory starts from those weights and lowers their error, to a local optimum. The same data give
-    the same weights. Without targets, and over an algebra with a unit, the two are the same.
+    memory starts from those weights and lowers their error, to a local optimum. Each weight then
+    moves to the middle of the values that fit about as well, which predicts better. The same data
+    give the same weights. Without targets, and over an algebra with a unit, the two are the same.
 
     Args:
         algebra: An `Algebra` on a chain of floats, or a spec such as `"product"` or `"max-plus"`.
@@ -114,47 +112,48 @@ class LeastSquaresMemory(WeightedMemory):
         return member
 
     def _learnt(self, data: TrainingSet, threshold: bool) -> dict[str, Array]:
-        from lattice_am.relations.regression import least_squares, with_threshold
+        from lattice_am.relations.regression import least_squares
 
         outputs = math.prod(data.target_shape)
         require_memory(4 * 8 * outputs * data.size, "the matrix of weights", "use smaller patterns")
         X = data.as_floats(data.patterns).T.copy()
         Y = X if data.targets is None else data.as_floats(data.targets).T.copy()
 
-        def fitted(values: list[float]) -> _Fit:
+        def fitted(values: list[float], centre: bool) -> tuple[float, dict[str, Array]]:
             algebra = self._member(values)
             engine = algebra.engine(X, Y)
-            if threshold:
-                W, floors, errors = with_threshold(engine, X, Y, algebra.unit)
-            else:
-                (W, errors), floors = least_squares(engine, X, Y), engine.bottoms((outputs,))
+            # θ comes from the weight of one more input, which never changes.
+            unit = engine.top if algebra.unit is None else algebra.unit
+            constant = np.full((int(threshold), X.shape[1]), unit, X.dtype)
+            both, errors = least_squares(engine, np.vstack([constant, X]), Y, centre=centre)
+            first, W = np.hsplit(both, [len(constant)])
+            floors = engine.sup_product.matmul(first, constant[:, :1])[:, 0]
             params = np.array(values, np.float64)
-            return math.fsum(errors), {"weights": W, "threshold": floors, "params": params}
+            return math.fsum(errors), {"weights": W.copy(), "threshold": floors, "params": params}
 
-        return (_best_fit(self.get_algebra(), fitted) if self.tune else fitted([]))[1]
+        if not self.tune:
+            return fitted([], True)[1]
+        return fitted(_tuned(self.get_algebra(), lambda tried: fitted(tried, False)[0]), True)[1]
 
     def describe(self) -> dict[str, str]:
         is_learnt = self._fitted and self.tune
         return super().describe() | ({"learnt algebra": repr(self.algebra_)} if is_learnt else {})
 
 
-def _best_fit(algebra: Any, fitted: Callable[[list[float]], _Fit]) -> _Fit:
+def _tuned(algebra: Any, error_of: Callable[[list[float]], float]) -> list[float]:
     """Search the ranges of an algebra's parameters, moving one at a time, for the least error."""
     given, family = list(algebra.params.values()), algebra.family
     ranges = family.ranges.values() if family else [(-math.inf, math.inf)] * len(given)
-    best = fitted(given)
+    given_error = error_of(given)
 
     @cache
     def error_at(shares: tuple[float, ...]) -> float:
-        nonlocal best
         if not all(0 < share < 1 for share in shares):
             return math.inf
         try:
-            fit = fitted(list(map(_in_range, shares, ranges, given)))
+            return error_of(list(map(_in_range, shares, ranges, given)))
         except AxiomError:
             return math.inf
-        best = min(best, fit, key=itemgetter(0))
-        return fit[0]
 
     def best_near(shares: tuple[float, ...], moves: list[float]) -> tuple[float, ...]:
         near = [(*shares[:i], s + d, *shares[i + 1 :]) for i, s in enumerate(shares) for d in moves]
@@ -164,7 +163,7 @@ def _best_fit(algebra: Any, fitted: Callable[[list[float]], _Fit]) -> _Fit:
     shares = best_near((0.5,) * len(given), [n / _PARTS for n in range(-_PARTS, _PARTS)])
     for step in (1 / (_PARTS << n) for n in range(1, 1 + _HALVINGS)):
         shares = best_near(shares, [-step, step])
-    return best
+    return list(map(_in_range, shares, ranges, given)) if error_at(shares) < given_error else given
 
 
 def _in_range(share: float, ends: tuple[float, float], given: float) -> float:
