@@ -10,6 +10,7 @@ import numpy as np
 from lattice_am.arrays import Array, Mask
 from lattice_am.kernels import progress, spreading
 from lattice_am.kernels.compiled import CompiledFold
+from lattice_am.kernels.fold import TILE
 from lattice_am.kernels.loops import Kernel
 from lattice_am.kernels.threads import MOST_BLOCK_WORK
 from lattice_am.topology.base import Diagonals, Rows
@@ -67,7 +68,7 @@ class Sparse(Weights):
         if not (are_few and isinstance(fold, CompiledFold) and terms * fold.cost >= _LEAST_SPREAD):
             # A lazy product skips the elements at the bottom.
             news = np.where(is_new, states, self.engine.bottom) if fold.is_lazy else states
-            return self._joined(results, news)
+            return self._join_many(results, news, is_new)
         (loop, weights), states = self._spreading(), np.ascontiguousarray(states)
         places = np.flatnonzero(is_new)
         # In pieces, so that Ctrl-C gets through; but in one thread, as their outputs overlap.
@@ -75,6 +76,9 @@ class Sparse(Weights):
         for start in range(0, len(places), count):
             fold.run(loop, (fold.step,), results, states, places[start : start + count], *weights)
         return results
+
+    def _join_many(self, results: Array, states: Array, is_new: Mask) -> Array:
+        return self._joined(results, states)
 
 
 class Banded(Sparse):
@@ -87,6 +91,8 @@ class Banded(Sparse):
         layout = self._layout = replace(layout, offsets=np.array(sorted(layout.offsets, key=abs)))
         self._margin = int(np.abs(layout.offsets).max())
         self._starts = layout.offsets + self._margin
+        # A change in tile t is felt in the tiles t − hop.
+        self._hops = np.union1d(layout.offsets // TILE, -(-layout.offsets // TILE))
         self._lanes = _VECTOR_BYTES / engine.bottom.nbytes
 
         self._diagonals = W.fold.empty((len(layout.offsets), size))
@@ -119,6 +125,19 @@ class Banded(Sparse):
         more = Banded(W.since(count), self._layout)
         more._diagonals = self.engine.lattice.meet(self._diagonals, more._diagonals)
         return more
+
+    def _join_many(self, results: Array, states: Array, is_new: Mask) -> Array:
+        """Recompute only the tiles that the changes can reach."""
+        if self.size <= TILE:
+            return self._joined(results, states)
+        tiles = np.zeros((count := -(-self.size // TILE), TILE), bool)
+        for out, state, new in zip(results, states, is_new, strict=True):
+            tiles.reshape(-1)[: self.size] = new
+            reached = np.unique(np.flatnonzero(tiles.any(axis=1))[:, None] - self._hops)
+            operands = out, self._diagonals, self._padded(state), self._starts
+            inside = reached[(reached >= 0) & (reached < count)]
+            self.engine.settling_product.shifted(*operands, inside)
+        return results
 
     def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
         return spreading.along_diagonals, (self._diagonals, self._layout.offsets)
