@@ -76,6 +76,34 @@ def test_a_chart_changes_no_witness(spec, dtype, rng):
         np.testing.assert_array_equal(found, expected(A, B, resolved))
 
 
+TIED = {
+    "tenths": lambda U, V: U.round(1),
+    "hundredths": lambda U, V: U.round(2),
+    "fifty low values": lambda U, V: (U / 2).round(2),
+    "crisp": lambda U, V: V < 0.1,
+    "constant": lambda U, V: 0 * U + 0.7,
+    "clipped": lambda U, V: (1.2 * U).clip(0.1, 0.9),
+    "clipped to an ulp": lambda U, V: U.clip(0, 0.75 + (V < 0.5) * 2.0**-24),
+    "saturated": lambda U, V: (1.1 * U).clip(0, 1),
+    "all but saturated": lambda U, V: (1.1 * U).clip(0, 1 - (V < 0.7) * 2.0**-24),
+    "mostly zero": lambda U, V: U**0.1 * (V < 0.02),
+    "tenths and others": lambda U, V: np.where(V < 0.1, U, (0.9 * U).round(1)),
+}
+
+
+@pytest.mark.parametrize("kind", TIED)
+@pytest.mark.parametrize("spec", ["yager:2.5", "yager:1.0001", "dual:frank:2"])
+def test_ties_go_to_the_least_k_under_a_chart(spec, kind, rng):
+    resolved = get_algebra(spec.removeprefix("dual:"))
+    for rows, depth, columns in [(50, 139, 45), (350, 3, 350), (350, 9, 350), (1030, 67, 4)]:
+        A, B = (TIED[kind](*rng.random((2, *s))) for s in ((rows, depth), (depth, columns)))
+        if spec.startswith("dual:"):
+            A, B, used = 1.0 - A, 1.0 - B, resolved.dual
+        else:
+            A, B, used = np.float32(A), np.float32(B), resolved
+        np.testing.assert_array_equal(relations.witnesses(A, B, used), expected(A, B, used))
+
+
 @pytest.mark.parametrize(
     ("spec", "values"),
     [

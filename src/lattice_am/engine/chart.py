@@ -9,7 +9,7 @@ whoever uses it computes directly each result that lies elsewhere.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +19,7 @@ from lattice_am.engine import Arithmetic, Engine, rounding_slack
 from lattice_am.kernels.compiled import CompiledFold, Judge
 from lattice_am.kernels.fold import WITNESS
 from lattice_am.kernels.loops import Kernel
+from lattice_am.kernels.ranks import ranked_witnesses
 from lattice_am.kernels.scalars import Parameters, Scalar
 from lattice_am.kernels.spans import SPAN
 from lattice_am.kernels.threads import for_blocks
@@ -99,6 +100,7 @@ class Chart:
     Attributes:
         engine: Max-plus on [−∞, 0]. It is upright for a dual too.
         tolerance: How far a trusted result may be from the direct one.
+        void: The sum below which a nilpotent t-norm is 0, whatever rounding has done.
     """
 
     def __init__(
@@ -120,8 +122,7 @@ class Chart:
             slack=4 * rounding_slack(dtype),
         )
         self.engine = arithmetic.engine(_Depths(float(np.clip(half, 1e-30, 1e30))), dtype)
-        # Beyond this depth a nilpotent t-norm is 0, whatever rounding has done.
-        self._void = -float(at_zero) * (1 + self.engine.slack)
+        self.void = -float(at_zero) * (1 + self.engine.slack)
         self._low, self._high = self._trusted_range()
 
     def _map(self, loop: Callable[..., Kernel], function: Unary, x: Array, dtype: DType) -> Array:
@@ -145,7 +146,7 @@ class Chart:
 
     def allowed(self, values: Array) -> Array | float:
         """Return how far the chart may be from these direct results."""
-        if self._is_dual or np.isfinite(self._void):
+        if self._is_dual or np.isfinite(self.void):
             return self.tolerance
         return np.asarray(np.minimum(self.tolerance, _RELATIVE[values.itemsize] * values))
 
@@ -168,7 +169,7 @@ class Chart:
         inside = np.unique(u[(u > low) & (u < high)])
         if len(inside) < 6:
             return 0.0, -np.inf
-        return self._void if low < self._void else float(inside[2]), float(inside[-3])
+        return self.void if low < self.void else float(inside[2]), float(inside[-3])
 
     @property
     def is_useful(self) -> bool:
@@ -189,7 +190,7 @@ class Chart:
 
     def doubts(self, coordinates: Array) -> Mask:
         """Tell which results must be computed directly."""
-        is_deep = (coordinates < self._low) & (coordinates > self._void)
+        is_deep = (coordinates < self._low) & (coordinates > self.void)
         return np.asarray(is_deep | ((coordinates > self._high) & (coordinates < 0)))
 
     @cached_property
@@ -219,8 +220,8 @@ class Chart:
         leading = totals.view(f"u{totals.itemsize}") >> 8 * totals.itemsize - 16
         with np.errstate(invalid="ignore"):
             floors: Array = totals - _margins(self, levels).take(leading)
-        floors[floors <= self._void * (1 - 2 * self.engine.slack)] = -np.inf
-        floors[totals <= self._void] = np.inf
+        floors[floors <= self.void * (1 - 2 * self.engine.slack)] = -np.inf
+        floors[totals <= self.void] = np.inf
         return floors
 
 
@@ -230,11 +231,14 @@ def _margins(chart: Chart, levels: int) -> Array:
     dtype = chart.engine.bottom.dtype
     with np.errstate(all="ignore"):
         sums = (np.arange(2**16, dtype=f"u{dtype.itemsize}") << 8 * dtype.itemsize - 16).view(dtype)
-        values = chart.backward(sums := -np.abs(sums))
+        # Only trusted sums can be ruled out, so the top takes the floor of one.
+        sums, sums[:2] = -np.abs(sums), 2 * chart._high
+        values = chart.backward(sums)
         # The best sum and the best direct term may each be off, and by more than the probes were.
         errors = 4 * chart.allowed(values) + np.finfo(values.dtype).tiny + (levels and 1 / levels)
         lowered = np.clip(values + (errors if chart.direct.bottom else -errors), 0, 1)
         margins = np.where(chart.doubts(sums), np.inf, np.fmax(sums - chart.forward(lowered), 0))
+        margins[0] -= sums[0]
     return np.asarray(np.maximum(margins, np.roll(margins, -1)))
 
 
@@ -271,6 +275,8 @@ def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Arr
         return np.stack([witnessed(engine, a, b, levels) for a, b in zip(left, right, strict=True)])
     if left.ndim == 3 or (chart := _chart_for(engine, left, right)) is None:
         return fold.witnesses(left, right)
+    if (found := ranked_witnesses(fold, left, right)) is not None:
+        return found
     if len(right) < SPAN:
         more, bottom = SPAN - len(right), float(engine.bottom)
         left = np.pad(left, [(0, 0), (0, more)], constant_values=bottom)
@@ -278,7 +284,23 @@ def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Arr
     sums, found = chart.engine.sup_product, np.empty((len(left), right.shape[1]), WITNESS)
     assert isinstance(fold, CompiledFold)
     assert isinstance(sums, CompiledFold)
+    u, v = chart.forward(left), chart.forward(right)
+    # A nilpotent t-norm's bottom lies at the edge of the void, where each term would be judged.
+    u[left == engine.bottom] = v[right == engine.bottom] = -np.inf
+    leaders = cache(lambda: (*_leaders(left, u, 1), *_leaders(right, v, 0)))
+
+    def rivals(rows: slice, columns: slice) -> Array:
+        u1, u2, v1, v2 = leaders()
+        return np.asarray(np.maximum(u1[rows] + v2[:, columns], u2[rows] + v1[:, columns]))
+
     floors = partial(chart.floors, levels=levels)
-    judge = Judge(fold, left, right, engine.top * (levels or 1), floors)
-    sums.search(found, chart.forward(left), chart.forward(right), judge)
+    top, void = engine.top * (levels or 1), max(chart.void, float(np.finfo(u.dtype).min))
+    sums.search(found, u, v, Judge(fold, left, right, top, void, floors, rivals))
     return found
+
+
+def _leaders(values: Array, coordinates: Array, axis: int) -> tuple[Array, Array]:
+    """Return the greatest coordinate along an axis, and the greatest of any other value."""
+    first = coordinates.max(axis, keepdims=True)
+    value = np.where(coordinates == first, values, 0).max(axis, keepdims=True)
+    return first, np.where(values == value, -np.inf, coordinates).max(axis, keepdims=True)

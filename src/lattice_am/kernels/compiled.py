@@ -95,15 +95,18 @@ def _by_rows(matrix: Array) -> Array:
 class Judge(NamedTuple):
     """The fold and the operands whose witnesses are wanted, where another's terms estimate them.
 
-    No term passes `top`. `floors` takes estimated totals, and gives estimates below which no term
-    can be a witness.
+    No term passes `top`, and those estimated below `void` are neutral. `floors` takes estimated
+    totals, and gives estimates below which no term can be a witness. `rivals` bounds, for each
+    entry of a tile, the estimates of all its pairs of values but one.
     """
 
     fold: "CompiledFold"
     left: Array
     right: Array
     top: Array
+    void: float
     floors: Callable[[Array], Array]
+    rivals: Callable[[slice, slice], Array]
 
 
 class CompiledFold(Fold):
@@ -285,9 +288,13 @@ class CompiledFold(Fold):
                     operands = part, floors, seconds, a, b, neutral
                     self.run(spans.searched, (*operators, has_judge), *operands)
                 else:
-                    floors, part[...] = self._inner(a, b), spans.UNSETTLED
-                if part.min() == spans.UNSETTLED:
+                    floors, part[...] = self._inner(a, b), -1
+                if judge and np.count_nonzero(part < 0) > len(a) + len(b):
+                    is_alone = floors > judge.rivals(slice(top, bottom), slice(first, last))
+                    part ^= (part >> 31) * is_alone
+                if part.min() < 0:
                     ceilings = np.full(part.shape, judge.top) if judge else floors
+                    floors = np.maximum(floors, judge.void) if judge else floors
                     judged = own_left[top:bottom], own_columns[first:last], fold.neutral[()]
                     known = part, floors, a, b, neutral, ceilings, *judged, fold._parameters
                     self.run(spans.settled, (*operators, fold.step), *known)

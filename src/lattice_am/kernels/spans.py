@@ -14,8 +14,6 @@ from lattice_am.kernels.loops import Kernel, Step, pack, packed_update
 from lattice_am.kernels.scalars import Operator, Parameters, Scalar, like
 
 SPAN = 64
-#: In place of a witness: several terms may reach the floor.
-UNSETTLED = -1
 _CACHED_COLUMNS = 64
 
 
@@ -59,7 +57,10 @@ def noted(step: Step, merge: Operator, width: int, has_judge: bool) -> Kernel:
 
 
 def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
-    """Make the search of the spans that `noted` found. `columns` is the right operand, turned."""
+    """Make the search of the spans that `noted` found. `columns` is the right operand, turned.
+
+    Where several terms may reach the floor, the first in that span is k, and `found` gets ~k.
+    """
 
     def searched(
         found: Array,
@@ -83,7 +84,7 @@ def searched(step: Step, merge: Operator, has_judge: bool) -> Kernel:
                     k = int(np.int64(k0) + first)
                     if has_judge:
                         is_close = merge(floor, seconds[i, j], p) == seconds[i, j]
-                        k = UNSETTLED if is_close | (first < last) else 0 if first > last else k
+                        k = ~k if is_close | (first < last) else 0 if first > last else k
                     found[i, j] = k
 
     return searched
@@ -95,7 +96,7 @@ def _span(k: Scalar, rows: Array) -> Scalar:
 
 
 def settled(step: Step, merge: Operator, judge: Step) -> Kernel:
-    """Make the search of every span, for the entries that are `UNSETTLED`.
+    """Make the search of every span, for the entries that are negative.
 
     The judge is spared the pairs that are like the best so far, and all after one at the ceiling.
     """
@@ -115,7 +116,7 @@ def settled(step: Step, merge: Operator, judge: Step) -> Kernel:
     ) -> None:
         for i in range(len(left)):
             for j in range(len(columns)):
-                if found[i, j] != UNSETTLED:
+                if found[i, j] >= 0:
                     continue
                 a, b, floor = left_of_judge[i], columns_of_judge[j], floors[i, j]
                 best, total, start = -1, neutral_of_judge, 0
