@@ -32,14 +32,24 @@ def witness_times():
     header("1024³, float32", "`witnesses`", "tropical-gemm's argmax", "ratio")
     row("max-plus", show_time(own), show_time(other), show_ratio(other / own))
     print()
-    header("1024³, float32", "`witnesses`", "`compose`", "ratio")
+    kinds = {
+        "uniform": lambda M: M,
+        "tenths": lambda M: M.round(1),
+        "hundredths": lambda M: M.round(2),
+        "0 or 1": lambda M: (M < 0.03).astype(M.dtype),
+        "95% zero": lambda M: np.maximum(0, 20 * M - 19),
+        "constant": lambda M: np.full_like(M, 0.7),
+        "clipped": lambda M: M.clip(0, 0.9),
+    }
+    header("`witnesses` over `compose`", *kinds)
     for spec in ("max-plus", "nilpotent-minimum", *CONTINUOUS):
         # This one has no generator, and so is too slow for all the rows.
-        share = 32 if spec.startswith("dubois") else 1
-        own, plain = (
-            share * seconds(partial(f, A[: N // share], B, spec), 0.2) for f in (witnesses, compose)
-        )
-        row(spec, show_time(own), show_time(plain), show_ratio(own / plain))
+        rows, ratios = A[: N // 128] if spec.startswith("dubois") else A, []
+        for kind in kinds.values():
+            operands = kind(rows), kind(B), spec
+            own, plain = (seconds(partial(f, *operands), 0) for f in (witnesses, compose))
+            ratios.append(show_ratio(own / plain))
+        row(spec, *ratios)
 
 
 def noisy_pairs(spec, seed, outputs):
