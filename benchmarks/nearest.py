@@ -52,11 +52,11 @@ def _short_rows():
 
     cv2.setNumThreads(la.get_threads())
     rng, shapes = np.random.default_rng(0), [(100_000, 1), (5000, 10), (5000, 200), (200, 2000)]
-    header("L1 against OpenCV", *(f"{cues:,} cues, {stored:,} stored" for stored, cues in shapes))
+    header("L1 against OpenCV", *(f"{cues:,} among {stored:,}" for stored, cues in shapes))
     for (dtype, sums), size in product([("u1", cv2.CV_32S), ("f4", cv2.CV_32F)], (8, 32, 128)):
         ratios = []
         for shape in shapes:
-            X, cues = (rng.integers(0, 256, (count, size)).astype(dtype) for count in shape)
+            X, cues = ((256 * rng.random((count, size))).astype(dtype) for count in shape)
             recall = partial(la.SimilarityMemory("l1").fit(X).recall, cues)
 
             def search(X=X, cues=cues, sums=sums):

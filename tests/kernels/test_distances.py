@@ -29,7 +29,8 @@ def test_moments_of_bytes_never_overflow(cues, patterns, size, least, rng):
 
 
 @pytest.mark.parametrize(
-    ("cues", "patterns", "size"), [(1, 1, 1), (0, 3, 5), (3, 33, 9), (5, 1100, 256)]
+    ("cues", "patterns", "size"),
+    [(1, 1, 1), (0, 3, 5), (3, 33, 9), (50, 1100, 256), (2, 20_001, 250)],
 )
 def test_distances_across_panels_are_the_plain_sums(cues, patterns, size, rng):
     Q, X = (rng.choice([0, 1, 2, 130, 255], (k, size)) for k in (cues, patterns))

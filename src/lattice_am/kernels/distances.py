@@ -221,10 +221,14 @@ class Panels:
         out = np.empty((len(cues), self._count), self._sums.dtype)
         padded = np.zeros((len(cues), self._panels.shape[1] // _ABREAST), self._panels.dtype)
         padded[:, : cues.shape[1]] = cues
+        panels, by_cues = self._panels, len(cues) > len(self._panels)
 
         def work(start: int, stop: int) -> None:
-            operands = aligned(_ABREAST, out.dtype), padded, self._panels[start:stop], self._sums
-            run_kernel(_panel_sums, out, *operands, start, outputs=2)
+            part, whole = slice(start, stop), slice(0, None)
+            rows, some = (part, whole) if by_cues else (whole, part)
+            operands = aligned(_ABREAST, out.dtype), padded[rows], panels[some], self._sums
+            run_kernel(_panel_sums, out[rows], *operands, some.start, outputs=2)
 
-        for_blocks(work, len(self._panels), padded.size * _ABREAST * out.itemsize / 16)
+        count = max(len(cues), len(panels))
+        for_blocks(work, count, out.nbytes * (padded.shape[1] + _DEPTH) / 16 / count)
         return out

@@ -8,7 +8,7 @@ Column j of W can be computed from the patterns in O(nk), and few columns are ne
   (w_ij ⊗ x_j) ⊗ λ_ξ ≤ x_i^ξ. A row that has reached that bound for some ξ is finished.
 
 So recall joins a batch of live columns into z, drops dead columns and finished rows, and repeats.
-The order of the columns affects only the speed.
+The order of the columns affects only the speed; those that determine λ_ξ are taken first.
 """
 
 import numpy as np
