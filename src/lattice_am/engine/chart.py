@@ -285,9 +285,17 @@ def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Arr
     assert isinstance(fold, CompiledFold)
     assert isinstance(sums, CompiledFold)
     u, v = chart.forward(left), chart.forward(right)
-    # A nilpotent t-norm's bottom lies at the edge of the void, where each term would be judged.
-    u[left == engine.bottom] = v[right == engine.bottom] = -np.inf
-    leaders = cache(lambda: (*_leaders(left, u, 1), *_leaders(right, v, 0)))
+    if np.isfinite(chart.void):
+        # The bottom lies at the edge of the void, where each term would be judged.
+        u[left == engine.bottom] = v[right == engine.bottom] = -np.inf
+
+    def leading(values: Array, coordinates: Array, axis: int) -> tuple[Array, Array]:
+        """Return the greatest coordinates, with and without those of the best value."""
+        best = (values.max if engine.top else values.min)(axis, keepdims=True)
+        others = np.where(values == best, -np.inf, coordinates)
+        return coordinates.max(axis, keepdims=True), others.max(axis, keepdims=True)
+
+    leaders = cache(lambda: (*leading(left, u, 1), *leading(right, v, 0)))
 
     def rivals(rows: slice, columns: slice) -> Array:
         u1, u2, v1, v2 = leaders()
@@ -297,10 +305,3 @@ def witnessed(engine: Engine, left: Array, right: Array, levels: int = 0) -> Arr
     top, void = engine.top * (levels or 1), max(chart.void, float(np.finfo(u.dtype).min))
     sums.search(found, u, v, Judge(fold, left, right, top, void, floors, rivals))
     return found
-
-
-def _leaders(values: Array, coordinates: Array, axis: int) -> tuple[Array, Array]:
-    """Return the greatest coordinate along an axis, and the greatest of any other value."""
-    first = coordinates.max(axis, keepdims=True)
-    value = np.where(coordinates == first, values, 0).max(axis, keepdims=True)
-    return first, np.where(values == value, -np.inf, coordinates).max(axis, keepdims=True)

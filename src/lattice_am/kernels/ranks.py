@@ -7,7 +7,7 @@ depend on one value alone, and are looked up once for all the rows that have it.
 
 import numpy as np
 
-from lattice_am.arrays import Array
+from lattice_am.arrays import Array, Shape
 from lattice_am.kernels.cache import run_kernel
 from lattice_am.kernels.compiled import aligned
 from lattice_am.kernels.fold import WITNESS, Fold
@@ -42,75 +42,53 @@ def _numbered(matrix: Array, sharers: int) -> tuple[Array, Array] | None:
     return None if (count := slots.max()) > most else (values[1:][:count].view(matrix.dtype), codes)
 
 
-def _four(rows: Array, places: Array, codes: Array, first: int) -> tuple[Array, ...]:
-    last = codes.size - 1
-    k0, k1, k2, k3 = (
-        min(first, last),
-        min(first + 1, last),
-        min(first + 2, last),
-        min(first + 3, last),
-    )
-    a, b, c, d = places[codes[k0]], places[codes[k1]], places[codes[k2]], places[codes[k3]]
-    return rows[k0, a], rows[k1, b], rows[k2, c], rows[k3, d]
-
-
-def _greatest(
-    out: Array,
-    rows: Array,
-    keys: Array,
-    places: Array,
-    left: Array,
-    right: Array,
-    first: int,
-    start: int,
+def _raise(
+    out: Array, rows: Array, keys: Array, places: Array, left: Array, right: Array, corner: Shape
 ) -> None:
-    for k0 in range(first, min(first + SPAN, len(right)), _DEPTH):
-        for k in range(k0, min(k0 + _DEPTH, len(right))):
-            codes = right[k, start : start + out.shape[1]]
+    """Raise a tile by a span of terms, which starts at this `corner` of the right operand."""
+    for k0 in range(corner[0], min(corner[0] + SPAN, len(right)), _DEPTH):
+        for k in range(k0, k0 + _DEPTH):
+            codes = right[k, corner[1] : corner[1] + out.shape[1]]
             for value in range(len(keys)):
                 row, key = rows[k - k0, value], keys[value]
                 for j in range(codes.size if places[value] == value else 0):
                     row[j] = key[codes[j]] - k
         for i in range(len(out)):
-            best, codes = out[i], left[i, k0 : k0 + _DEPTH]
-            (a, b, c, d), (e, f, g, h) = (
-                _four(rows, places, codes, 0),
-                _four(rows, places, codes, 4),
-            )
+            best, n = out[i], left[i, k0:]
+            a, b, c = rows[0, places[n[0]]], rows[1, places[n[1]]], rows[2, places[n[2]]]
+            d, e, f = rows[3, places[n[3]]], rows[4, places[n[4]]], rows[5, places[n[5]]]
+            g, h = rows[6, places[n[6]]], rows[7, places[n[7]]]
             for j in range(best.size):
                 best[j] = max(best[j], a[j], b[j], c[j], d[j], e[j], f[j], g[j], h[j])
 
 
 def ranked_witnesses(fold: Fold, left: Array, right: Array) -> Array | None:
     """Return `fold.witnesses` of two matrices of numbers, or `None` if they have many values."""
-    shape, depth = (len(left), right.shape[1]), len(right)
-    if not ((first := _numbered(left, shape[0])) and (second := _numbered(right, shape[1]))):
+    height, width = len(left), right.shape[1]
+    if not ((first := _numbered(left, height)) and (second := _numbered(right, width))):
         return None
-    terms = fold.bounded(first[0][:, None], second[0])
-    # The neutral element is the least or the greatest number.
+    # A repeated term is no witness.
+    more = 0, -len(right) % _DEPTH
+    A, B = np.pad(first[1], [(0, 0), more], "edge"), np.pad(second[1], [more, (0, 0)], "edge")
+    terms, found = fold.bounded(first[0][:, None], second[0]), np.empty((height, width), WITNESS)
     ranks = np.unique(-terms if (terms < fold.neutral).any() else terms, return_inverse=True)[1]
-    keys = ranks.reshape(terms.shape) * depth + depth - 1
-    keys, found = keys.astype(np.min_scalar_type(keys.max() + 256)), np.empty(shape, WITNESS)
-    share = 64 * -(-shape[1] // (64 * get_threads()))
-    highest, width = keys.max(axis=1), min(_ROW_BYTES // keys.itemsize, share)
-    corners = [(i, j) for i in range(0, shape[0], _HEIGHT) for j in range(0, shape[1], width)]
+    keys = (ranks.reshape(terms.shape) + 1) * len(B) - 1
+    keys, highest = keys.astype(np.min_scalar_type(keys.max() + 256)), keys.max(axis=1)
+    run = min(_ROW_BYTES // keys.itemsize, 64 * -(-width // (64 * get_threads())))
+    corners = [(i, j) for i in range(0, height, _HEIGHT) for j in range(0, width, run)]
 
     def work(start: int, stop: int) -> None:
-        rows = aligned(_DEPTH * len(keys) * width, keys.dtype).reshape(_DEPTH, -1, width)
+        rows = aligned(_DEPTH * len(keys) * run, keys.dtype).reshape(_DEPTH, -1, run)
         for i, j in corners[start:stop]:
-            part, codes = found[i : i + _HEIGHT, j : j + width], first[1][i : i + _HEIGHT]
+            part, codes = found[i : i + _HEIGHT, j : j + run], A[i : i + _HEIGHT]
             out = aligned(part.size, keys.dtype).reshape(part.shape)
             out[...] = 0
-            for k in range(0, depth, SPAN):
+            for k in range(0, len(B), SPAN):
                 # A value that can raise no entry gives way to the weakest, and is not looked up.
-                places = np.where(
-                    is_live := highest - k > out.min(), np.arange(len(keys)), highest.argmin()
-                )
-                if is_live.any():
-                    run_kernel(
-                        _greatest, out, rows, keys, places, codes, second[1], k, j, outputs=2
-                    )
-            part[...] = depth - 1 - out % depth
+                if (is_live := highest - k > out.min()).any():
+                    places = np.where(is_live, np.arange(len(keys)), highest.argmin())
+                    run_kernel(_raise, out, rows, keys, places, codes, B, (k, j), outputs=2)
+            part[...] = len(B) - 1 - out % len(B)
 
-    for_blocks(work, len(corners), found.size * depth / len(corners))
+    for_blocks(work, len(corners), found.size * len(B) / len(corners))
     return found
