@@ -26,7 +26,7 @@ def rolled(W, states, alphabet):
 
 #: For each theorem: a memory that claims it, and the part of that memory to replace.
 MUTANTS = {
-    "best score": ("theta", SimilarityRule, "_recall", lambda r, s, _: r._targets[s.argmin(1)]),
+    "best score": ("theta", SimilarityRule, "_recall", lambda r, s, _: r._targets[s.argmax(1)]),
     "half the gap": ("similarity", measures.MEASURES, "l1", measures.dot),
     "convex mix": (
         "similarity:separation=power",

@@ -112,6 +112,33 @@ def test_blurred_images_are_accepted(digits):
     np.testing.assert_array_equal(la.PotentialFieldMemory().fit(digits).recall(cues), digits[:30])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_blurred_toned_or_covered_cue_is_accepted_with_no_search(seed, photographs, monkeypatch):
+    monkeypatch.delattr(Search, "_candidates")
+    rng, memory = np.random.default_rng(seed), la.PotentialFieldMemory().fit(photographs)
+    for image in photographs / 255:
+        sigma, level = rng.uniform(0.6, 1.5), rng.uniform(0.1, 0.4)
+        blurred = ndimage.gaussian_filter(image, (sigma, sigma, 0))
+        for cue in (blurred, blurred ** (1 + level), imaging.occlude(image, level, seed=rng)):
+            recalled = memory.recall(imaging.gaussian(cue, 0.002, seed=rng))
+            np.testing.assert_array_equal(recalled, image)
+
+
+def test_a_noisy_cover_is_not_taken_for_a_pattern_that_is_dark_there(shared):
+    X = np.load(shared / "data/patterns/cifar10.npz")["images"][:1500]
+    cues = [
+        imaging.corrupt(x, "occlusion:0.3+gaussian:0.005", seed=n) for n, x in enumerate(X[:99])
+    ]
+    np.testing.assert_array_equal(la.PotentialFieldMemory().fit(X).recall(cues), X[:99])
+
+
+@pytest.mark.parametrize("values", [2, 4])
+def test_a_run_of_equal_elements_is_no_proof_where_values_are_few(values, rng):
+    X = rng.integers(values, size=(200, 30)) / (values - 1)
+    memory = la.PotentialFieldMemory().fit(X[:100])
+    assert np.mean([memory.trace(x).confidence > 0.5 for x in X[100:]]) <= 0.05
+
+
 def test_a_cue_that_is_mostly_noise_is_not_searched(digits, monkeypatch):
     monkeypatch.delattr(Search, "_candidates")
     cues = imaging.random_values(digits[:20].reshape(-1, 28), 0.85, seed=0).reshape(-1, 28, 28)

@@ -11,12 +11,12 @@ import numpy as np
 
 from lattice_am.arrays import Array, Mask, Shape
 from lattice_am.kernels.cache import run_kernel
-from lattice_am.kernels.fits import eliminate
+from lattice_am.kernels.mixtures import eliminate
 
 # The unknowns of a step are four of the motion, a gain and an offset; the cue comes last.
 _GAIN, _OFFSET, _CUE = 4, 5, 6
-# Alignment ends with a step of less than this many pixels.
-_SETTLED = 0.02
+# Alignment ends after this many steps, or with one of less than this many pixels.
+_STEPS, _SETTLED = 5, 0.02
 
 
 def _cell(place: float, side: int) -> tuple[np.uintp, np.uintp, float]:
@@ -102,7 +102,7 @@ def _normal_equations(
 
 
 def _align(
-    fits: Array,
+    left: Array,
     motions: Array,
     gram: Array,
     images: Array,
@@ -110,20 +110,16 @@ def _align(
     weights: Array,
     down: float,
     across: float,
-    steps: int,
 ) -> None:
     for n in range(len(images)):
-        for step in range(steps):
+        for _ in range(_STEPS):
             _normal_equations(gram, images[n], motions[n], cue, weights, down, across)
             eliminate(gram, _OFFSET)
             total = gram[_CUE, _CUE]
-            left = total - gram[_GAIN, _CUE] ** 2 / gram[_GAIN, _GAIN]
             for s in range(_OFFSET):
                 eliminate(gram, s)
             gain = gram[_GAIN, _CUE] / gram[_GAIN, _GAIN]
-            fits[n, 0] = gram[_CUE, _CUE] / total if gain > 0 else 1.0
-            if not step:
-                fits[n, 1] = gram[_OFFSET, _OFFSET] / 2 * math.log(left / gram[_CUE, _CUE])
+            left[n] = gram[_CUE, _CUE] / total if gain > 0 else 1.0
             if not gain > 0:
                 break
             turn = complex(gram[0, _CUE] / gram[0, 0], gram[1, _CUE] / gram[1, 1]) / gain
@@ -138,16 +134,15 @@ def _align(
 
 
 def align(
-    images: Array, motions: Array, cue: Array, weights: Array, extent: Shape, steps: int = 5
-) -> tuple[Array, Array, Array]:
+    images: Array, motions: Array, cue: Array, weights: Array, extent: Shape
+) -> tuple[Array, Array]:
     """Improve the motion of each gray image by Gauss and Newton's method.
 
     Returns:
-        The motions, the share of the cue's variance that each image then leaves unexplained, and
-        the nats that the first step gains.
+        The motions, and the share of the cue's variance that each image then leaves unexplained.
     """
-    fits, motions = np.zeros((len(images), 2)), np.array(motions, complex)
+    left, motions = np.zeros(len(images)), np.array(motions, complex)
     operands = (np.ascontiguousarray(values, np.float64) for values in (images, cue, weights))
     gram, scales = np.empty((_CUE + 1, _CUE + 1)), np.divide(cue.shape, extent)
-    run_kernel(_align, fits, motions, gram, *operands, *scales, steps, outputs=3)
-    return motions, fits[:, 0], fits[:, 1]
+    run_kernel(_align, left, motions, gram, *operands, *scales, outputs=3)
+    return motions, left

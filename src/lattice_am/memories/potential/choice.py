@@ -10,7 +10,6 @@ that name one pattern can be added, and the pattern with the greatest sum wins t
 
 import math
 from dataclasses import dataclass, replace
-from operator import attrgetter
 
 import numpy as np
 
@@ -35,6 +34,7 @@ from lattice_am.memories.potential.levels import (
 # The quadratic distance is best against noise. Its pattern starts this far ahead in the vote, if
 # it explains the cue as well as its rivals do.
 _HEAD_START = 4.0
+_WAYS = MATCH, QUADRATIC, WEIGHTED_CORRELATION, TRUNCATED, EDGES, CORRELATION
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Choice:
         second: The distance to the runner-up.
         lead: How many standard errors the nearest is ahead of the runner-up.
         odds: Once it is tested, the logarithm of the odds that the cue is a copy of the nearest.
+        strain: The nats that the nearest gained in that test by a slight motion.
     """
 
     distance: Distance
@@ -59,6 +60,7 @@ class Choice:
     second: float
     lead: float
     odds: float = -math.inf
+    strain: float = 0.0
 
 
 def _within_rounding(distance: Distance, rows: ByteRows, weights: Array, distances: Array) -> Mask:
@@ -107,8 +109,8 @@ def nearest(
     return [Choice(distance, *own) for own in zip(weights, *found, strict=True)]
 
 
-def _vote(choices: tuple[Choice, ...]) -> Choice:
-    """Return the best choice of the pattern whose leads add up to most; the first is quadratic."""
+def _vote(choices: list[Choice]) -> Choice:
+    """Return the choice that passes the test, or else has most votes; the first is quadratic."""
     # Errors that are all but a match are faint noise, of which least squares is the best judge.
     if choices[0].nearest <= MATCH.reach**2:
         return choices[0]
@@ -116,7 +118,7 @@ def _vote(choices: tuple[Choice, ...]) -> Choice:
     votes[choices[0].row] = _HEAD_START if choices[0].odds >= -MARGIN else 0.0
     for choice in choices:
         votes[choice.row] += choice.lead
-    return max(choices, key=lambda choice: (votes[choice.row], choice.odds >= 0, choice.lead))
+    return max(choices, key=lambda choice: (choice.odds >= 0, votes[choice.row], choice.lead))
 
 
 def _log_likelihood(*counts: int) -> float:
@@ -144,64 +146,64 @@ def _two_valued(levels: Levels, cues: Cues, choices: list[Choice]) -> Choice:
     return best if gain > math.log(100 * len(levels.rows)) else choices[0]
 
 
-def _rows(choices: list[Choice]) -> Array:
-    return np.array([choice.row for choice in choices])
-
-
-def _with_odds(choices: list[Choice], odds: Array) -> list[Choice]:
-    return [replace(c, odds=own) for c, own in zip(choices, odds.tolist(), strict=True)]
-
-
-def _compare(
-    evidence: Evidence, cues: Cues, tested: list[list[Choice]], tones: Array, only: Distance | None
-) -> list[Choice]:
-    """Try every distance, given the tested quadratic and match, and the cues' correlations."""
-    levels, has_floods = evidence.levels, (cues.plain != cues.floods).any(axis=1)
-    found = [*tested, nearest(levels, TRUNCATED, cues, cues.floods)]
-    best = np.max([[choice.odds for choice in choices] for choices in tested], axis=0)
-    for way in (WEIGHTED_CORRELATION, CORRELATION, EDGES):
-        weights, likeness = cues.weights(way), tones
-        if way is EDGES or (way is WEIGHTED_CORRELATION and has_floods.any()):
+def _tested(evidence: Evidence, way: Distance, cues: Cues, tones: Array) -> list[Choice]:
+    """Return what a distance makes of each cue, with its odds. The quadratic one fills `tones`."""
+    levels, weights, distances, likeness = evidence.levels, cues.weights(way), None, tones
+    if way is QUADRATIC:
+        distances, tones[:] = levels.compare(cues.rounded, weights)
+        if not np.array_equal(cues.rounded, cues.stretched):
+            tones[:] = levels.compare(cues.stretched, weights)[1]
+    elif way.is_standardised:
+        if way.is_of_edges or not np.array_equal(weights, cues.plain):
             rows, *operands = levels.screen(way, cues, weights)
             likeness = rows.compare(*operands)[1]
-        choices = nearest(levels, way, cues, weights, 2 - 2 * likeness)
-        winners, odds = _rows(choices), np.full(len(best), -np.inf)
-        is_new = {WEIGHTED_CORRELATION: has_floods, CORRELATION: winners != _rows(tested[0])}
-        if len(left := np.flatnonzero(is_new.get(way, True) & (best < SURE))):
-            odds[left] = evidence.of_fit(way, cues.take(left), winners[left], likeness[left])
-        found.append(_with_odds(choices, odds))
-        best = np.maximum(best, odds)
-    chosen = []
-    for number, each in enumerate(zip(*found, strict=True)):
-        # Odds belong to a pattern, whichever distance earned them.
-        of_row = {choice.row: choice.odds for choice in sorted(each, key=attrgetter("odds"))}
-        if only is not None:
-            choice = next(choice for choice in each if choice.distance is only)
-        elif levels.is_two_valued and is_two_valued(cues.values[number] / 255):
-            choice = _two_valued(levels, cues.take([number]), list(each))
-        else:
-            choice = max(each, key=attrgetter("odds")) if best[number] >= SURE else _vote(each)
-        chosen.append(replace(choice, odds=of_row.get(choice.row, -math.inf)))
-    return chosen
+        distances = 2 - 2 * likeness
+    choices = nearest(levels, way, cues, weights, distances)
+    # The plain correlation has a vote, but the weighted one's test does for both.
+    if way is CORRELATION:
+        return choices
+    winners, others = np.array([(choice.row, choice.other) for choice in choices]).T
+    if way is MATCH:
+        odds, strains = evidence.of_equality(cues, winners, others)
+    elif way is QUADRATIC:
+        squares = np.array([(choice.nearest, choice.second) for choice in choices]).T
+        odds, strains = evidence.of_nearness(cues, winners, likeness, squares)
+    else:
+        odds, strains = evidence.of_fit(way, cues, winners, likeness)
+    verdicts = zip(choices, odds.tolist(), strains.tolist(), strict=True)
+    return [replace(choice, odds=own, strain=strain) for choice, own, strain in verdicts]
+
+
+def _settle(levels: Levels, cue: Cues, choices: list[Choice], only: Distance | None) -> Choice:
+    """Choose among all the distances; odds belong to a pattern, whichever distance earned them."""
+    choices = [choices[1], choices[0], *choices[2:]]
+    if only is not None:
+        chosen = next(choice for choice in choices if choice.distance is only)
+    elif levels.is_two_valued and is_two_valued(cue.values[0] / 255):
+        chosen = _two_valued(levels, cue, choices)
+    else:
+        chosen = _vote(choices)
+    odds, strain = max((c.odds, c.strain) for c in (chosen, *choices) if c.row == chosen.row)
+    return replace(chosen, odds=odds, strain=strain)
 
 
 def choose(evidence: Evidence, cues: Cues, only: Distance | None) -> list[Choice]:
     """Return a tested choice for each cue; with `only`, a choice of that distance."""
-    levels, is_fixed = evidence.levels, only is not None
-    matches = nearest(levels, MATCH, cues, cues.floods)
-    odds = evidence.of_equality(cues, _rows(matches), np.array([c.other for c in matches]))
-    chosen = dict(enumerate(matches := _with_odds(matches, odds)))
-    if len(left := np.flatnonzero((odds < SURE) | is_fixed)):
-        cues = cues.take(left)
-        squares, tones = levels.compare(cues.rounded, cues.plain)
-        if not np.array_equal(cues.rounded, cues.stretched):
-            tones = levels.compare(cues.stretched, cues.plain)[1]
-        plain = nearest(levels, QUADRATIC, cues, cues.plain, squares)
-        squares = np.array([(choice.nearest, choice.second) for choice in plain]).T
-        odds = evidence.of_nearness(cues, _rows(plain), tones, squares)
-        chosen.update(zip(left, plain := _with_odds(plain, odds), strict=True))
-        if len(rest := np.flatnonzero((odds < SURE) | is_fixed)):
-            tested = [[plain[n] for n in rest], [matches[n] for n in left[rest]]]
-            found = _compare(evidence, cues.take(rest), tested, tones[rest], only)
-            chosen.update(zip(left[rest], found, strict=True))
-    return list(chosen.values())
+    found: list[list[Choice]] = [[] for _ in cues.values]
+    left, tones = np.arange(len(found)), np.empty((len(found), len(evidence.levels.rows)))
+    some = cues
+    for way in _WAYS:
+        choices = _tested(evidence, way, some, tones)
+        for number, choice in zip(left, choices, strict=True):
+            found[number].append(choice)
+        doubtful = [n for n, choice in enumerate(choices) if only or choice.odds < SURE]
+        if not doubtful:
+            break
+        if len(doubtful) < len(left):
+            left, some, tones = left[doubtful], some.take(doubtful), tones[doubtful]
+    return [
+        choices[-1]
+        if only is None and choices[-1].odds >= SURE
+        else _settle(evidence.levels, cues.take([number]), choices, only)
+        for number, choices in enumerate(found)
+    ]

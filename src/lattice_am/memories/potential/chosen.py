@@ -5,7 +5,7 @@ The cue may be made of two stored patterns, such as an object before another's b
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from lattice_am.kernels import progress
 from lattice_am.kernels.vectors import MOST_WEIGHT
 from lattice_am.memories.potential.base import ROUNDING, Point, Potential
 from lattice_am.memories.potential.choice import Choice, choose, nearest
-from lattice_am.memories.potential.confidence import Evidence
+from lattice_am.memories.potential.confidence import SURE, Evidence
 from lattice_am.memories.potential.kernel import Kernel
 from lattice_am.memories.potential.levels import QUADRATIC, TRUNCATED, Cues, Distance, Levels, parts
 from lattice_am.memories.potential.motion import Motion, Search
@@ -123,7 +123,7 @@ class Chooser:
         if is_tie and not levels.is_two_valued:
             return None
         if self.saliency is not None and self.only is None:
-            choice = replace(foreground(levels, cue, choice, self.saliency), odds=choice.odds)
+            choice = foreground(levels, cue, choice, self.saliency)
         # A cue that shows two stored patterns where they lie has not been moved.
         if self.search is not None and choice.row == first:
             choice, motion = self.search.undo(cue, choice, self.only)
@@ -179,4 +179,10 @@ def foreground(
         values = by_runs(saliency(levels.first[of.row]))
         return float(values[part].mean() / values.mean())
 
-    return other if salience(other, rest) > _MORE_SALIENT * salience(choice, own) else choice
+    weights = weights * (np.maximum(cue, row) - np.minimum(cue, row) > far)
+    if not weights.any() or salience(other, rest) <= _MORE_SALIENT * salience(choice, own):
+        return choice
+    # A plain cover is near any pattern that is plain there, but is no copy of it.
+    part = cues._replace(plain=cues.plain * (weights > 0), floods=weights[None])
+    [other] = choose(Evidence(levels, len(levels.rows)), part, TRUNCATED)
+    return other if other.odds >= SURE else choice

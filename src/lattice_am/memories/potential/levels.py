@@ -4,7 +4,6 @@ Values that are rounded to bytes screen all the patterns. Those that come near a
 the values themselves.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -16,10 +15,11 @@ from lattice_am.encoding import FRACTIONS, full_scale, is_two_valued
 from lattice_am.kernels import vectors
 from lattice_am.kernels.distances import byte_sums, within
 from lattice_am.kernels.fits import STEEPEST, View
+from lattice_am.kernels.mixtures import Grid
 from lattice_am.kernels.vectors import MOST_WEIGHT
 from lattice_am.memories.potential.base import FARTHEST
 
-_BYTE, _MOST_CHANNELS = np.dtype(np.uint8), 4
+_BYTE = np.dtype(np.uint8)
 # A value floods a cue once it fills more than this share of it, and more elements than chance does.
 _FLOOD, _BY_CHANCE = 1 / 50, 4
 # Patterns that span less of [0, 1] than this are stretched, or they would share a few levels.
@@ -74,8 +74,10 @@ class Cues(NamedTuple):
     are_bytes: bool
 
     def weights(self, distance: Distance) -> Array:
-        """Return a correlation's weights. Flood weights scale errors, and square with them."""
-        return _SQUARES.take(self.floods) if distance is WEIGHTED_CORRELATION else self.plain
+        """Return a distance's weights. Flood weights scale errors, and square with them."""
+        if distance is WEIGHTED_CORRELATION:
+            return _SQUARES.take(self.floods)
+        return self.floods if distance.reach else self.plain
 
     def take(self, numbers: Array | list[int]) -> "Cues":
         """Return some of them."""
@@ -164,7 +166,8 @@ class Levels(ByteRows):
         rows: Those that are distinct, as bytes.
         row_of: For each stored pattern, its row.
         first: For each row, the first stored pattern that has it.
-        strides: How far apart neighbours lie in a row, down and across an image or along a vector.
+        grid: Where the elements lie.
+        stride: How far from an element the one below it lies in a row.
     """
 
     def __init__(self, patterns: Array, shape: Shape) -> None:
@@ -181,9 +184,8 @@ class Levels(ByteRows):
         self.first = np.unique(self.row_of, return_index=True)[1]
         rows = patterns if self._are_bytes else _rounded(self.as_levels(patterns))
         super().__init__(rows if len(numbers) == len(rows) else rows[self.first])
-        # A side as short as the channels has no neighbours worth the name.
-        axes = [axis for axis, side in enumerate(shape) if side > _MOST_CHANNELS][-2:]
-        self.strides = [math.prod(shape[axis + 1 :]) for axis in axes or [len(shape) - 1]]
+        self.grid = Grid.of(shape)
+        self.stride = int(self.grid.strides[0])
 
     def _scale(self, dtype: DType) -> tuple[float, float]:
         return float(self._low * full_scale(dtype)), float(self._unit / full_scale(dtype))
@@ -217,7 +219,7 @@ class Levels(ByteRows):
 
     def _steps(self, rows: Array) -> Array:
         """Return the step from each element to the one below it, about the middle byte."""
-        above, below = rows[:, : -self.strides[0]], rows[:, self.strides[0] :]
+        above, below = rows[:, : -self.stride], rows[:, self.stride :]
         rises = np.minimum(np.maximum(above, below) - above, STEEPEST)
         return np.asarray(128 + rises - np.minimum(np.maximum(above, below) - below, STEEPEST))
 
@@ -228,7 +230,7 @@ class Levels(ByteRows):
 
     def view(self, distance: Distance, cues: Cues, weights: Array) -> View:
         """Return the unrounded values that a distance compares; `first` numbers their rows."""
-        stride = self.strides[0] if distance.is_of_edges and self.rows.shape[1] > 1 else 0
+        stride = self.stride if distance.is_of_edges and self.rows.shape[1] > 1 else 0
         both = np.minimum(weights[:, :-stride], weights[:, stride:]) if stride else weights
         return View(cues.values, both, self.patterns, (*self._scale(self.patterns.dtype), stride))
 

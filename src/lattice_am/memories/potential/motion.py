@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattice_am.arrays import Array, Mask, Shape
+from lattice_am.arrays import Array, Shape
 from lattice_am.encoding import FRACTIONS, Encoding
 from lattice_am.kernels.motion import align, inside, moved
-from lattice_am.kernels.vectors import MOST_WEIGHT
-from lattice_am.memories.potential.choice import Choice, choose
-from lattice_am.memories.potential.confidence import FEWEST, MARGIN, SURE, Evidence
+from lattice_am.memories.potential.choice import Choice, choose, nearest
+from lattice_am.memories.potential.confidence import FEWEST, MARGIN, SURE, Evidence, flattery
 from lattice_am.memories.potential.levels import Cues, Distance, Levels, parts
 
 _SHIFTS, _DEGREES, _ZOOMS = (-0.1, -0.05, 0, 0.05, 0.1), (-14, -7, 0, 7, 14), (0.87, 1, 1.15)
@@ -28,15 +27,12 @@ _SMALL, _TESTED = 16, 128
 # The sides at which the few best patterns are aligned, once the many have been as thumbnails.
 _FINER, _FEW, _MANY = (32, 64), 12, 96
 _LEAST_SIDE = 8
-# Moving and blurring flatter any pattern, so it must win by this many times √n nats more.
-_FLATTERY = 3
 # Images that correlate more than this are twins.
 _TWINS = 0.99
-# This many standard errors are no accident. A motion's four numbers cost a nat each.
-_SIGNIFICANT, _MOTION_COST = 3, 4
-# An accepted winner must lead by this many times what moving it gains, or the cue is searched.
+# This many standard errors are no accident, and this many make a pattern the likelier of two.
+_SIGNIFICANT, _LIKELIER = 3, 2
+# A winner must be sure by this many times its strain more, or the cue is searched.
 _CLEAR = 4
-_BLURS = (0, 1, 2, 3, 5, 8, 12, 18)
 _STILL = np.array([[1, 0]], complex)
 
 
@@ -79,33 +75,6 @@ def _is_mostly_noise(cue: Array, image: Array, known: Array) -> bool:
     q, x = ((y - (y * known).sum() / known.sum()) * known for y in (cue, image))
     fit = x * ((q * x).sum() / (np.square(x).sum() + 1e-18))
     return 2 * np.square(fit).sum() < np.square(q).sum() and is_white(q - fit) and not is_white(x)
-
-
-def _as_soft_as(cue: Array, images: Array, shown: Mask) -> Array:
-    """Blur images until the first one is no sharper than the cue."""
-    from scipy.ndimage import convolve1d
-
-    def sharpness(image: Array) -> float:
-        down = np.diff(image, axis=0)[shown[1:] & shown[:-1]]
-        across = np.diff(image, axis=1)[shown[:, 1:] & shown[:, :-1]]
-        steps = np.square(down).sum() + np.square(across).sum()
-        return float(steps / (image[shown].var() + 1e-9))
-
-    def blurred(stack: Array, passes: int) -> Array:
-        weights = [math.comb(2 * passes, n) / 4**passes for n in range(2 * passes + 1)]
-        return convolve1d(
-            convolve1d(stack, weights, -2, mode="nearest"), weights, -3, mode="nearest"
-        )
-
-    wanted, before = sharpness(cue), sharpness(images[0])
-    if before <= wanted:
-        return images
-    for passes, more in itertools.pairwise(_BLURS):
-        if (after := sharpness(blurred(images[0], more))) <= wanted:
-            share = (before - wanted) / (before - after)
-            return (1 - share) * blurred(images, passes) + share * blurred(images, more)
-        before = after
-    return blurred(images, _BLURS[-1])
 
 
 class Search:
@@ -173,13 +142,19 @@ class Search:
         """Lay images on the cue, both in gray and this small; return their order and motions."""
         gray, weights = self._reduced(cue.mean(axis=-1, keepdims=True), known, side)
         images = self._gray(stack, side)[..., 0]
-        motions, left, _ = align(images, motions, gray[0, ..., 0], weights[0, ..., 0], self.extent)
+        motions, left = align(images, motions, gray[0, ..., 0], weights[0, ..., 0], self.extent)
         order = np.argsort(left, kind="stable")
         return order, motions[order]
 
+    def _stored(self, row: int) -> Array:
+        """Return one pattern, unrounded, at the size at which it is tested."""
+        levels = self._levels
+        values = levels.as_levels(levels.patterns[[levels.first[row]]])
+        return self._shrunk(self._images(values), _TESTED)
+
     def _candidates(self, cue: Array, known: Array) -> tuple[Array, Array, Array]:
         """Return the rows that fit best, the best first, with their images and their motions."""
-        levels, (back, forth), small = self._levels, self._grid, self._thumbnails
+        (back, forth), small = self._grid, self._thumbnails
         gray = self._reduced(cue.mean(axis=-1, keepdims=True), known, _SMALL)[0]
         tries = _signatures(moved(gray, back, self.extent, self._size(_SMALL))).T
         scores = [
@@ -189,8 +164,7 @@ class Search:
         motions = forth[(self._signatures[rows] @ tries).argmax(axis=1)]
         order, motions = self._aligned(small[rows], motions, cue, known, _SMALL)
         rows, motions = rows[order[:_FEW]], motions[:_FEW]
-        stored = (levels.as_levels(levels.patterns[[first]]) for first in levels.first[rows])
-        images = np.concatenate([self._shrunk(self._images(row), _TESTED) for row in stored])
+        images = np.concatenate([self._stored(row) for row in rows])
         for side in _FINER:
             order, motions = self._aligned(images, motions, cue, known, side)
             rows, images = rows[order], images[order]
@@ -198,32 +172,14 @@ class Search:
                 break
         return rows, images, motions
 
-    def _strain(self, cue: Cues, choice: Choice) -> float:
-        """Return the nats that a pattern gains on the cue by moving a little, less the cost."""
-        step = max(1, min(self.extent) // _FINER[0])
-        rows = cue.values, self._levels.rows[choice.row][None], choice.weights[None] / MOST_WEIGHT
-        gray, image, weights = (self._images(row)[0, ::step, ::step].mean(-1) for row in rows)
-        # Another tone curve thickens or thins strokes, as a zoom does, so it is undone first.
-        tones = (image // 32).astype(int).ravel()
-        total, own, its = (np.bincount(tones, (weights * x).ravel()) for x in (1, image, gray))
-        if not (has := total > 0).any():
-            return 0.0
-        image = np.interp(image, own[has] / total[has], its[has] / total[has])
-        return float(align(image[None], _STILL, gray, weights, self.extent, 1)[2][0] - _MOTION_COST)
-
-    def _may_be_moved(self, cue: Cues, choice: Choice) -> bool:
-        """Tell whether the choice is doubtful, or a motion could make up much of its lead."""
-        if choice.odds >= 0:
-            is_narrow = not choice.distance.reach and choice.odds < _CLEAR * _FLATTERY * _FINER[0]
-            return is_narrow and choice.odds < _CLEAR * self._strain(cue, choice)
-        rows = cue.values[0], self._levels.rows[choice.row], cue.plain[0] > 0
-        return not _is_mostly_noise(*self._images(np.array(rows)).mean(axis=-1))
-
     def undo(
         self, cue: Cues, aligned: Choice, only: Distance | None
     ) -> tuple[Choice, Motion | None]:
         """Return the choice among moved patterns and its motion; or `aligned`, if it is as good."""
-        if not self._may_be_moved(cue, aligned):
+        if aligned.odds >= SURE + _CLEAR * aligned.strain:
+            return aligned, None
+        both = cue.values[0], self._levels.rows[aligned.row], cue.plain[0] > 0
+        if _is_mostly_noise(*self._images(np.array(both)).mean(axis=-1)):
             return aligned, None
         known = np.asarray(self._images(cue.plain > 0).all(axis=-1, keepdims=True), np.float64)
         if not known.any():
@@ -234,31 +190,34 @@ class Search:
         shown = (known[0, ..., 0] > 0) & inside(motions[0], self.extent, size)
         if np.count_nonzero(shown) < 2 * FEWEST:
             return aligned, None
-        sharp = moved(images, motions, self.extent, size)
-        if (laid := _as_soft_as(image[0], sharp, shown)) is not sharp:
-            # A sharp image is zoomed to cover a blurred one, so the blurred ones are laid again.
-            order, more = self._aligned(laid, _STILL.repeat(len(laid), 0), image, known, _FINER[-1])
-            both = zip(motions[order].tolist(), more.tolist(), strict=True)
-            rows, motions = rows[order], np.array([(a * c, a * d + b) for (a, b), (c, d) in both])
-            laid = _as_soft_as(image[0], moved(images[order], motions, self.extent, size), shown)
-        # The patterns' own dtype is as fine as they are, and needs no other kernels.
-        laid = FRACTIONS.rounded(laid.reshape(len(rows), -1) / 255, self._levels.patterns.dtype)
         mask = np.broadcast_to(shown[..., None], image.shape).reshape(1, -1)
-        tried = len(self._levels.rows) * len(self._grid[0])
-        margin = _FLATTERY * math.sqrt(np.count_nonzero(mask))
+        tried, margin = len(self._levels.rows) * len(self._grid[0]), flattery(mask.sum())
 
-        def chosen(patterns: Array) -> tuple[int, float]:
-            levels = Levels(patterns, image.shape[1:])
-            cues = levels.read(image.reshape(1, -1) / 255, mask)
-            [choice] = choose(Evidence(levels, tried, margin), cues, only)
+        def read(stack: Array) -> tuple[Levels, Cues]:
+            # The patterns' own dtype is as fine as they are, and needs no other kernels.
+            dtype, flat = self._levels.patterns.dtype, stack.reshape(len(stack), -1)
+            levels = Levels(FRACTIONS.rounded(flat / 255, dtype), image.shape[1:])
+            return levels, levels.read(image.reshape(1, -1) / 255, mask)
+
+        def chosen(stack: Array) -> tuple[int, float]:
+            levels, cues = read(stack)
+            [choice] = choose(Evidence(levels, tried, margin, are_moved=True), cues, only)
             return levels.first[choice.row], choice.odds
 
+        laid = moved(images, motions, self.extent, size)
         best, odds = chosen(laid)
-        # One that would be sure but for the margin is still the likelier answer.
-        is_no_news = rows[best] == aligned.row and aligned.odds >= max(odds, 0)
-        if is_no_news or odds + margin < max(SURE, aligned.odds):
+        # One that would be sure but for the margin is the likelier answer.
+        is_likely = odds + margin >= SURE
+        if aligned.odds >= max(odds, 0) and (rows[best] == aligned.row or not is_likely):
             return aligned, None
-        # Nor is that margin needed over a twin, which is flattered just as much.
+        if not is_likely:
+            # Failing that, it must explain most of the cue, and win by the other's own distance.
+            levels, cues = read(np.r_[self._stored(aligned.row), laid[[best]]])
+            [duel] = nearest(levels, aligned.distance, cues, cues.weights(aligned.distance))
+            correlation = _standardised(np.r_[image, laid[[best]]][:, shown]).prod(axis=0).sum()
+            if correlation < math.sqrt(1 / 2) or duel.row == 0 or duel.lead < _LIKELIER:
+                return aligned, None
+        # The margin is not needed over a twin, which is flattered just as much.
         is_twin = (_standardised(laid) * _standardised(laid[[best]])).sum(axis=1) > _TWINS
         if odds < 0 and is_twin.sum() > 1:
             odds = min(odds + margin - MARGIN, chosen(np.r_[laid[[best]], laid[~is_twin]])[1])
