@@ -199,6 +199,14 @@ def test_a_large_composition_is_the_definitions(spec, dtype):
     np.testing.assert_array_equal(result[(A == 0).all(axis=1)], 0)
 
 
+@pytest.mark.parametrize("density", [0.05, 0.3])
+def test_scattered_entries_near_the_bottom_are_the_definitions(density, rng):
+    tnorm, shape = tnorms.get("schweizer-sklar:5"), (2, 150, 150)
+    A, B = rng.random(shape, np.float32) * (rng.random(shape) < density)
+    expected = tnorm(A[:, :, None], B[None]).max(axis=1)
+    np.testing.assert_allclose(relations.compose(A, B, tnorm), expected, rtol=0, atol=1e-6)
+
+
 @pytest.fixture
 def without_a_matrix(monkeypatch):
     monkeypatch.setattr(choice, "MATRIX_BYTES", 0)

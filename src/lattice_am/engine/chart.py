@@ -35,6 +35,8 @@ _RELATIVE = {4: 1e-4, 8: 1e-8}
 _MAP_COST = 32
 # A product of matrices repays the chart if each entry takes part in this many terms.
 _LEAST_SIDE, _LEAST_TERMS = 4, 2**18
+# An entry takes about this many times as long alone as in a block of entries.
+_SCATTERED = 4
 
 
 @dataclass(frozen=True)
@@ -258,8 +260,12 @@ def composed(engine: Engine, left: Array, right: Array) -> Array:
         return engine.sup_product.matmul(left, right)
     sums = chart.engine.sup_product.matmul(chart.forward(left), chart.forward(right))
     product, is_doubted = chart.backward(sums), chart.doubts(sums)
-    if len(rows := np.flatnonzero(is_doubted.any(axis=1))):
-        columns = np.flatnonzero(is_doubted.any(axis=0))
+    rows, columns = (np.flatnonzero(is_doubted.any(axis=axis)) for axis in (1, 0))
+    if _SCATTERED * np.count_nonzero(is_doubted) < len(rows) * len(columns):
+        for row in rows:
+            own = np.flatnonzero(is_doubted[row])
+            product[row, own] = engine.sup_product.matmul(left[[row]], right[:, own])[0]
+    elif len(rows):
         product[np.ix_(rows, columns)] = engine.sup_product.matmul(left[rows], right[:, columns])
     return product
 
