@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -104,10 +104,10 @@ def _apply(
         is_used = ~is_absent | (engine.inf_left_residual is None)
         fold = engine.sup_product if dilates else engine.inf_residual
     codes = operands.dense(operands.codes[0])
-    offsets = _offsets(is_used, codes.shape[: codes.ndim - fold.neutral.ndim], channel_axis)
-    weights = weights[is_used]
-    is_flat = structure.dtype == bool or _are_units(operands, weights)
-    codes = _correlate(fold, codes, weights, -offsets if dilates else offsets, is_flat)
+    is_flat = structure.dtype == bool or _are_units(operands, weights[is_used])
+    shape = codes.shape[: codes.ndim - fold.neutral.ndim]
+    plan = _plan(is_used.tobytes(), is_used.shape, shape, channel_axis, dilates, is_flat)
+    codes = _correlate(fold, codes, weights[is_used][plan.is_near], plan)
     result = operands.decode_towards(codes, engine.top if dilates else engine.bottom)
     written = operands.encoding.write(result)
     return labels.attach(written, image.axes) if is_pandas(image) else written
@@ -131,32 +131,60 @@ def _offsets(is_used: Mask, shape: Shape, channel_axis: ChannelAxis) -> Array:
     return np.pad(offsets, [(0, 0), (extra - is_last, int(is_last))])
 
 
-def _correlate(fold: Fold, codes: Array, weights: Array, offsets: Array, is_flat: bool) -> Array:
-    """Fold codes[x + offset] with each offset's weight; beyond the border the codes are neutral.
+class _Plan(NamedTuple):
+    """In a padded image laid out in one line, each point of a structure is one shift.
 
-    In a padded image laid out in one line, each offset is one shift.
+    Attributes:
+        is_near: Which of the used points can reach from one element of the image to another.
+        whole: The shape of the padded image.
+        inside: Where the image lies in it.
+        passes: Shifts to join first, one set after another.
+        starts: The shifts of the last pass.
     """
-    shape, element = np.array(codes.shape[: offsets.shape[1]]), fold.neutral.shape
+
+    is_near: Mask
+    whole: Shape
+    inside: tuple[slice, ...]
+    passes: list[Array]
+    starts: Array
+
+
+# Planning takes as long as to dilate a large image of bytes.
+@lru_cache(maxsize=8)
+def _plan(
+    used: bytes, sides: Shape, shape: Shape, channel_axis: ChannelAxis, dilates: bool, is_flat: bool
+) -> _Plan:
+    """Plan for images of a shape, given the bytes and sides of the mask of the used points."""
+    offsets = _offsets(np.frombuffer(used, bool).reshape(sides), shape, channel_axis)
     is_near = (np.abs(offsets) < shape).all(axis=1)
-    weights, offsets = weights[is_near], offsets[is_near]
-    if not len(offsets):
-        return fold.empty(tuple(shape))
+    offsets = -offsets[is_near] if dilates else offsets[is_near]
     before, after = -offsets.min(axis=0, initial=0), offsets.max(axis=0, initial=0)
-    whole = tuple((before + shape + after).tolist())
-    require_memory(2 * math.prod(whole) * fold.neutral.nbytes, "the image", "take a part of it")
-    padded = fold.empty(whole)
-    padded[tuple(map(slice, before, before + shape))] = codes
-    values, out = padded.reshape(-1, *element), fold.empty((math.prod(whole),))
-    starts = np.ravel_multi_index(tuple((offsets + before).T), whole)
+    whole, passes = tuple((before + shape + after).tolist()), list[Array]()
+    strides = [math.prod(whole[n + 1 :]) for n in range(len(whole))]
+    starts = (offsets + before) @ strides
     if is_flat and len(starts) > _PASS**2:
-        starts, passes = _factored(starts, [math.prod(whole[n + 1 :]) for n in range(len(whole))])
-        # Each pass takes in all that the one before it did, so neither line need be cleared.
-        for shifts in passes:
-            fold.correlated(out[: len(out) - shifts[-1]], weights[: len(shifts)], values, shifts)
-            values, out = out, values
+        starts, passes = _factored(starts, strides)
+    return _Plan(is_near, whole, tuple(map(slice, before, before + shape)), passes, starts)
+
+
+def _correlate(fold: Fold, codes: Array, weights: Array, plan: _Plan) -> Array:
+    """Fold the shifted codes with each shift's weight; beyond the border the codes are neutral."""
+    whole, element = plan.whole, fold.neutral.shape
+    shape, size = codes.shape[: len(whole)], math.prod(whole)
+    if not len(weights):
+        return fold.empty(shape)
+    require_memory(2 * size * fold.neutral.nbytes, "the image", "take a part of it")
+    padded, out = fold.empty(whole), fold.empty((size,))
+    padded[plan.inside] = codes
+    values = padded.reshape(-1, *element)
+    # Each pass takes in all that the one before it did, so neither line need be cleared.
+    for shifts in plan.passes:
+        fold.correlated(out[: size - shifts[-1]], weights[: len(shifts)], values, shifts)
+        values, out = out, values
+    if plan.passes:
         out[...] = fold.neutral
-    count = np.ravel_multi_index(tuple(shape - 1), whole) + 1
-    fold.correlated(out[:count], weights[: len(starts)], values, starts)
+    count = np.ravel_multi_index([side - 1 for side in shape], whole) + 1
+    fold.correlated(out[:count], weights[: len(plan.starts)], values, plan.starts)
     return np.ascontiguousarray(out.reshape(*whole, *element)[tuple(map(slice, shape))])
 
 
