@@ -103,7 +103,9 @@ def leaderboard(options: Options) -> None:
     experiments.to_csv(board, folder / "leaderboard.csv")
     write_all(standings := experiments.standings(board), folder / "standings")
     figures.save(experiments.capacity_figure(board), folder / "capacity.png")
-    print(f"Right pattern: {board['stored'].max():,} stored, {options.trials} cues a noise\n")
+    print(
+        f"Right pattern: {board['stored'].max():,} stored; trials of each noise: {options.trials}\n"
+    )
     print(experiments.to_markdown(standings))
     for row in board[board["status"] != "ok"].drop_duplicates("memory").itertuples():
         say(f"{row.memory} with {row.stored} stored, {row.status}: {row.note}")

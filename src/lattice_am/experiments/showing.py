@@ -91,8 +91,9 @@ def standings(board: pd.DataFrame, stored: int | None = None) -> pd.DataFrame:
             | {"bytes": Mean(_mean(cells["nbytes"]), "nbytes")}
         )
     table = pd.DataFrame(rows, dtype=object)
+    trials = part["trials"].iloc[0]
     table.attrs["note"] = (
-        f"share of right patterns, with {count:,} stored and {part['trials'].iloc[0]} cues a noise"
+        f"share of right patterns, {count:,} stored; trials of each noise: {trials}"
     )
     return table
 
