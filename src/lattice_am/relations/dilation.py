@@ -156,7 +156,7 @@ def _plan(
 ) -> _Plan:
     """Plan for images of a shape, given the bytes and sides of the mask of the used points."""
     offsets = _offsets(np.frombuffer(used, bool).reshape(sides), shape, channel_axis)
-    is_near = (np.abs(offsets) < shape).all(axis=1)
+    is_near = np.asarray((np.abs(offsets) < shape).all(axis=1))
     offsets = -offsets[is_near] if dilates else offsets[is_near]
     before, after = -offsets.min(axis=0, initial=0), offsets.max(axis=0, initial=0)
     whole, passes = tuple((before + shape + after).tolist()), list[Array]()
