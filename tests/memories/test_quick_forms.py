@@ -177,6 +177,26 @@ def test_sparse_recall_of_bytes_in_coordinates_rounds_the_direct_one(spec, dual,
     np.testing.assert_array_equal(memory.recall(X), X, strict=True)
 
 
+@pytest.mark.parametrize("spec", ["yager:0.15", "dombi:0.1", "aczel-alsina:0.2"])
+def test_bytes_near_the_drastic_end_settle_where_the_weights_take_them(spec, monkeypatch):
+    monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    monkeypatch.setattr(sparse, "_LEAST_SPREAD", 0)
+    tnorm = tnorms.get(spec)
+    X, cues, topologies = long_journeys(np.random.default_rng(2))
+    X, cues = (np.rint(255 * values).astype(np.uint8) for values in (X, cues))
+    for topology, kept in topologies.items():
+        outputs, inputs = np.nonzero(kept)
+        W = tnorm.residual(X[:, outputs] / 255, X[:, inputs] / 255).min(axis=0)
+        expected, before = np.maximum(cues, X.min(axis=0)) / 255, None
+        while not np.array_equal(expected, before):
+            before = expected.copy()
+            np.maximum.at(expected.T, outputs, tnorm(W, before[:, inputs]).T)
+        memory = la.LatticeMemory(spec, topology).fit(X[:1]).partial_fit(X[1:])
+        memory.recall(cues / 255)  # What a float cue leaves behind is not in coordinates.
+        np.testing.assert_allclose(memory.recall(cues), 255 * expected, rtol=0, atol=0.5 + 1e-9)
+        assert memory.rule_.W.in_coordinates
+
+
 @pytest.mark.parametrize("spec", ["frank:2", "dombi:2", "yager:2", "a*b/(2-a-b+a*b)"])
 def test_a_moderate_tnorm_has_a_chart_that_serves_ordinary_values(spec):
     values = np.linspace(0, 1, 256)

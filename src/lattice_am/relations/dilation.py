@@ -174,9 +174,9 @@ def _correlate(fold: Fold, codes: Array, weights: Array, plan: _Plan) -> Array:
     if not len(weights):
         return fold.empty(shape)
     require_memory(2 * size * fold.neutral.nbytes, "the image", "take a part of it")
-    padded, out = fold.empty(whole), fold.empty((size,))
-    padded[plan.inside] = codes
-    values = padded.reshape(-1, *element)
+    # One block, since the allocator hands two back to the system, and must then page them in again.
+    values, out = fold.empty((2, size))
+    values.reshape(*whole, *element)[plan.inside] = codes
     # Each pass takes in all that the one before it did, so neither line need be cleared.
     for shifts in plan.passes:
         fold.correlated(out[: size - shifts[-1]], weights[: len(shifts)], values, shifts)

@@ -1,5 +1,6 @@
 """Weights held as diagonals, without indices, or as compressed rows."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -8,6 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
+from lattice_am.engine import Engine
+from lattice_am.engine.chart import Chart
 from lattice_am.kernels import progress, spreading
 from lattice_am.kernels.compiled import CompiledFold
 from lattice_am.kernels.fold import TILE
@@ -34,6 +37,9 @@ class Sparse(Weights):
 
     #: How many terms a pass over all the weights takes in the time that `_spreading` takes one.
     _lanes: float
+    _weights: Array
+    #: Coordinates that may serve 8-bit levels, though the weights were not recorded in them.
+    chart: Chart | None = None
 
     @abstractmethod
     def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
@@ -46,6 +52,16 @@ class Sparse(Weights):
     @abstractmethod
     def inputs_of(self, rows: Array) -> tuple[Array, Array]:
         """List the weights of some rows that can add anything: places in `rows`, and inputs."""
+
+    @cached_property
+    def in_coordinates(self) -> tuple[Engine, Weights] | None:
+        if self.chart is None or (for_bytes := self.chart.for_bytes) is None:
+            return None
+        held = copy.copy(self)
+        vars(held).pop("_transposed", None)
+        held.engine, held.chart = self.chart.engine, None
+        held._weights = self.chart.forward(self._weights)
+        return for_bytes, held
 
     def _joined(self, results: Array, states: Array) -> Array:
         count = max(1, min(len(states), _WEIGHTS_TOGETHER // max(self.size, self.connections)))
@@ -82,7 +98,7 @@ class Sparse(Weights):
 
 
 class Banded(Sparse):
-    """`diagonals[d, i]` is the weight from element i + offsets[d] to element i, or the bottom."""
+    """`weights[d, i]` is the weight from element i + offsets[d] to element i, or the bottom."""
 
     def __init__(self, W: Product, layout: Diagonals) -> None:
         engine = self.engine = W.engine
@@ -95,12 +111,12 @@ class Banded(Sparse):
         self._hops = np.union1d(layout.offsets // TILE, -(-layout.offsets // TILE))
         self._lanes = _VECTOR_BYTES / engine.bottom.nbytes
 
-        self._diagonals = W.fold.empty((len(layout.offsets), size))
-        self.connections, self.nbytes = 0, self._diagonals.nbytes
+        self._weights = W.fold.empty((len(layout.offsets), size))
+        self.connections, self.nbytes = 0, self._weights.nbytes
         inputs = self._padded(W.X.reshape(-1, *engine.bottom.shape))
         pattern_starts = np.arange(len(W.X)) * size + self._margin
         with progress.task("recording", len(layout.offsets)) as advance:
-            for diagonal, offset in zip(self._diagonals, layout.offsets, strict=True):
+            for diagonal, offset in zip(self._weights, layout.offsets, strict=True):
                 starts = pattern_starts + offset
                 W.fold.shifted(diagonal, W.Y, inputs, starts)
                 connected = layout.connected(offset)
@@ -113,17 +129,18 @@ class Banded(Sparse):
         return np.concatenate([margin, values, margin])
 
     def _join(self, count: int, pairs: Iterator[tuple[Array, Array]]) -> None:
-        diagonals = _repeated(self._diagonals, count, axis=1)
+        diagonals = _repeated(self._weights, count, axis=1)
         for out, state in pairs:
             self.engine.settling_product.shifted(out, diagonals, self._padded(state), self._starts)
 
     def inputs_of(self, rows: Array) -> tuple[Array, Array]:
-        diagonals, places = np.nonzero(self._diagonals[:, rows] != self.engine.bottom)
+        diagonals, places = np.nonzero(self._weights[:, rows] != self.engine.bottom)
         return places, rows[places] + self._layout.offsets[diagonals]
 
     def including(self, W: Product, count: int) -> "Banded":
         more = Banded(W.since(count), self._layout)
-        more._diagonals = self.engine.lattice.meet(self._diagonals, more._diagonals)
+        more._weights = self.engine.lattice.meet(self._weights, more._weights)
+        more.chart = self.chart
         return more
 
     def _join_many(self, results: Array, states: Array, is_new: Mask) -> Array:
@@ -134,18 +151,18 @@ class Banded(Sparse):
         for out, state, new in zip(results, states, is_new, strict=True):
             tiles.reshape(-1)[: self.size] = new
             reached = np.unique(np.flatnonzero(tiles.any(axis=1))[:, None] - self._hops)
-            operands = out, self._diagonals, self._padded(state), self._starts
+            operands = out, self._weights, self._padded(state), self._starts
             inside = reached[(reached >= 0) & (reached < count)]
             self.engine.settling_product.shifted(*operands, inside)
         return results
 
     def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
-        return spreading.along_diagonals, (self._diagonals, self._layout.offsets)
+        return spreading.along_diagonals, (self._weights, self._layout.offsets)
 
     @cached_property
     def _transposed(self) -> Array:
         """The diagonals by their inputs: `[d, j]` is the weight from j to j − offsets[d]."""
-        pairs = zip(self._diagonals, self._margin - self._layout.offsets, strict=True)
+        pairs = zip(self._weights, self._margin - self._layout.offsets, strict=True)
         return np.array([self._padded(row)[start : start + self.size] for row, start in pairs])
 
     def erode(self, states: Array) -> Array:
@@ -156,7 +173,7 @@ class Banded(Sparse):
         return results
 
     def entries(self) -> Iterator[Entries]:
-        for diagonal, offset in zip(self._diagonals, self._layout.offsets, strict=True):
+        for diagonal, offset in zip(self._weights, self._layout.offsets, strict=True):
             outputs = np.flatnonzero(self._layout.connected(offset))
             yield outputs, outputs + offset, diagonal[outputs]
 
