@@ -12,7 +12,7 @@ from lattice_am.algebra.base import CompiledAlgebra
 from lattice_am.arrays import Array, DType
 from lattice_am.engine import Arithmetic, Engine, rounding_slack
 from lattice_am.kernels.rounding import above, add_down, below, multiply_down
-from lattice_am.kernels.scalars import Parameters, Scalar, product_error
+from lattice_am.kernels.scalars import Parameters, Scalar, add, product_error
 from lattice_am.lattice.reals import ExtendedReals, NonNegativeReals
 
 #: Whole numbers are held in floats, which have infinities, for as long as those are exact. Each
@@ -31,7 +31,7 @@ def exact_floats(*values: Array) -> DType:
 
 
 def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    return a + b
+    return add(a, b)
 
 
 def _add_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:

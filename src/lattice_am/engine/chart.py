@@ -20,7 +20,7 @@ from lattice_am.kernels.compiled import CompiledFold, Judge
 from lattice_am.kernels.fold import WITNESS
 from lattice_am.kernels.loops import Kernel
 from lattice_am.kernels.ranks import ranked_witnesses
-from lattice_am.kernels.scalars import Parameters, Scalar
+from lattice_am.kernels.scalars import Parameters, Scalar, add
 from lattice_am.kernels.spans import SPAN
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.lattice.base import NumericChain, Opposite
@@ -53,7 +53,7 @@ class _Depths(NumericChain):
 
 
 def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    return a + b
+    return add(a, b)
 
 
 def _subtract(b: Scalar, a: Scalar, _: Parameters) -> Scalar:

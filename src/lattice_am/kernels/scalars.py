@@ -9,7 +9,9 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 #: A Python or NumPy number outside a kernel, and a machine number inside one.
@@ -52,6 +54,15 @@ def from_ordinal(model: Scalar, index: Scalar) -> Scalar:
     """Return the value of `model`'s type that has this `ordinal`."""
     dtype = np.asarray(model).dtype
     return np.array(index).astype(f"u{dtype.itemsize}").view(dtype)[()]
+
+
+def add(a: Scalar, b: Scalar) -> Scalar:
+    """Return the sum of two floats, for a loop that takes the greatest or least of many sums.
+
+    AMD's Zen adds and compares in the same units, while its multipliers stand idle. So there
+    compiled code computes a·1 + b, which has the same bits.
+    """
+    return a + b
 
 
 def product_error(a: Scalar, b: Scalar, c: Scalar) -> Scalar:
@@ -108,6 +119,33 @@ def _from_ordinal(model: Any, index: Any) -> Any:
     if model.bitwidth == 32:
         return lambda model, index: np.int32(index).view(np.float32)
     return lambda model, index: np.int64(index).view(np.float64)
+
+
+def _sum(typing_context: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        _, processor, _ = context.codegen().magic_tuple()
+        if not processor.startswith("znver"):
+            return builder.fadd(*args)
+        module, kind = builder.module, args[0].type
+        # LLVM would fold a constant 1 away, so this is a variable that nothing writes.
+        if (name := f"lattice_am.one.{kind}") not in module.globals:
+            variable = cgutils.add_global_variable(module, kind, name)
+            variable.linkage, variable.initializer = "linkonce_odr", kind(1)
+        one = builder.load(module.globals[name])
+        one.set_metadata("invariant.load", module.add_metadata([]))
+        fused = module.declare_intrinsic("llvm.fmuladd", [kind], ir.FunctionType(kind, [kind] * 3))
+        return builder.call(fused, [args[0], one, args[1]])
+
+    common = typing_context.unify_types(a, b)
+    return common(common, common), generate
+
+
+_compiled_sum = intrinsic(_sum)
+
+
+@_compiled_form(add)
+def _add(a: Any, b: Any) -> Any:
+    return lambda a, b: _compiled_sum(a, b)
 
 
 def _fused_multiply_add(_typing_context: Any, a: Any, b: Any, c: Any) -> Any:
