@@ -30,10 +30,6 @@ def exact_floats(*values: Array) -> DType:
     return _HELD_IN.get(dtype, dtype)
 
 
-def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    return add(a, b)
-
-
 def _add_down(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
     return add_down(a, b)
 
@@ -80,9 +76,9 @@ class MaxPlus(CompiledAlgebra):
 
     def _arithmetic(self, dtype: DType) -> Arithmetic:
         if dtype in _HELD_IN:
-            return Arithmetic.commutative(_add, _difference)
+            return Arithmetic.commutative(add, _difference)
         return Arithmetic.commutative(
-            _add, _difference_down, settling_product=_add_down, slack=rounding_slack(dtype)
+            add, _difference_down, settling_product=_add_down, slack=rounding_slack(dtype)
         )
 
     def build_engine(self, dtype: DType) -> Engine:
@@ -91,7 +87,7 @@ class MaxPlus(CompiledAlgebra):
     def build_dual_engine(self, dtype: DType) -> Engine:
         held, exact = _HELD_IN.get(dtype, dtype), self._arithmetic(dtype)
         # Addition to nearest is its own mirror image; only directed rounding needs turning over.
-        mirrored = replace(exact.conjugated(_minus), product=_add)
+        mirrored = replace(exact.conjugated(_minus), product=add)
         dual = exact.upside_down() if dtype in _HELD_IN else mirrored
         return dual.engine(self.lattice.dual, held)
 

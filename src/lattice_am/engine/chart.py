@@ -52,10 +52,6 @@ class _Depths(NumericChain):
         return self.half / (self.half - values)
 
 
-def _add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
-    return add(a, b)
-
-
 def _subtract(b: Scalar, a: Scalar, _: Parameters) -> Scalar:
     return b - a
 
@@ -117,7 +113,7 @@ class Chart:
         limits = np.finfo(dtype)
         parameters = values, at_zero, np.float64(limits.tiny), np.float64(limits.max / 4)
         arithmetic = Arithmetic(
-            _add,
+            add,
             _subtract,
             _capped_difference,
             parameters=parameters,

@@ -56,7 +56,7 @@ def from_ordinal(model: Scalar, index: Scalar) -> Scalar:
     return np.array(index).astype(f"u{dtype.itemsize}").view(dtype)[()]
 
 
-def add(a: Scalar, b: Scalar) -> Scalar:
+def add(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
     """Return the sum of two floats, for a loop that takes the greatest or least of many sums.
 
     AMD's Zen adds and compares in the same units, while its multipliers stand idle. So there
@@ -144,8 +144,8 @@ _compiled_sum = intrinsic(_sum)
 
 
 @_compiled_form(add)
-def _add(a: Any, b: Any) -> Any:
-    return lambda a, b: _compiled_sum(a, b)
+def _add(a: Any, b: Any, _: Any) -> Any:
+    return lambda a, b, _: _compiled_sum(a, b)
 
 
 def _fused_multiply_add(_typing_context: Any, a: Any, b: Any, c: Any) -> Any:

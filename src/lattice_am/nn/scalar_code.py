@@ -75,7 +75,7 @@ _PRIMITIVES: dict[Any, Callable[..., Any]] = {
     scalars.like: lambda model, value: _tensor(value).to(model.dtype),
     scalars.complement: lambda x: 1 - x,
     scalars.epsilon: lambda x: torch.finfo(x.dtype).eps,
-    scalars.add: operator.add,
+    scalars.add: lambda x, y, _: x + y,
     scalars.product_error: lambda x, y, z: x * y - z,
     rounding.add_down: operator.add,
     rounding.above: operator.pos,
