@@ -197,6 +197,34 @@ def test_bytes_near_the_drastic_end_settle_where_the_weights_take_them(spec, mon
         assert memory.rule_.W.in_coordinates
 
 
+@pytest.mark.parametrize("dual", [False, True])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-12), (np.float32, 1e-5)])
+@pytest.mark.parametrize("spec", ["yager:0.15", "dombi:0.3", "aczel-alsina:0.2"])
+def test_floats_near_the_drastic_end_settle_where_the_weights_take_them(
+    spec, dtype, tolerance, dual, monkeypatch
+):
+    monkeypatch.setattr(choice, "_LEAST_CHARTED", 0)
+    monkeypatch.setattr(sparse, "_LEAST_SPREAD", 0)
+    algebra = tnorms.get(spec).dual if dual else tnorms.get(spec)
+    for seed in range(3):
+        X, cues, topologies = long_journeys(rng := np.random.default_rng(seed))
+        # The generator magnifies the last bits of values that lie this near the top.
+        cues[1:, ::50] = 1 - 10.0 ** rng.uniform(-15, -3, (4, 8))
+        X, cues = (np.abs(dual - values).astype(dtype) for values in (X, cues))
+        for topology, kept in topologies.items():
+            outputs, inputs = np.nonzero(kept)
+            W = algebra.lattice.infimum(algebra.residual(X[:, outputs], X[:, inputs]))
+            expected, before = algebra.lattice.join(cues, algebra.lattice.infimum(X)), None
+            while not np.array_equal(expected, before):
+                before = expected.copy()
+                terms = algebra.product(W, before[:, inputs]).T
+                (np.minimum if dual else np.maximum).at(expected.T, outputs, terms)
+            memory = la.LatticeMemory(algebra, topology).fit(X[:1]).partial_fit(X[1:])
+            results = memory.recall(cues)
+            np.testing.assert_allclose(results, expected, rtol=0, atol=tolerance, strict=True)
+            np.testing.assert_array_equal(results, [memory.recall(cue) for cue in cues])
+
+
 @pytest.mark.parametrize("spec", ["frank:2", "dombi:2", "yager:2", "a*b/(2-a-b+a*b)"])
 def test_a_moderate_tnorm_has_a_chart_that_serves_ordinary_values(spec):
     values = np.linspace(0, 1, 256)

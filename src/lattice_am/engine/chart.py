@@ -27,11 +27,15 @@ from lattice_am.lattice.base import NumericChain, Opposite
 
 #: `f(x, parameters)`.
 Unary: TypeAlias = Callable[[Scalar, Parameters], Scalar]
+#: A chart's `void`, and the least and the greatest coordinate that is trusted.
+Limits: TypeAlias = tuple[float, float, float]
 
 # How far a chart may stray from the direct operator, by the width of the elements.
 _TOLERANCES = {4: 5e-7, 8: 5e-14}
 # Small results must keep half their digits too.
 _RELATIVE = {4: 1e-4, 8: 1e-8}
+# A generator that magnifies an ulp this many times brings it near the tolerance.
+_STEEP = 64
 _MAP_COST = 32
 # A product of matrices repays the chart if each entry takes part in this many terms.
 _LEAST_SIDE, _LEAST_TERMS = 4, 2**18
@@ -58,6 +62,12 @@ def _subtract(b: Scalar, a: Scalar, _: Parameters) -> Scalar:
 
 def _capped_difference(a: Scalar, b: Scalar, _: Parameters) -> Scalar:
     return b - a if b < a else a - a
+
+
+def is_doubted(u: Scalar, limits: Limits) -> Scalar:
+    """Tell whether a coordinate, or each of an array, stands for an untrusted result."""
+    void, low, high = limits
+    return ((u > void) & (u < low)) | ((u > high) & (u < 0))
 
 
 def _forward(f: Unary, is_dual: bool) -> Kernel:
@@ -188,8 +198,16 @@ class Chart:
 
     def doubts(self, coordinates: Array) -> Mask:
         """Tell which results must be computed directly."""
-        is_deep = (coordinates < self._low) & (coordinates > self.void)
-        return np.asarray(is_deep | ((coordinates > self._high) & (coordinates < 0)))
+        return np.asarray(is_doubted(coordinates, (self.void, self._low, self._high)))
+
+    @cached_property
+    def limits(self) -> Limits:
+        """Those of results that are fed back, where a steep generator magnifies their last bit."""
+        top = self.direct.top
+        distances = np.geomspace(np.finfo(top.dtype).eps, 0.5, 128)
+        u = self.forward(np.abs(top - distances).astype(top.dtype))
+        high = u[u / u[-1] > _STEEP * distances].min(initial=self._high)
+        return self.void, float(self._low), float(high)
 
     @cached_property
     def for_bytes(self) -> Engine | None:

@@ -8,27 +8,69 @@ import numpy as np
 
 from lattice_am.arrays import Array, Mask
 from lattice_am.engine import Engine
-from lattice_am.engine.chart import Chart
+from lattice_am.engine.chart import Chart, Limits, is_doubted
+from lattice_am.kernels.cache import run_kernel
+from lattice_am.kernels.scalars import Scalar
 from lattice_am.weights.base import Entries, Product, Weights
+from lattice_am.weights.cancellation import Cancellation
 from lattice_am.weights.sparse import Sparse
 
-# Recall may stray from the definition by this many of the chart's tolerances.
-_TOLERANCES = 16
 # If more than this share of the rows is in doubt, the direct form is quicker for them all.
 _MOST_DOUBTED = 1 / 16
 # A row in doubt trusts its coordinates this many times less.
 _CAUTION, _TERMS_AT_ONCE = 2**12, 2**20
+# The floor of a row whose state is in doubt, which every term passes.
+_IN_DOUBT = float(np.finfo(np.float64).min)
+
+
+def _enter(cues: Array, floors: Array, states: Array, bottom: Scalar, limits: Limits) -> None:
+    """Find the sum that each row must pass before its state can rise."""
+    void = limits[0]
+    for i in range(cues.size):
+        u, is_bottom = cues[i], states[i] == bottom
+        floors[i] = void if is_bottom else _IN_DOUBT if is_doubted(u, limits) else u
+        # The bottom adds nothing, and at −∞ that is seen at once.
+        cues[i] = -np.inf if is_bottom else u
+
+
+def _keep_gains(found: Array, own: Array, bottom: Scalar, tolerance: Scalar) -> None:
+    """Put back the `own` values where what was `found` is no more than they are."""
+    for k in range(found.size):
+        rise = own[k] - found[k] if bottom else found[k] - own[k]
+        found[k] = found[k] if rise > tolerance * max(found[k], bottom) else own[k]
+
+
+def _place(
+    results: Array,
+    is_suspect: Array,
+    places: Array,
+    found: Array,
+    sums: Array,
+    errors: Array,
+    least_room: Array,
+    limits: Limits,
+) -> None:
+    """Put what was found in its flat places, which ascend, and note what may be wrong."""
+    start = 0
+    for k in range(places.size):
+        while places[k] >= start + errors.size:
+            start += errors.size
+        results[np.uint64(places[k])] = found[k]
+        is_tight = least_room[np.uint32(256 * found[k])] <= errors[np.uint64(places[k] - start)]
+        is_suspect[k] = is_tight | is_doubted(sums[k], limits)
 
 
 class Charted(Weights):
     """Computes in a generator's coordinates, and directly each row where those may have failed.
+
+    Unless the chart `has_same_weights`, the form must be sparse. It is then recorded directly.
 
     Args:
         W: The weights, by their definition.
         chart: The coordinates.
         hold: Makes the form that holds a matrix, in either coordinates.
         run: The length of the blocks, if only blocks are connected.
-        extend: May make the form in coordinates more quickly, from an earlier one.
+        extend: May make the form more quickly, from an earlier one.
     """
 
     def __init__(
@@ -44,13 +86,19 @@ class Charted(Weights):
         X = chart.forward(W.X)
         Y = X if W.Y is W.X else chart.forward(W.Y)
         self._sums = Product(chart.engine, chart.engine.inf_residual, Y, X)
-        self._held = extend(self._sums) or hold(self._sums)
-        self.connections, self.nbytes = self._held.connections, self._held.nbytes
+        self._cancellation = Cancellation(W, chart, Y)
+        if chart.has_same_weights:
+            self._recorded = self._held = extend(self._sums) or hold(self._sums)
+        else:
+            self._recorded = self.direct = extend(W) or hold(W)
+            assert isinstance(self.direct, Sparse)
+            self._held = self.direct.in_chart(chart)
+        self.connections = self._held.connections
+        self.nbytes = sum(form.nbytes for form in {self._recorded, self._held})
         self._terms = (self if isinstance(self._held, Sparse) else W).connections
-        self._last: tuple[Array, ...] = ()
 
     def including(self, W: Product, count: int) -> "Charted":
-        extend = partial(self._held.including, count=count)
+        extend = partial(self._recorded.including, count=count)
         return Charted(W, self._chart, self._hold, self._run, extend)
 
     @cached_property
@@ -62,41 +110,53 @@ class Charted(Weights):
         return (engine, self._held) if (engine := self._chart.for_bytes) else None
 
     def entries(self) -> Iterator[Entries]:
-        return self._hold(self._W).entries()
+        return (vars(self).get("direct") or self._hold(self._W)).entries()
 
-    @np.errstate(divide="ignore")
-    def _coordinates(self, states: Array) -> Array:
-        # The bottom adds nothing, and at −∞ that is seen at once. Dividing does not branch.
-        cues = self._chart.forward(states)
-        return np.asarray(np.divide(cues, states != self.engine.bottom, out=cues))
+    def _entered(self, states: Array) -> tuple[Array, Array]:
+        """Return the coordinates of states as cues, and as the floors of their own rows."""
+        floors = np.empty_like(cues := self._chart.forward(states))
+        operands = states.ravel(), self.engine.bottom[()], self._chart.limits
+        run_kernel(_enter, cues.ravel(), floors.ravel(), *operands, outputs=2)
+        return cues, floors
 
     def __matmul__(self, states: Array) -> Array:
-        cues = self._coordinates(states)
-        return self._read(self._held @ cues, cues, states)[0]
+        cues, floors = self._entered(states)
+        return self._read(self._held @ cues, floors, cues, states)
 
     def rise(self, states: Array, previous: Array) -> Array:
-        """Go on from the coordinates and sums of the last step, if that was from `previous`."""
+        """Add only the terms of what has changed, and keep the floors for the next step."""
         assert isinstance(self._held, Sparse)
-        if (last := self._last) and np.array_equal(last[0], previous):
-            cues, is_new = last[1].copy(), states != previous
-            news = np.flatnonzero(is_new)
-            cues.reshape(-1)[news] = self._coordinates(states.take(news))
-            sums = self._held.join_changes(last[2].copy(), cues, is_new)
-            due = np.flatnonzero((sums != last[2]) | is_new | last[3])
+        is_new, cues = states != previous, self._held.engine.bottoms(states.shape)
+        news = np.flatnonzero(is_new)
+        # They are taken out, so that no other thread can have them too.
+        seen, floors = vars(self).pop("_last", (None, None))
+        if seen is previous:
+            cues.ravel()[news], floors.ravel()[news] = self._entered(states.take(news))
         else:
-            sums, due = self._held @ (cues := self._coordinates(states)), None
-        results, is_direct = self._read(sums, cues, states, settles=True, due=due)
-        # Recall goes on with the states that have moved, so at its end nothing is kept.
-        moving, last = (results != states).any(axis=1), (states.copy(), cues, sums, is_direct)
-        self._last = last if moving.all() else tuple(rows[moving] for rows in last)
+            whole, floors = self._entered(states)
+            cues.ravel()[news] = whole.take(news)
+        if len(lost := self._lost(floors)):
+            cues[lost], is_new[lost] = -np.inf, False
+        sums = self._held.join_changes(floors.copy(), cues, is_new)
+        results = self._read(sums, floors, cues, states, previous)
+        if len(lost):
+            results[lost] = self.direct.rise(states[lost], previous[lost])
+        if not np.array_equal(results, states):
+            self._last = states, floors
         return results
+
+    def _lost(self, floors: Array) -> Array:
+        """Return the states that have so many rows in doubt that the direct form is quicker."""
+        doubted = np.flatnonzero(floors == _IN_DOUBT)
+        ends = doubted.searchsorted(np.arange(0, floors.size + 1, self.size))
+        return np.flatnonzero(ends[1:] - ends[:-1] > _MOST_DOUBTED * self.size)
 
     def dilate_from(self, group: Array, state: Array) -> Array:
         part = self.engine.bottoms((1, len(state)))
         part[0, group] = state[group]
-        cue = self._coordinates(part)
+        cue, floors = self._entered(part)
         sums = self._held.dilate_from(group, cue[0])[None]
-        return np.asarray(self._read(sums, cue, part)[0][0])
+        return np.asarray(self._read(sums, floors, cue, part)[0])
 
     def erode(self, states: Array) -> Array:
         """Estimate an erosion by square weights; no result is checked."""
@@ -109,42 +169,54 @@ class Charted(Weights):
         return self._chart.backward(bounds)
 
     def _read(
-        self, sums: Array, cues: Array, states: Array, settles: bool = False, due: Any = None
-    ) -> tuple[Array, Mask]:
-        """Turn the results for `states`, whose coordinates are `cues`, into codes.
+        self, sums: Array, floors: Array, cues: Array, states: Array, previous: Any = None
+    ) -> Array:
+        """Turn the sums of the terms of `cues`, the coordinates of `states`, into codes.
 
-        Only the places that are `due` are read, by default all. The mask tells which results were
-        computed directly.
+        With the `previous` states, those are only the terms of the elements that have changed. A
+        rise by mere rounding is then ignored, since it could circle for ever.
         """
-        is_direct, part = np.zeros(sums.shape, bool), slice(None) if due is None else due
-        is_direct.reshape(-1)[part] = is_doubted = self._chart.doubts(some := sums.ravel()[part])
-        if self._W.Y is self._W.X:
-            results, is_moved = states.copy(), (some != cues.ravel()[part]) | is_doubted
-            moved = np.flatnonzero(is_moved) if due is None else due[is_moved]
-        else:
-            results, moved = self.engine.bottoms(sums.shape), np.arange(sums.size)
-        found = self._chart.backward(some := sums.take(moved))
-        is_direct.put(moved[self._cancels(moved, some, found)], True)
-        results.reshape(-1)[moved] = self._gains(states.take(moved), found) if settles else found
-        for number in np.flatnonzero(is_direct.any(axis=1)):
-            rows, state = np.flatnonzero(is_direct[number]), states[number]
-            # Below a stored pattern, recall is the bottom wherever that pattern's target is.
-            is_above = self.engine.lattice.leq(state, self._W.X).all(axis=1)
-            is_void = (self._W.Y[:, rows][is_above] == self.engine.bottom).any(axis=0)
-            results[number, rows[is_void]], rows = self.engine.bottom, rows[~is_void]
-            if len(rows) > _MOST_DOUBTED * self.size:
-                results[number], is_direct[number] = (self.direct @ state[None])[0], True
+        engine, settles = self.engine, previous is not None
+        # Without targets I ≤ W, so each result lies above its state.
+        rises = self._W.Y is self._W.X
+        least = states if rises else engine.bottoms(sums.shape)
+        due = np.flatnonzero(sums > (floors if rises else self._chart.void))
+        results = least.copy()
+        numbers, places = np.divmod(self._raise(results, due, sums.take(due), settles), self.size)
+        for number in dict.fromkeys(numbers.tolist()):
+            rows, state = places[numbers == number], states[number]
+            results[number, rows] = least[number, rows]
+            rows = rows[~self._is_void(rows, state)]
+            if len(rows) <= _MOST_DOUBTED * self.size:
+                found = self._mended(rows, sums[number, rows], cues[number], state)
+                results[number, rows] = engine.lattice.join(least[number, rows], found)
+            elif settles:
+                results[number] = self.direct.rise(state[None], previous[[number]])[0]
             else:
-                results[number, rows] = self._mended(rows, sums[number, rows], cues[number], state)
-            if settles:
-                results[number] = self._gains(state, results[number])
-        return results, is_direct
+                results[number] = (self.direct @ state[None])[0]
+        return results
 
-    def _gains(self, states: Array, results: Array) -> Array:
-        """Keep the states where they rise by no more than rounding, which could circle for ever."""
-        bottom, sign = self.engine.bottom, 1 if self.engine.top else -1
-        is_gain = sign * (results - states) > self._chart.tolerance * np.maximum(results, bottom)
-        return np.where(is_gain, results, states)
+    def _raise(self, results: Array, places: Array, sums: Array, settles: bool) -> Array:
+        """Raise some results to what their sums stand for, and return the places left in doubt."""
+        chart, cancellation, limits = self._chart, self._cancellation, self._chart.limits
+        found, is_suspect = chart.backward(sums), np.empty(len(places), bool)
+        tolerance = chart.tolerance * settles
+        run_kernel(_keep_gains, found, results.take(places), self.engine.bottom[()], tolerance)
+        operands = places, found, sums, cancellation.greatest_errors, cancellation.least_room
+        run_kernel(_place, results.ravel(), is_suspect, *operands, limits, outputs=2)
+        if not len(some := np.flatnonzero(is_suspect)):
+            return some
+        if len(tight := some[~is_doubted(sums[some], limits)]):
+            rows = places[tight] % self.size
+            is_suspect[tight] = cancellation.affects(rows, sums[tight], found[tight])
+        return np.asarray(places[is_suspect])
+
+    def _is_void(self, rows: Array, state: Array) -> Mask:
+        """Below a stored pattern, recall is the bottom wherever that pattern's target is."""
+        is_bottom = self._W.Y.take(rows, axis=1) == self.engine.bottom
+        some = np.flatnonzero(is_bottom.any(axis=1))
+        is_above = self.engine.lattice.leq(state, self._W.X[some]).all(axis=1)
+        return np.asarray(is_bottom[some[is_above]].any(axis=0))
 
     def _mended(self, rows: Array, sums: Array, cue: Array, state: Array) -> Array:
         """Compute these rows directly."""
@@ -161,10 +233,13 @@ class Charted(Weights):
         self, rows: Array, sums: Array, cue: Array, state: Array
     ) -> tuple[Array, Array]:
         """List the terms that may come anywhere near their sums: places in `rows`, and inputs."""
+        W, errors = self._sums, self._cancellation.greatest_errors[rows]
+        tiny = np.finfo(sums.dtype).tiny
+        least = sums * (1 + 1 / _CAUTION) - _CAUTION * (errors + tiny)
         if isinstance(self._held, Sparse):
-            return self._held.inputs_of(rows)
-        W, tiny = self._sums, np.finfo(sums.dtype).tiny
-        least = sums * (1 + 1 / _CAUTION) - _CAUTION * (self._greatest_errors[rows] + tiny)
+            places, inputs, weights = self._held.terms_of(rows)
+            is_near = weights + cue[inputs] >= least[places]
+            return places[is_near], inputs[is_near]
         columns = np.flatnonzero((cue >= least.min()) & (state != self.engine.bottom))
         weights = W.fold.matmul(W.Y[:, rows].T, W.X.take(columns, axis=1))
         is_near = weights + cue[columns] >= least[:, None]
@@ -172,81 +247,3 @@ class Charted(Weights):
             is_near &= rows[:, None] // self._run == columns // self._run
         numbers, places = np.nonzero(is_near)
         return numbers, columns[places]
-
-    # A weight is a difference of coordinates, and loses digits if they are close.
-
-    def _nudged(self, codes: Array, share: Array | float) -> Array:
-        """Return the coordinates of codes that are moved towards the bottom by a share."""
-        bottom = self.engine.bottom
-        return self._chart.forward((codes + (bottom - codes) * share).astype(codes.dtype))
-
-    @cached_property
-    def _errors(self) -> Array:
-        """How wrong each coordinate of the targets may be: an ulp of it, and of its element."""
-        Y, share = self._sums.Y, float(np.finfo(np.float64).eps)
-        with np.errstate(invalid="ignore"):
-            errors = -share * Y
-            if self._W.Y.dtype == Y.dtype:
-                errors += np.abs(Y - self._nudged(self._W.Y, share))
-        return np.where(np.isfinite(Y) & (Y < 0), errors, 0)
-
-    @cached_property
-    def _greatest_errors(self) -> Array:
-        return np.asarray(self._errors.max(axis=0))
-
-    @cached_property
-    def _sorted(self) -> tuple[Array, Array, Mask]:
-        """The values of each pattern in order, room for `_gaps`, and the rows that have theirs."""
-        return np.sort(self._W.X, axis=1), np.empty_like(self._sums.Y), np.zeros(self.size, bool)
-
-    def _gaps(self, rows: Array) -> Array:
-        """Return how far each target lies, at these rows, from any other value of its pattern."""
-        patterns, gaps, is_known = self._sorted
-        if len(new := rows[~is_known[rows]]):
-            for values, own, found in zip(patterns, self._W.Y[:, new], gaps, strict=True):
-                sides = np.searchsorted(values, own) - 1, np.searchsorted(values, own, "right")
-                neighbours = values.take(sides, mode="clip")
-                with np.errstate(invalid="ignore"):
-                    apart = np.abs(self._chart.forward(neighbours) - self._chart.forward(own))
-                found[new] = apart.min(axis=0, where=neighbours != own, initial=np.inf)
-            is_known[new] = True
-        return gaps.take(rows, axis=1)
-
-    def _room(self, sums: Array, results: Array) -> Array:
-        """Return how wrong each sum may be before its result is; near the bottom, any amount."""
-        distance, allowed = (
-            np.abs(results - self.engine.bottom),
-            _TOLERANCES * self._chart.tolerance,
-        )
-        with np.errstate(invalid="ignore", divide="ignore"):
-            room = sums - self._nudged(results, allowed / np.maximum(distance, allowed))
-        return np.where(distance > allowed, room, np.inf)
-
-    @cached_property
-    def _least_room(self) -> Array:
-        """Well under the room of any result in each 256th of [0, 1]."""
-        near = np.geomspace(np.finfo(self.engine.bottom.dtype).eps, 0.5, 128)
-        results = np.r_[near, np.linspace(0, 1, 257), 1 - near].astype(self.engine.bottom.dtype)
-        room, least = self._room(self._chart.forward(results), results), np.full(258, np.inf)
-        np.fmin.at(least, (results * 256).astype(np.intp), np.nan_to_num(room) / _TOLERANCES)
-        return np.asarray(np.minimum(least[:-1], least[1:]))
-
-    @cached_property
-    def _has_room(self) -> bool:
-        """Whether the generator is everywhere so steep that no error of these weights can show."""
-        return bool(self._least_room.min() > self._greatest_errors.max())
-
-    def _cancels(self, places: Array, sums: Array, results: Array) -> Array:
-        """Return which of some results may rest on a weight that has lost the digits they need."""
-        if self._has_room:
-            return places[:0]
-        errors = self._greatest_errors.take(rows := places - places // self.size * self.size)
-        suspects = np.flatnonzero(self._least_room.take((results * 256).astype(np.intp)) <= errors)
-        if not len(suspects):
-            return suspects
-        room = self._room(sums[suspects], results[suspects])
-        suspects, room = suspects[is_tight := room < errors[suspects]], room[is_tight]
-        errors = self._errors.take(rows := rows[suspects], axis=1)
-        # Only a weight that is no deeper than the result can have decided it.
-        is_close = self._gaps(rows) <= errors - sums[suspects]
-        return np.asarray(suspects[(is_close & (errors > room)).any(axis=0)])

@@ -11,7 +11,7 @@ from lattice_am.weights.charted import Charted
 from lattice_am.weights.dense import MATRIX_BYTES, BlockDiagonal, Dense
 from lattice_am.weights.implicit import Implicit
 from lattice_am.weights.levels import on_levels, tabulated
-from lattice_am.weights.sparse import Banded, Listed, Sparse
+from lattice_am.weights.sparse import Banded, Listed
 
 # Recall without the matrix needs more columns the more patterns there are. It wins once there are
 # about this many weights for each pair of patterns.
@@ -58,11 +58,9 @@ def _charted(W: Product, connections: Connections | None, is_transitive: bool) -
     # Recall under Łukasiewicz's t-norm would gain little, and it is exact as it is.
     repays = W.fold.cost > 1 and _count(W, connections) >= _LEAST_CHARTED
     chart = W.engine.chart(np.dtype(np.float64)) if repays else None
-    if chart and chart.has_same_weights:
+    if chart and (chart.has_same_weights or isinstance(connections, Diagonals | Rows)):
         return Charted(W, chart, form, run)
-    if isinstance(held := form(W), Sparse):
-        held.chart = chart
-    return held
+    return form(W)
 
 
 def _count(W: Product, connections: Connections | None) -> int:

@@ -5,11 +5,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from lattice_am.arrays import Array, Mask
-from lattice_am.engine import Engine
 from lattice_am.engine.chart import Chart
 from lattice_am.kernels import progress, spreading
 from lattice_am.kernels.compiled import CompiledFold
@@ -38,8 +38,6 @@ class Sparse(Weights):
     #: How many terms a pass over all the weights takes in the time that `_spreading` takes one.
     _lanes: float
     _weights: Array
-    #: Coordinates that may serve 8-bit levels, though the weights were not recorded in them.
-    chart: Chart | None = None
 
     @abstractmethod
     def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
@@ -50,18 +48,17 @@ class Sparse(Weights):
         """Join W ∘ x into z for each pair (z, x), which is `count` states laid end to end."""
 
     @abstractmethod
-    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
-        """List the weights of some rows that can add anything: places in `rows`, and inputs."""
+    def terms_of(self, rows: Array) -> tuple[Array, Array, Array]:
+        """List the weights of some rows that can add anything: places in `rows`, inputs, values."""
 
-    @cached_property
-    def in_coordinates(self) -> tuple[Engine, Weights] | None:
-        if self.chart is None or (for_bytes := self.chart.for_bytes) is None:
-            return None
+    def in_chart(self, chart: Chart) -> Self:
+        """Return these weights in a generator's coordinates, before any is transposed."""
         held = copy.copy(self)
-        vars(held).pop("_transposed", None)
-        held.engine, held.chart = self.chart.engine, None
-        held._weights = self.chart.forward(self._weights)
-        return for_bytes, held
+        held.engine, held._weights = chart.engine, chart.forward(self._weights)
+        # At −∞, a weight that is left out adds nothing to any sum.
+        held._weights[self._weights == self.engine.bottom] = -np.inf
+        held.nbytes = held._weights.nbytes
+        return held
 
     def _joined(self, results: Array, states: Array) -> Array:
         count = max(1, min(len(states), _WEIGHTS_TOGETHER // max(self.size, self.connections)))
@@ -133,14 +130,14 @@ class Banded(Sparse):
         for out, state in pairs:
             self.engine.settling_product.shifted(out, diagonals, self._padded(state), self._starts)
 
-    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
-        diagonals, places = np.nonzero(self._weights[:, rows] != self.engine.bottom)
-        return places, rows[places] + self._layout.offsets[diagonals]
+    def terms_of(self, rows: Array) -> tuple[Array, Array, Array]:
+        is_kept = (weights := self._weights.take(rows, axis=1)) != self.engine.bottom
+        diagonals, places = np.nonzero(is_kept)
+        return places, rows[places] + self._layout.offsets[diagonals], weights[is_kept]
 
     def including(self, W: Product, count: int) -> "Banded":
         more = Banded(W.since(count), self._layout)
         more._weights = self.engine.lattice.meet(self._weights, more._weights)
-        more.chart = self.chart
         return more
 
     def _join_many(self, results: Array, states: Array, is_new: Mask) -> Array:
@@ -205,11 +202,11 @@ class Listed(Sparse):
         for out, state in pairs:
             self.engine.settling_product.gathered(out, weights, indptr, indices, state)
 
-    def inputs_of(self, rows: Array) -> tuple[Array, Array]:
+    def terms_of(self, rows: Array) -> tuple[Array, Array, Array]:
         starts, stops = self._layout.indptr[rows], self._layout.indptr[rows + 1]
         places = np.repeat(np.arange(len(rows)), stops - starts)
         entries = np.arange(len(places)) + (stops - np.cumsum(stops - starts))[places]
-        return places, self._layout.indices[entries]
+        return places, self._layout.indices[entries], self._weights[entries]
 
     def _spreading(self) -> tuple[Callable[..., Kernel], tuple[Array, ...]]:
         return spreading.down_columns, self._transposed
