@@ -16,7 +16,7 @@ from lattice_am.kernels import vectors
 from lattice_am.kernels.cache import run_kernel
 from lattice_am.kernels.compiled import aligned
 from lattice_am.kernels.loops import Kernel
-from lattice_am.kernels.scalars import Scalar, like
+from lattice_am.kernels.scalars import Scalar
 from lattice_am.kernels.threads import for_blocks
 from lattice_am.kernels.vectors import ROWS, RUN
 
@@ -25,10 +25,6 @@ _CUE_BYTES = 2**18
 _CUES_FOR_A_COPY = 8
 #: The bytes of a vector, to which shorter rows are padded.
 LANES = 64
-#: The longest rows of `Panels`: their sums of bytes fit 16 bits.
-SHORT = 256
-# How many patterns lie side by side in a panel, and how many of their elements one pass takes.
-_ABREAST, _DEPTH = 512, 8
 
 
 @cache
@@ -176,59 +172,3 @@ def distances(term: Term, cues: Array, patterns: Array, known: Mask | None = Non
         cues.size,
     )
     return out
-
-
-def _panel_sums(
-    out: Array, room: Array, cues: Array, panels: Array, sums: Array, first: int
-) -> None:
-    """Take Σ |x − q| as 2 Σ (x ∨ q) − Σ q − Σ x, which has fewer steps. Integers may wrap round."""
-    for k in range(len(panels)):
-        start = (first + k) * _ABREAST
-        count = min(_ABREAST, out.shape[1] - start)
-        # Whole vectors leave nothing for the scalar loop.
-        totals, own = room[: count + -count % (LANES // 2)], sums[start:]
-        for cue in range(len(cues)):
-            for j in range(totals.size):
-                totals[j] = -own[j]
-            for i in range(0, cues.shape[1], _DEPTH):
-                x, c = panels[k, i * _ABREAST :], cues[cue, i:]
-                q = c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
-                of_cue = q[0] + q[1] + q[2] + q[3] + q[4] + q[5] + q[6] + q[7]
-                for j in range(totals.size):
-                    joined = like(totals[j], max(x[j], q[0]))
-                    for e in range(1, _DEPTH):
-                        joined = like(joined, joined + max(x[e * _ABREAST + j], q[e]))
-                    totals[j] += joined + joined - of_cue
-            row = out[cue, start:]
-            for j in range(count):
-                row[j] = totals[j]
-
-
-class Panels:
-    """Short patterns side by side, where a vector along one would mostly add up its own lanes."""
-
-    def __init__(self, patterns: Array) -> None:
-        self._count, size = patterns.shape
-        patterns = patterns.view(np.uint8) if patterns.dtype == bool else patterns
-        padded = np.pad(patterns, [(0, -self._count % _ABREAST), (0, -size % _DEPTH)])
-        turned = padded.reshape(-1, _ABREAST, padded.shape[1]).mT
-        self._panels = aligned(padded.size, padded.dtype).reshape(len(turned), -1)
-        self._panels.reshape(turned.shape)[...] = turned
-        self._sums = padded.sum(axis=1, dtype=np.promote_types(padded.dtype, np.uint16))
-
-    def distances(self, cues: Array) -> Array:
-        """Return the distances in L1: exact on bytes, and on floats rounded to their dtype."""
-        out = np.empty((len(cues), self._count), self._sums.dtype)
-        padded = np.zeros((len(cues), self._panels.shape[1] // _ABREAST), self._panels.dtype)
-        padded[:, : cues.shape[1]] = cues
-        panels, by_cues = self._panels, len(cues) > len(self._panels)
-
-        def work(start: int, stop: int) -> None:
-            part, whole = slice(start, stop), slice(0, None)
-            rows, some = (part, whole) if by_cues else (whole, part)
-            operands = aligned(_ABREAST, out.dtype), padded[rows], panels[some], self._sums
-            run_kernel(_panel_sums, out[rows], *operands, some.start, outputs=2)
-
-        count = max(len(cues), len(panels))
-        for_blocks(work, count, out.nbytes * (padded.shape[1] + _DEPTH) / 16 / count)
-        return out

@@ -2,18 +2,21 @@
 
 Numba widens a byte to 64 bits before it subtracts or multiplies, which leaves four to a register.
 Said in narrow vectors, the same sums become a processor's instructions for sums of absolute
-differences and for dot products, whichever it has. No processor is named here.
+differences and for dot products, whichever it has. Only the sums within words must be asked for by
+name.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from lattice_am.arrays import Array
 from lattice_am.kernels.scalars import JIT_OPTIONS
 
 #: How many patterns one call takes, and the most elements, so that no sum passes 32 bits.
@@ -22,6 +25,10 @@ ROWS, RUN = 4, 4096
 MOST_WEIGHT = 16
 #: How many floats `at_least` compares.
 WIDTH = 16
+#: How many patterns `abreast` takes, and the bytes of a word.
+ABREAST, WORD = 32, 8
+# The instructions that sum absolute differences within each word, and the words of their vectors.
+_INSTRUCTIONS = {"+avx512bw": ("avx512.psad.bw.512", 8), "+avx2": ("avx2.psad.bw", 4)}
 
 
 @dataclass(frozen=True)
@@ -166,6 +173,71 @@ def moments(x: _Vector, cue: _Vector, weight: _Vector) -> list[_Vector]:
     return [(w * wide).dot(cue.widen(16)), w.dot(wide), (w * wide).dot(wide)]
 
 
+def _word_sums(builder: Any, instruction: str | None, a: Any, b: Any) -> Any:
+    """Emit Σ |a − b| over the bytes of each word of two vectors."""
+    words, octets = a.type, ir.VectorType(ir.IntType(8), WORD * a.type.count)
+    operands = [builder.bitcast(vector, octets) for vector in (a, b)]
+
+    def call(name: str, result: Any) -> Any:
+        kind = ir.FunctionType(result, [octets] * 2)
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+    if instruction:
+        return call(f"llvm.x86.{instruction}", words)
+    sums = builder.sub(*(call(f"llvm.{end}.v{octets.count}i8", octets) for end in ("umax", "umin")))
+    for bits in (16, 32, 64):
+        lanes = ir.VectorType(ir.IntType(bits), count := sums.type.count // 2)
+        halves = (ir.VectorType(ir.IntType(32), count)([*range(n, 2 * count, 2)]) for n in (0, 1))
+        even, odd = (builder.zext(builder.shuffle_vector(sums, sums, h), lanes) for h in halves)
+        sums = builder.add(even, odd)
+    return sums
+
+
+def abreast(out: Array, panel: Array, cue: Array) -> None:
+    """Put in `out` the distance in L1 from a cue to each of `ABREAST` patterns, as 16 bits.
+
+    Bytes come in words. The panel has the first word of each pattern, then the second, and so on.
+    Its patterns are in the order 0, 4, 8, … 1, 5, 9, … of their distances.
+    """
+    words = panel.view(np.uint8).reshape(len(cue), ABREAST, WORD).astype(int)
+    sums = np.abs(words - cue.view(np.uint8).reshape(-1, 1, WORD)).sum(axis=(0, 2))
+    out[:ABREAST] = sums.reshape(4, -1).T.ravel()
+
+
+def _abreast(_context: Any, out: Any, panel: Any, cue: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        features = context.codegen().magic_tuple()[2].split(",")
+        known = (found for feature, found in _INSTRUCTIONS.items() if feature in features)
+        instruction, width = next(known, (None, 2))
+        target, source, words = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        vector, number = ir.VectorType(ir.IntType(64), width), words.nitems.type
+
+        def nth(data: Any, n: int) -> Any:
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [number(n)])
+
+        totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(ABREAST // width)]
+        with cgutils.for_range(builder, words.nitems) as loop:
+            word = builder.load(builder.gep(words.data, [loop.index]))
+            one = builder.insert_element(vector(None), word, number(0))
+            q = builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
+            first = builder.gep(source.data, [builder.mul(loop.index, number(ABREAST))])
+            for n, total in enumerate(totals):
+                sums = _word_sums(builder, instruction, builder.load(nth(first, n), align=8), q)
+                builder.store(builder.add(builder.load(total), sums), total)
+        # Four sums share a word, so nothing has to cross the lanes.
+        for n in range(count := len(totals) // 4):
+            packed = vector(None)
+            for quarter, total in enumerate(totals[n::count]):
+                moved = builder.shl(builder.load(total), vector([16 * quarter] * width))
+                packed = builder.or_(packed, moved)
+            builder.store(packed, nth(target.data, n), align=2)
+
+    return types.void(out, panel, cue), generate
+
+
 def at_least(values: Any, start: int, bound: float) -> int:
     """Return the number whose bit b tells whether `values[start + b] >= bound`, for b < `WIDTH`."""
     return sum(int(value >= bound) << b for b, value in enumerate(values[start : start + WIDTH]))
@@ -193,7 +265,10 @@ def _lowest_bit(_context: Any, bits: Any) -> Any:
     return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
-_compare, _count_zeros = intrinsic(_at_least), intrinsic(_lowest_bit)
+_measure, _compare, _count_zeros = map(intrinsic, (_abreast, _at_least, _lowest_bit))
+overload(abreast, jit_options=JIT_OPTIONS, strict=False)(
+    lambda out, panel, cue: lambda out, panel, cue: _measure(out, panel, cue)
+)
 overload(at_least, jit_options=JIT_OPTIONS, strict=False)(
     lambda values, start, bound: lambda values, start, bound: _compare(values, start, bound)
 )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from lattice_am.memories.base import Memory
 from lattice_am.memories.codes import BitPlanes, levels_of
 from lattice_am.memories.parameters import choose, require_flag
 from lattice_am.memories.similarity.measures import DEGREES, MEASURES, SUMS, Stored, pairwise
-from lattice_am.memories.similarity.search import losses
+from lattice_am.memories.similarity.search import best
 from lattice_am.memories.similarity.separations import MIXING, SELECTING
 from lattice_am.rules.base import Rule
 from lattice_am.rules.batch import Batch
@@ -81,23 +81,23 @@ class SimilarityRule(Rule):
 
     @np.errstate(over="ignore", invalid="ignore")
     def step(self, states: Array, known: Mask | None) -> Array:
-        measure = self._measure if self._mixes else partial(losses, self._measure)
-        cues, stored, known = self._operands(states, known)
-        results = self._recall(measure(cues, stored, known), known)
+        results = self._recall(*self._operands(states, known))
         return FRACTIONS.convert(results, states.dtype) if self.has_feedback else results
 
-    def _recall(self, scores: Array, known: Mask | None) -> Array:
-        """Mix the targets by their scores, or else choose those whose `losses` are least."""
+    def _recall(self, cues: Array, stored: Stored, known: Mask | None) -> Array:
+        """Mix the targets by their scores, or else choose the best."""
         Y = self._targets
         if self._mixes:
+            scores = self._measure(cues, stored, known)
             weights = MIXING[self._separation](scores, self._sharpness(known))
             weights[weights < _NEGLIGIBLE] = 0
             used = weights.any(axis=0)
             return np.asarray(weights[:, used] @ FRACTIONS.as_floats(Y[used]))
-        results: Array = Y[scores.argmin(axis=1)]
+        first, all_of = best(self._measure, cues, stored, known)
+        results = Y.take(first, axis=0)
         if self._separation == "join":
-            for result, row in zip(results, scores, strict=True):
-                result[:] = Y[row == row.min()].max(axis=0)
+            for number, result in enumerate(results):
+                result[:] = Y[all_of(number)].max(axis=0)
         return results
 
     @cached_property
@@ -157,8 +157,8 @@ class BitwiseRule(SimilarityRule):
         on_bits = None if known is None else np.tile(known, self._code.planes)
         return bits.reshape(len(states), self._stored.rows.shape[1]), self._stored, on_bits
 
-    def _recall(self, scores: Array, known: Mask | None) -> Array:
-        code, bits = self._target_code, super()._recall(scores, known) > 0.5
+    def _recall(self, cues: Array, stored: Stored, known: Mask | None) -> Array:
+        code, bits = self._target_code, super()._recall(cues, stored, known) > 0.5
         planes = bits.reshape(len(bits), code.planes, bits.shape[1] // code.planes)
         return self._target_encoding.from_unit(code.fractions(planes))
 
