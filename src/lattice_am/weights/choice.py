@@ -18,8 +18,10 @@ from lattice_am.weights.sparse import Banded, Listed
 _BREAK_EVEN = 2**14
 # Each block without a matrix costs a round trip through Python, which shorter blocks cannot repay.
 _LEAST_IMPLICIT_BLOCK = 2**10
-# Fewer weights than this do not repay the search for a chart, nor fewer residuals a table of them.
+# Fewer terms than this do not repay the search for a chart, nor fewer residuals a table of them.
 _LEAST_CHARTED, _LEAST_TABULATED = 2**16, 2**20
+# Sparse recall takes about this many steps.
+_STEPS = 8
 _ALTERNATIVE = "use fewer connections, or the fully connected memory, which holds no weights"
 
 
@@ -56,24 +58,24 @@ def _charted(W: Product, connections: Connections | None, is_transitive: bool) -
     form = partial(_form, connections=connections, is_transitive=is_transitive)
     run = connections.size if isinstance(connections, Runs) else None
     # Recall under Łukasiewicz's t-norm would gain little, and it is exact as it is.
-    repays = W.fold.cost > 1 and _count(W, connections) >= _LEAST_CHARTED
+    repays = W.fold.cost > 1 and _terms(W, connections) >= _LEAST_CHARTED
     chart = W.engine.chart(np.dtype(np.float64)) if repays else None
     if chart and (chart.has_same_weights or isinstance(connections, Diagonals | Rows)):
         return Charted(W, chart, form, run)
     return form(W)
 
 
-def _count(W: Product, connections: Connections | None) -> int:
-    """Return about how many weights are kept."""
+def _terms(W: Product, connections: Connections | None) -> int:
+    """Return about how many terms a recall takes."""
     match connections:
         case None:
             return W.connections
         case Runs(size=run):
             return W.size * run
         case Diagonals(offsets=offsets):
-            return W.size * len(offsets)
+            return _STEPS * W.size * len(offsets)
         case Rows(indices=indices):
-            return len(indices)
+            return _STEPS * len(indices)
 
 
 def _needs_no_matrix(W: Product, is_transitive: bool) -> bool:

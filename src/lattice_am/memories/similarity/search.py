@@ -189,7 +189,7 @@ def best(measure: Measure, cues: Array, stored: Stored, known: Mask | None) -> B
         work = 4 * np.count_nonzero(is_near) + _FEW * len(rivalled)
         if work < rough.size or measure in _PRODUCTS:
             winners = {}
-            for row, near in zip(rivalled, map(np.flatnonzero, is_near), strict=True):
+            for row, near in zip(rivalled.tolist(), map(np.flatnonzero, is_near), strict=True):
                 seen = None if known is None else known[[row]]
                 scores = measure(cues[[row]], stored.only(near), seen)
                 winners[row] = near[(scores == greatest(scores))[0]]
