@@ -43,7 +43,9 @@ def hold(
     """
     if connections is not None or not _needs_no_matrix(W, is_transitive):
         W = _tabulated(W)
-        extended = earlier and earlier[0].including(W, earlier[1])
+        # Listed connections may depend on the patterns, so the earlier ones may be others.
+        is_same = not isinstance(connections, Rows)
+        extended = earlier[0].including(W, earlier[1]) if earlier and is_same else None
         return extended or _charted(W, connections, is_transitive)
     form = cache(lambda: _charted(_tabulated(W), None, is_transitive))
     return on_levels(W, form, is_transitive, coarse)
