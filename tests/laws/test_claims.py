@@ -20,13 +20,17 @@ def hard(scores, _):
     return np.eye(scores.shape[1])[scores.argmax(axis=1)]
 
 
+def worst(rule, cues, stored, known):
+    return rule._targets[rule._measure(cues, stored, known).argmin(axis=1)]
+
+
 def rolled(W, states, alphabet):
     return np.roll(states, 1, axis=1)
 
 
 #: For each theorem: a memory that claims it, and the part of that memory to replace.
 MUTANTS = {
-    "best score": ("theta", SimilarityRule, "_recall", lambda r, s, _: r._targets[s.argmax(1)]),
+    "best score": ("theta", SimilarityRule, "_recall", worst),
     "half the gap": ("similarity", measures.MEASURES, "l1", measures.dot),
     "convex mix": (
         "similarity:separation=power",
