@@ -255,6 +255,21 @@ def test_scattered_entries_near_the_bottom_are_the_definitions(density, rng):
     np.testing.assert_allclose(relations.compose(A, B, tnorm), expected, rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("dual", [False, True])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("spec", ["yager:0.3", "dubois-prade:0.5"])
+def test_weights_from_a_table_of_levels_have_the_residuals_bits(
+    spec, dtype, dual, monkeypatch, rng
+):
+    monkeypatch.setattr(choice, "_LEAST_TABULATED", 0)
+    algebra = tnorms.get(spec).dual if dual else tnorms.get(spec)
+    levels = (np.array([rng.permutation(256), rng.permutation(256)]) / 255).astype(dtype)
+    for X in (levels, np.nextafter(levels, dtype(0.5))):
+        expected = algebra.lattice.infimum(algebra.residual(X[:, :, None], X[:, None]))
+        found = la.LatticeMemory(algebra).fit(X).weights(dtype)
+        np.testing.assert_array_equal(found, expected, strict=True)
+
+
 @pytest.fixture
 def without_a_matrix(monkeypatch):
     monkeypatch.setattr(choice, "MATRIX_BYTES", 0)

@@ -23,14 +23,15 @@ _PANEL, _STRIP, _STEPS_TO_WIDEN = 128, 512, 8
 
 
 def _can_tabulate(engine: Engine) -> bool:
-    """Tell whether an engine runs compiled, on [0, 1] in float64."""
-    is_compiled = isinstance(engine.inf_residual, CompiledFold)
-    return is_compiled and engine.lattice.encoding is FRACTIONS and engine.bottom.dtype == float
+    """Tell whether an engine runs compiled, on [0, 1] in floats."""
+    is_of_floats = engine.lattice.encoding is FRACTIONS and engine.bottom.dtype.kind == "f"
+    return is_of_floats and isinstance(engine.inf_residual, CompiledFold)
 
 
 def _are_levels(codes: Array) -> bool:
     """Tell whether floats are 8-bit levels, as those of an image that was divided by 255 are."""
-    return np.array_equal(FRACTIONS.as_floats(FRACTIONS.convert(codes, np.dtype(np.uint8))), codes)
+    levels = FRACTIONS.convert(codes, np.dtype(np.uint8))
+    return np.array_equal(FRACTIONS.convert(levels, codes.dtype), codes)
 
 
 def tabulated(W: Product) -> Product:
