@@ -233,7 +233,8 @@ class Chart:
 
         Direct terms may count as equal if they are rounded to so many `levels`.
         """
-        leading = totals.view(f"u{totals.itemsize}") >> 8 * totals.itemsize - 16
+        # NumPy 2.0 takes no uint64 index. A negative one wraps round to the same entry.
+        leading = totals.view(f"i{totals.itemsize}") >> 8 * totals.itemsize - 16
         with np.errstate(invalid="ignore"):
             floors: Array = totals - _margins(self, levels).take(leading)
         floors[floors <= self.void * (1 - 2 * self.engine.slack)] = -np.inf
