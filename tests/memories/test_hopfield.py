@@ -61,6 +61,35 @@ def test_storkeys_weights_are_those_of_a_published_example():
     np.testing.assert_allclose(matrix(la.HopfieldMemory("storkey").fit(X)), W, atol=1e-12)
 
 
+@pytest.mark.filterwarnings("ignore::lattice_am.RecallWarning")
+@pytest.mark.parametrize("levels", [3, 4, 6, 9, 12])
+@pytest.mark.parametrize("rule", ["hebb", "projection"])
+def test_tied_phases_go_to_the_lower_level_and_cycles_end(rule, levels, rng):
+    alphabet, top = np.exp(2j * np.pi * np.arange(levels) / levels), levels - 1
+
+    def best(fields, own):
+        fits = (alphabet.conj() * fields[..., None]).real
+        is_best = fits > fits.max(axis=-1, keepdims=True) - 1e-10
+        stays = np.take_along_axis(is_best, own[..., None], axis=-1)[..., 0]
+        return np.where(stays, own, is_best.argmax(axis=-1))
+
+    for count, size in itertools.product((1, 2, 3), range(4, 10)):
+        X, cues = (rng.integers(levels, size=(k, size)) for k in (count, 12))
+        W, swept = DEFINITIONS[rule](alphabet[X]), cues.copy()
+        for i in range(size):
+            swept[:, i] = best(alphabet[swept] @ W[i], swept[:, i])
+        known = rng.random(cues.shape) < 0.7
+        for schedule, expected in (
+            ("synchronous", best(alphabet[cues] @ W.T, cues)),
+            ("asynchronous", swept),
+        ):
+            memory = la.HopfieldMemory(rule, "complex", schedule=schedule, levels=levels)
+            found = memory.fit(X / top).recall(cues / top, steps=1)
+            np.testing.assert_array_equal(found, expected / top)
+            alone = [memory.recall(q, known=k) for q, k in zip(cues / top, known, strict=True)]
+            np.testing.assert_array_equal(memory.recall(cues / top, known=known), alone)
+
+
 @pytest.mark.parametrize("rule", ["hebb", "projection"])
 def test_the_complex_code_takes_the_level_nearest_the_phase_of_the_field(rule, rng):
     X, cues = rng.integers(60, size=(3, 11)), rng.integers(60, size=(9, 11))

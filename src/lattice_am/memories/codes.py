@@ -9,6 +9,10 @@ import numpy as np
 
 from lattice_am.arrays import Array
 from lattice_am.encoding import FRACTIONS, full_scale, is_two_valued
+from lattice_am.kernels.scalars import Scalar
+
+# Far more than the rounding of a phase, as a share of a step.
+_TIED = 1e-9
 
 
 def levels_of(patterns: Array) -> int:
@@ -89,6 +93,11 @@ class Circle:
         return sector(units[:, 0], self.levels) / (self.levels - 1)
 
 
-def sector(values: Array, count: int) -> Array:
-    """Return which of `count` even steps round the circle is nearest the phase of each value."""
-    return np.asarray(np.rint(np.angle(values) * (count / (2 * np.pi))).astype(np.intp) % count)
+def sector(values: Scalar, count: int) -> Scalar:
+    """Return which of `count` even steps round the circle is nearest the phase of each value.
+
+    Of two that are as near but for rounding, it is the lower. Were the ties to go one way round
+    the circle, synchronous updates could follow them round.
+    """
+    steps = np.angle(values) * (count / (2 * np.pi))
+    return np.intp((steps + 0.5 + _TIED) % count - 2 * _TIED)

@@ -64,6 +64,7 @@ def _descent(s: Setting, X: Array, x: Array) -> bool:
 def _attractors(s: Setting, X: Array, x: Array) -> bool:
     stored = FRACTIONS.as_floats(X)
     memory = s.memory(PotentialFieldMemory, width="auto").fit(list(stored))
-    gaps = np.abs(stored - stored[0]).max(axis=1)
+    # The closest two patterns set the width of every well.
+    gaps = np.abs(stored[:, None] - stored).max(axis=2)
     cue = stored[0] + 1e-3 * gaps[gaps > 0].min(initial=1) * (FRACTIONS.as_floats(x) - stored[0])
     return np.array_equal(memory.trace(np.clip(cue, 0, 1)).states[-1], stored[0])

@@ -43,8 +43,6 @@ class HopfieldRule(Rule):
 
     iterates = True
     reads_patterns = pairs_cues = False
-    # It lies between two levels of any bit planes, and so shows where an element is unknown.
-    filling = 0.5
     _stops_cycles = False
     _known: Mask | None = None
 
@@ -54,6 +52,8 @@ class HopfieldRule(Rule):
         super().__init__(data)
         self.code, self._update = code, SCHEDULES[schedule]
         top, dtype = code.levels - 1, code.alphabet.dtype
+        # It lies between two levels near the middle, and so shows where an element is unknown.
+        self.filling = (code.levels // 2 - 0.5) / top
         # Coding takes about as much room as three planes.
         planes = code.planes * (4 if rule == "storkey" else 1) + 3
         require_memory(planes * data.patterns.size * dtype.itemsize, "the weights", "store fewer")

@@ -3,7 +3,6 @@
 A unit keeps its value unless another agrees better with the field. The energy is −½ qᴴ W q.
 """
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -35,8 +34,7 @@ def _sweep(
         field = -diagonal[i] * q[i]
         for r in range(overlaps.size):
             field += left[i, r] * overlaps[r]
-        turns = math.atan2(field.imag, field.real) / (2 * math.pi)
-        best = alphabet[round(turns * alphabet.size) % alphabet.size]
+        best = alphabet[sector(field, alphabet.size)]
         change = best - q[i]
         if (change.conjugate() * field).real > _LEAST_GAIN:
             q[i] = best
