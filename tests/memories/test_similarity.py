@@ -76,6 +76,15 @@ def test_the_exponential_correlation_memory_is_the_sign_of_its_sum(rng):
     np.testing.assert_array_equal(memory.recall(cues), np.sign(a ** (cues @ X.T) @ X))
 
 
+@pytest.mark.parametrize("count", range(2, 60, 2))
+def test_a_bit_on_which_equal_patterns_split_evenly_is_zero(count, rng):
+    X = np.repeat(rng.random((1, 20)) < 0.5, count, axis=0)
+    Y = rng.permuted(np.tile(np.arange(count)[:, None] % 2 == 0, 50), axis=0)
+    memory = la.memories.get("exponential-correlation").fit(X, Y)
+    assert not memory.recall(X[0]).any()
+    assert not memory.recall(X).any()
+
+
 def test_argmax_gives_the_first_of_equals_and_join_gives_them_all():
     X, cue = np.array([[200, 90, 0], [200, 0, 90], [0, 9, 9]], np.uint8), np.uint8([200, 0, 0])
     assert la.SimilarityMemory().fit(X).recall(cue).tolist() == [200, 90, 0]

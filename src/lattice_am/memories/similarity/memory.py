@@ -158,7 +158,8 @@ class BitwiseRule(SimilarityRule):
         return bits.reshape(len(states), self._stored.rows.shape[1]), self._stored, on_bits
 
     def _recall(self, cues: Array, stored: Stored, known: Mask | None) -> Array:
-        code, bits = self._target_code, super()._recall(cues, stored, known) > 0.5
+        code = self._target_code
+        bits = FRACTIONS.convert(super()._recall(cues, stored, known), np.dtype(bool))
         planes = bits.reshape(len(bits), code.planes, bits.shape[1] // code.planes)
         return self._target_encoding.from_unit(code.fractions(planes))
 
