@@ -119,6 +119,15 @@ def test_the_trace_names_the_choice_and_its_energy_falls(damage, names, tnorm, p
     assert memory.set_params(penalty=trace.penalty).trace(cue).index == 1
 
 
+@quiet
+@pytest.mark.parametrize("tnorm", ["product", "hamacher:0"])
+def test_a_pattern_with_less_contrast_than_a_level_lies_at_the_bottom_of_its_well(tnorm):
+    memory = la.PotentialFieldMemory(tnorm).fit([[0.0001, 0.0001, 0.0002], [0.0002, 1.0, 1.0]])
+    trace = memory.trace([0.3, 0.3, 0.5])
+    assert (trace.index, trace.penalty) == (0, "weighted-correlation")
+    assert trace.energy[0] > trace.energy[1] == pytest.approx(-1)
+
+
 def test_noise_gets_a_warning_and_no_confidence(photographs, rng):
     memory = la.PotentialFieldMemory().fit(photographs)
     cues = [*rng.random((10, 48, 48)), *(rng.random((10, 48, 48)) < 0.5)]

@@ -153,9 +153,8 @@ class Setting:
         levels = np.dtype(np.uint8)
         has_levels = self._is_interval and self.primal.working_dtype(np.zeros(0, levels)) == levels
         if has_levels and choose(2):
-            # Levels that are all 0 or 1 would be read as booleans, so the level 1 is left out.
-            rounded = {name: self.lattice.encoding.convert(v, levels) for name, v in drawn.items()}
-            return {name: v - (v == 1) for name, v in rounded.items()}
+            # Levels that are all 0 or 1 would be read as booleans. No difference of these is 1.
+            return {name: 3 * np.rint(85 * v).astype(levels) for name, v in drawn.items()}
         return drawn
 
     @cached_property

@@ -59,10 +59,14 @@ class ChosenField(Potential):
     def distances(self, state: Array) -> Array:
         levels, distance = self.levels, self.choice.distance
         cues = levels.read(state[None], None if self.known is None else self.known[None])
-        if self.at(state).index is not None:
+        if is_winner := self.at(state).index is not None:
             cues = cues._replace(stretched=cues.rounded)
         rows, *operands = levels.screen(distance, cues, self.choice.weights[None])
-        return np.asarray(rows.distances(distance, *operands)[0, levels.row_of])
+        found = rows.distances(distance, *operands)[0]
+        if is_winner:
+            # A pattern whose levels are all one correlates with nothing, not even itself.
+            found[self.choice.row] = 0
+        return np.asarray(found[levels.row_of])
 
     @cached_property
     def variance(self) -> float:
