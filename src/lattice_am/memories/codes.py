@@ -90,7 +90,7 @@ class Circle:
 
     def decode(self, units: Array) -> Array:
         """Return the rows whose levels are nearest these phases."""
-        return sector(units[:, 0], self.levels) / (self.levels - 1)
+        return np.asarray(sector(units[:, 0], self.levels) / (self.levels - 1))
 
 
 def sector(values: Scalar, count: int) -> Scalar:
