@@ -99,5 +99,6 @@ def sector(values: Scalar, count: int) -> Scalar:
     Of two that are as near but for rounding, it is the lower. Were the ties to go one way round
     the circle, synchronous updates could follow them round.
     """
-    steps = np.angle(values) * (count / (2 * np.pi))
-    return np.intp((steps + 0.5 + _TIED) % count - 2 * _TIED)
+    steps = np.angle(values) * (count / (2 * np.pi)) + (0.5 + _TIED)
+    # `%` on floats would take longer than the angle.
+    return np.intp(steps + count * (steps < 0) - 2 * _TIED)
