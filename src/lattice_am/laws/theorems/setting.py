@@ -13,6 +13,7 @@ from lattice_am.algebra import Algebra, Lattice, UnitInterval
 from lattice_am.algebra.axioms import Comparison, Condition, without_associativity, without_unit
 from lattice_am.algebra.screen import screen
 from lattice_am.arrays import Array
+from lattice_am.encoding import holds_bits
 from lattice_am.laws import drawing
 from lattice_am.laws.search import Case
 from lattice_am.memories import LatticeMemory, Memory
@@ -153,8 +154,12 @@ class Setting:
         levels = np.dtype(np.uint8)
         has_levels = self._is_interval and self.primal.working_dtype(np.zeros(0, levels)) == levels
         if has_levels and choose(2):
-            # Levels that are all 0 or 1 would be read as booleans. No difference of these is 1.
-            return {name: 3 * np.rint(85 * v).astype(levels) for name, v in drawn.items()}
+            # Levels that are all 0 or 1 would be read as booleans, so the level 1 is left out.
+            rounded = {name: self.lattice.encoding.convert(v, levels) for name, v in drawn.items()}
+            rounded = {name: v - (v == 1) for name, v in rounded.items()}
+            # Nor may the mirror images be such, or the differences of which weights are made.
+            if not any(holds_bits(~v) or holds_bits(np.ptp(v, axis=-1)) for v in rounded.values()):
+                return rounded
         return drawn
 
     @cached_property
